@@ -1,0 +1,39 @@
+# Merges our objects and the parts of the C++ runtime that they use into one object, in which only
+# the entry points are global. A C program can then link it, and a C++ program's own runtime,
+# spdlog and templates never meet ours.
+#
+#   cmake -DLINK=... -DNM=... -DOBJCOPY=... -DENTRY_OBJECTS=... -DOBJECTS=... -DOUTPUT=... -P this
+
+function(symbols_of result pattern)
+  execute_process(COMMAND "${NM}" --defined-only --extern-only --format=posix ${ARGN}
+                  OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "\n${pattern} " lines "\n${listing}")
+  list(TRANSFORM lines REPLACE "\n([^ ]+) .*" "\\1")
+  set(${result} "${lines}" PARENT_SCOPE)
+endfunction()
+
+function(write_lines file lines)
+  list(JOIN lines "\n" text)
+  file(WRITE "${file}" "${text}\n")
+endfunction()
+
+symbols_of(entry_points "cu[A-Za-z0-9_]+ T" ${ENTRY_OBJECTS})
+write_lines("${OUTPUT}.entry_points" "${entry_points}")
+list(TRANSFORM entry_points PREPEND "--undefined=")
+write_lines("${OUTPUT}.roots" "${entry_points}")
+
+# Dissolving the section groups keeps the final link from swapping our templates for the program's.
+execute_process(
+  COMMAND ${LINK} -r -nostdlib -Wl,--force-group-allocation,--gc-sections "-Wl,@${OUTPUT}.roots"
+          -o "${OUTPUT}.merged" ${ENTRY_OBJECTS} ${OBJECTS}
+          -Wl,-Bstatic,--start-group -lstdc++ -lgcc_eh -lgcc -Wl,--end-group
+  COMMAND_ERROR_IS_FATAL ANY)
+
+# GNU-unique symbols cannot be made local until they are weak.
+symbols_of(unique "[^ \n]+ u" "${OUTPUT}.merged")
+write_lines("${OUTPUT}.unique" "${unique}")
+execute_process(COMMAND "${OBJCOPY}" "--weaken-symbols=${OUTPUT}.unique" "${OUTPUT}.merged"
+                COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${OBJCOPY}" "--keep-global-symbols=${OUTPUT}.entry_points"
+                        "${OUTPUT}.merged" "${OUTPUT}"
+                COMMAND_ERROR_IS_FATAL ANY)

@@ -1,0 +1,70 @@
+#include "loader/announce.hpp"
+
+#include "loader/describe.hpp"
+#include "loader/log.hpp"
+#include "loader/os.hpp"
+#include "loader/text.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+void announce_candidates(const Report& report, Component component) {
+  const Candidate* chosen = report.chosen(component);
+  for (const Candidate& candidate : report.facts.candidates) {
+    const Verdict& verdict = report.verdict(candidate);
+    if (candidate.component != component || &candidate == chosen) continue;
+    if (verdict.standing != Standing::skipped) {
+      log_once(LogLevel::debug, concat("passed over ", describe(candidate), ": ", verdict.reason));
+      continue;
+    }
+    // Passing over other nodes' toolkits is routine. Not getting what the user put first is not.
+    // With nothing chosen, the one message about the failure gives these reasons.
+    const bool was_preferred = chosen != nullptr &&
+                               ((candidate.origin == Origin::explicit_path && candidate.entry < chosen->entry) ||
+                                verdict.cause == Cause::failed_to_open);
+    log_once(was_preferred ? LogLevel::warn : LogLevel::info,
+             concat("skipped ", describe(candidate), ": ", verdict.reason));
+  }
+}
+
+}  // namespace
+
+void announce(const Report& report, Component component) {
+  const Facts& facts = report.facts;
+  const Choice& choice = report.selection.choice(component);
+  for (const std::string& warning : facts.settings.warnings) log_once(LogLevel::warn, warning);
+  for (const std::string& entry : facts.empty_entries) {
+    log_once(choice.backend == Backend::vendor ? LogLevel::warn : LogLevel::info, entry);
+  }
+  for (const auto& [path, objection] : facts.driver.skipped) {
+    log_once(facts.driver.path.empty() ? LogLevel::info : LogLevel::warn,
+             concat("skipped ", path, ": ", objection.reason));
+  }
+  announce_candidates(report, component);
+
+  if (const Candidate* chosen = report.chosen(component); choice.backend == Backend::vendor) {
+    log_once(LogLevel::info, "using " + describe(*chosen));
+  } else if (choice.backend == Backend::cpu) {
+    log_once(may_use_vendor(facts) ? LogLevel::warn : LogLevel::info,
+             concat("computing on the CPU with ", report.cpu_blas, ", because ", choice.reason));
+  }
+  for (const std::string& warning : choice.warnings) log_once(LogLevel::warn, warning);
+}
+
+void announce_failure(const Report& report, Component component) {
+  const std::string& reason = report.selection.choice(component).reason;
+  const std::vector<std::string> advice = advice_for(report);
+  log_once(LogLevel::error, reason, concat(reason, ". ", join(advice, ". ")));
+}
+
+void save_report(const Report& report) {
+  const std::string& pattern = report.facts.settings.report_file;
+  if (pattern.empty()) return;
+  const std::string path = expand_file_pattern(pattern, os::process_id(), os::host_name());
+  const std::string error = os::replace_file(path, to_json(report));
+  if (!error.empty()) {
+    log_once(LogLevel::warn, concat("CUBLAS_LAZY_REPORT: cannot write ", path, ": ", error));
+  }
+}
+
+}  // namespace cublas_lazy

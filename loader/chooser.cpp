@@ -1,0 +1,176 @@
+#include "loader/chooser.hpp"
+
+#include "loader/announce.hpp"
+#include "loader/discover.hpp"
+#include "loader/driver.hpp"
+#include "loader/judge.hpp"
+#include "loader/open.hpp"
+
+namespace cublas_lazy {
+
+namespace {
+
+/// A call that needs a GPU opens nothing where there is none; other calls still need the library.
+std::optional<size_t> still_to_open(const Report& report, Component component, CallKind kind) {
+  const Choice& choice = report.selection.choice(component);
+  if (!choice.candidate || (needs_gpu(kind) && choice.backend == Backend::none)) return std::nullopt;
+  return report.facts.candidates[*choice.candidate].library == nullptr ? choice.candidate : std::nullopt;
+}
+
+}  // namespace
+
+struct Chooser::Stage {
+  Report report;
+  /// The most demanding kind of call that each component has been settled for.
+  std::array<CallKind, components.size()> settled_for{CallKind::pure, CallKind::pure};
+  const Stage* previous = nullptr;  ///< Keeps old stages reachable for leak checkers.
+
+  bool is_settled(Component component, CallKind kind) const {
+    if (report.selection.is_on_cpu()) return true;
+    const CallKind done = settled_for[static_cast<size_t>(component)];
+    const bool must_start = kind == CallKind::starts_cuda && done != kind;
+    return done != CallKind::pure && !must_start && !still_to_open(report, component, kind);
+  }
+};
+
+namespace {
+
+/// Lets one thread choose while the others wait. The wait is bounded, because a waiting thread may
+/// hold the dynamic loader's lock (it called us from a constructor), which the chooser needs.
+/// Choosing twice is only wasteful: both reach the same libraries, and one result is published.
+class Turn {
+ public:
+  explicit Turn(std::atomic<long>& holder) : holder_(holder) {
+    constexpr int longest_wait_ms = 3000;
+    const long process = os::process_id();
+    // A holder of another process id is a thread that fork left behind.
+    for (int waited = 0; waited < longest_wait_ms; ++waited) {
+      if (holder_.exchange(process) != process) return;
+      os::sleep_one_millisecond();
+    }
+  }
+  ~Turn() { holder_.store(0); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  std::atomic<long>& holder_;
+};
+
+void gather(Facts& facts, CallKind kind) {
+  if (!may_use_vendor(facts)) return;
+  const Process process = Process::current();
+  if (facts.driver.was_sought) {
+    rediscover_loaded(process, facts);
+  } else {
+    facts.driver = find_driver(process, facts.settings);
+    discover(process, facts);
+  }
+  if (kind == CallKind::starts_cuda) {
+    start_driver(facts.driver);
+  } else {
+    observe_gpus(process, facts.driver);
+  }
+}
+
+/// Selects and opens until a winner holds or none is left. Returns what it opened.
+Candidate* open_winner(Report& report, Component component, CallKind kind) {
+  Candidate* opened = nullptr;
+  for (;;) {
+    report.selection = select(report.facts);
+    const std::optional<size_t> winner = still_to_open(report, component, kind);
+    if (!winner) return opened;
+    Candidate& candidate = report.facts.candidates[*winner];
+    open_candidate(candidate);
+    // Only now may its exact version be known.
+    if (judge(report.facts, candidate).objection) close_candidate(candidate);
+    opened = candidate.library != nullptr ? &candidate : nullptr;
+  }
+}
+
+}  // namespace
+
+Chooser::Stage& Chooser::current_stage() {
+  return stage_.get_or_make([this] {
+    auto stage = std::make_unique<Stage>();
+    Facts& facts = stage->report.facts;
+    facts.caller = hooks_.describe_caller();
+    facts.settings = parse_settings(hooks_.read_settings(), facts.caller.linked, os::environment("HOME"));
+    configure_log(facts.settings.log_level, facts.settings.log_file);
+    return stage;
+  });
+}
+
+const Report& Chooser::current() { return current_stage().report; }
+
+const Report* Chooser::peek() const {
+  const Stage* stage = stage_.get();
+  return stage != nullptr ? &stage->report : nullptr;
+}
+
+bool Chooser::is_final(const Report& report, Component component) {
+  const Candidate* chosen = report.chosen(component);
+  return report.selection.is_on_cpu() || (chosen != nullptr && chosen->library != nullptr);
+}
+
+const Report& Chooser::settle(Component component, CallKind kind) {
+  const Stage& stage = current_stage();
+  if (stage.is_settled(component, kind)) return stage.report;
+  const Turn turn(choosing_process_);
+  return advance(component, kind);
+}
+
+const Report& Chooser::advance(Component component, CallKind kind) {
+  for (;;) {
+    Stage& stage = current_stage();
+    if (stage.is_settled(component, kind)) return stage.report;
+    auto next = std::make_unique<Stage>(stage);
+    next->previous = &stage;
+    CallKind& settled_for = next->settled_for[static_cast<size_t>(component)];
+    settled_for = std::max(settled_for, kind);
+
+    Report& report = next->report;
+    gather(report.facts, kind);
+    Candidate* opened = open_winner(report, component, kind);
+    if (report.selection.is_on_cpu()) report.cpu_blas = hooks_.prepare_cpu(report.facts.settings);
+
+    // Said before others can go on, so that a warning comes before the wait that it is about.
+    announce(report, component);
+    Candidate unused = opened != nullptr ? *opened : Candidate();
+    if (stage_.replace(&stage, std::move(next))) {
+      save_report(report);
+      return report;
+    }
+    close_candidate(unused);
+  }
+}
+
+const Report& Chooser::settle_or_guess(Component component) {
+  Published<Report>& guess = guesses_[static_cast<size_t>(component)];
+  const auto answer = [&]() -> const Report* {
+    const Stage& stage = current_stage();
+    if (stage.is_settled(component, CallKind::version)) return &stage.report;
+    return stage.report.facts.driver.is_started ? nullptr : guess.get();
+  };
+  if (const Report* known = answer()) return *known;
+  const Turn turn(choosing_process_);
+  if (const Report* known = answer()) return *known;
+
+  auto report = std::make_unique<Report>(current());
+  gather(report->facts, CallKind::version);
+  const Driver& driver = report->facts.driver;
+  if (!driver.was_sought || driver.is_started || driver.gpu_knowledge == GpuKnowledge::exact) {
+    return advance(component, CallKind::version);
+  }
+  if (Candidate* opened = open_winner(*report, component, CallKind::version)) close_candidate(*opened);
+  return guess.get_or_make([&] { return std::move(report); });
+}
+
+const Report& Chooser::settle_all() {
+  // cuBLAS first: if it fails to open, the cpu backend can still take over.
+  const Report& report = settle(Component::cublas, CallKind::starts_cuda);
+  if (report.facts.caller.keeps_own_runtime) return report;
+  return settle(Component::runtime, CallKind::starts_cuda);
+}
+
+}  // namespace cublas_lazy

@@ -1,0 +1,122 @@
+#include "loader/layouts.hpp"
+
+#include "loader/path.hpp"
+#include "loader/text.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+constexpr std::string_view library_patterns[] = {
+    "lib64",      "lib",              "targets/*/lib",     "lib/*-linux-gnu",
+    "cublas/lib", "cuda_runtime/lib", "cu[0-9][0-9]/lib",  // Inside a wheel's nvidia folder.
+};
+
+// Folders that are roots in their own right.
+constexpr std::string_view nested_patterns[] = {
+    "nvidia",
+    "lib/python*/*-packages",
+    "lib64/python*/*-packages",
+    "local/lib/python*/*-packages",
+    // The HPC SDK, entered at any level.
+    "Linux_*/[0-9]*",
+    "[0-9][0-9].*/math_libs",
+    "[0-9][0-9].*/cuda",
+    "math_libs",
+    "cuda",
+};
+
+constexpr int deepest_nesting = 4;
+
+bool is_sdk_component(std::string_view name) { return name == "math_libs" || name == "cuda"; }
+
+}  // namespace
+
+const std::vector<std::string>& Folders::names_in(const std::string& folder) {
+  const std::vector<std::string>*& names = by_path_[folder];
+  if (names == nullptr) {
+    // /lib and /usr/lib are often one large folder.
+    const std::optional<os::FileStatus> status = os::file_status(folder);
+    const bool exists = status && status->is_folder;
+    const auto [listing, is_new] = by_id_.try_emplace(exists ? status->id : os::FileId{});
+    if (is_new && exists) listing->second = os::list_folder(folder);
+    names = &listing->second;
+  }
+  return *names;
+}
+
+std::vector<std::string> Folders::glob(const std::string& root, std::string_view pattern) {
+  std::vector<std::string> paths{root};
+  for (const std::string_view piece : split(pattern, "/")) {
+    const std::string part(piece);
+    const std::string_view fixed = piece.substr(0, piece.find_first_of("*["));
+    std::vector<std::string> matches;
+    for (const std::string& folder : paths) {
+      for (const std::string& name : names_in(folder)) {
+        if (!starts_with(name, fixed)) continue;
+        if (fixed == piece ? name == part : os::matches_pattern(name, part)) {
+          matches.push_back(join_path(folder, name));
+        }
+      }
+    }
+    paths = std::move(matches);
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by deepest_nesting.
+void Folders::collect(const std::string& root, int depth, std::vector<std::string>& found) {
+  found.push_back(root);
+  for (const std::string_view pattern : library_patterns) {
+    for (std::string& folder : glob(root, pattern)) found.push_back(std::move(folder));
+  }
+  if (depth == deepest_nesting) return;
+  for (const std::string_view pattern : nested_patterns) {
+    for (const std::string& nested : glob(root, pattern)) collect(nested, depth + 1, found);
+  }
+  if (is_sdk_component(file_name(root))) {
+    for (const std::string& toolkit : glob(root, "[0-9]*")) collect(toolkit, depth + 1, found);
+  }
+}
+
+std::vector<std::string> Folders::library_folders(const std::string& root) {
+  std::vector<std::string> found;
+  collect(root, 0, found);
+  return found;
+}
+
+std::vector<std::string> Folders::library_files(const std::string& folder, std::string_view stem) {
+  std::vector<std::string> files;
+  for (const std::string& name : names_in(folder)) {
+    if (is_library_name(name, stem)) files.push_back(join_path(folder, name));
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+bool is_library_name(std::string_view name, std::string_view stem) {
+  if (!consume(name, stem)) return false;
+  if (consume(name, "-")) {
+    name.remove_prefix(std::min(name.find_first_not_of("0123456789abcdef"), name.size()));
+  }
+  return consume(name, ".so") && name.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+std::string install_root(const std::string& library_folder) {
+  std::string root = library_folder;
+  if (file_name(root) != "lib" && file_name(root) != "lib64") return root;
+  root = parent_folder(root);
+  if (file_name(parent_folder(root)) == "targets") root = parent_folder(parent_folder(root));
+  const std::string above = parent_folder(root);
+  if (file_name(above) == "nvidia" && starts_with(file_name(root), "cu") &&
+      !starts_with(file_name(root), "cuda-")) {
+    return above;
+  }
+  const bool is_numbered = !file_name(root).empty() && is_digit(file_name(root)[0]);
+  const std::string release = parent_folder(above);
+  const bool is_sdk = is_sdk_component(file_name(above)) && is_numbered &&
+                      starts_with(file_name(parent_folder(release)), "Linux_");
+  return is_sdk ? release : root;
+}
+
+}  // namespace cublas_lazy

@@ -1,0 +1,20 @@
+// The library's own log. It holds no lock and no open file, so it is safe after fork and at exit.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cublas_lazy {
+
+enum class LogLevel { trace, debug, info, warn, error, critical, off };
+
+/// Only the first call has an effect. An empty `file_pattern` means stderr.
+void configure_log(LogLevel level, const std::string& file_pattern);
+
+/// Writes `message` unless this module has written it before.
+void log_once(LogLevel level, std::string_view message) noexcept;
+
+/// The same for messages that vary in detail: one is written for each `topic`.
+void log_once(LogLevel level, std::string_view topic, std::string_view message) noexcept;
+
+}  // namespace cublas_lazy

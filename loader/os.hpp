@@ -1,0 +1,119 @@
+// Everything the loader asks of the operating system. Each platform implements this one header.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "loader/byte_source.hpp"
+
+namespace cublas_lazy::os {
+
+constexpr std::string_view path_list_separator = ":";
+
+// The process.
+
+/// True for setuid and the like, where whoever started the process must not steer it.
+bool is_privileged();
+
+/// Empty if the variable is not set or the process is privileged.
+std::string environment(const char* name);
+
+long process_id();
+std::string host_name();
+void write_to_stderr(std::string_view text) noexcept;
+void sleep_one_millisecond();
+
+/// While it lives, the thread cannot be cancelled; afterwards errno is as the caller left it.
+class UndisturbedCaller {
+ public:
+  UndisturbedCaller();
+  ~UndisturbedCaller();
+  UndisturbedCaller(const UndisturbedCaller&) = delete;
+  UndisturbedCaller& operator=(const UndisturbedCaller&) = delete;
+
+ private:
+  int errno_;
+  int cancel_state_ = 0;
+};
+
+struct Memory {
+  size_t total = 0;
+  size_t available = 0;
+};
+Memory host_memory();
+int processor_count();
+
+// Files.
+
+using FileId = std::pair<uint64_t, uint64_t>;
+
+struct FileStatus {
+  FileId id;
+  bool is_folder = false;
+};
+
+/// Follows links.
+std::optional<FileStatus> file_status(const std::string& path);
+
+/// The absolute path with links resolved; `path` itself if that fails.
+std::string real_path(const std::string& path);
+
+/// The names in a folder, in no order; none if it cannot be read.
+std::vector<std::string> list_folder(const std::string& path);
+
+/// Shell-style matching with `*` and `[...]`.
+bool matches_pattern(const std::string& name, const std::string& pattern);
+
+/// A regular file, read without mapping it: touching a mapped file past its end kills the process.
+class File final : public ByteSource {
+ public:
+  explicit File(const std::string& path);
+  ~File() override;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  /// Why the file cannot be read; empty if it can.
+  const std::string& error() const { return error_; }
+  uint64_t size() const override { return size_; }
+  bool read(uint64_t offset, void* into, size_t count) const override;
+
+ private:
+  int descriptor_;
+  uint64_t size_ = 0;
+  std::string error_;
+};
+
+/// Both return what went wrong, or nothing. A reader never sees a replaced file half written.
+std::string append_to_file(const std::string& path, std::string_view text);
+std::string replace_file(const std::string& path, std::string_view text);
+
+// Libraries.
+
+struct Module {
+  std::string path;
+  std::string soname;
+  std::vector<std::string> needed;
+  std::vector<std::string> run_paths;  ///< As linked, with $ORIGIN unexpanded.
+  bool is_program = false;
+  bool holds_this_code = false;
+};
+std::vector<Module> loaded_modules();
+
+/// Binds every symbol now, and adds none to the global scope. Null and `error` on failure.
+void* open_library(const std::string& path, std::string& error);
+void close_library(void* library);
+void* find_symbol(void* library, const char* name);
+
+/// The file that a loaded address belongs to.
+std::string module_of(const void* address);
+
+template <class Signature>
+Signature* find_symbol(void* library, const char* name) {
+  return reinterpret_cast<Signature*>(find_symbol(library, name));
+}
+
+}  // namespace cublas_lazy::os

@@ -1,0 +1,38 @@
+// The places of the automatic search, in order.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "loader/facts.hpp"
+#include "loader/layouts.hpp"
+#include "loader/os.hpp"
+
+namespace cublas_lazy {
+
+/// The process that a search is made for. Tests make up their own.
+struct Process {
+  std::function<std::string(const char*)> environment;
+  std::vector<os::Module> modules;
+  bool is_privileged = false;
+  std::string system_root = "/";
+
+  static Process current();
+};
+
+struct Place {
+  std::string folder;
+  Origin origin;
+};
+
+/// Library folders, all absolute: nothing depends on the working directory.
+std::vector<Place> automatic_places(const Process& process, Folders& folders);
+
+/// The folders that the system loader would search, in its order.
+std::vector<std::string> system_folders(const Process& process);
+
+/// Those, and the places where some systems keep the driver.
+std::vector<std::string> driver_folders(const Process& process);
+
+}  // namespace cublas_lazy

@@ -1,0 +1,167 @@
+// The report for people: the answer first, then the evidence.
+#include "loader/describe.hpp"
+#include "loader/driver_status.hpp"
+#include "loader/os.hpp"
+#include "loader/report.hpp"
+#include "loader/text.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+enum class Colour { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
+
+constexpr size_t label_width = 10;
+constexpr size_t names_in_a_summary = 3;
+constexpr size_t groups_in_a_summary = 4;
+
+class TextReport {
+ public:
+  TextReport(const Report& report, TextStyle style) : report_(report), style_(style) {}
+
+  std::string write() && {
+    write_answer();
+    write_node();
+    for (const Component component : components) write_component(component);
+    write_list("Warnings", Colour::yellow, warnings_of(report_));
+    write_list("What to do next", Colour::bold, advice_for(report_));
+    return std::move(text_);
+  }
+
+ private:
+  std::string paint(Colour colour, std::string_view text) const {
+    if (!style_.colour || colour == Colour::plain) return printable(text);
+    return concat("\x1b[", static_cast<int>(colour), "m", printable(text), "\x1b[0m");
+  }
+
+  void heading(std::string_view title) { text_ += concat("\n", paint(Colour::bold, title), "\n"); }
+
+  void row(std::string_view label, std::string_view text, Colour colour = Colour::plain) {
+    const std::string padding(label_width - std::min(label.size(), label_width - 1), ' ');
+    text_ += concat("  ", paint(colour, label), padding, printable(text), "\n");
+  }
+
+  void detail(std::string_view text) {
+    text_ += concat(std::string(2 + label_width, ' '), paint(Colour::dim, text), "\n");
+  }
+
+  void write_answer() {
+    const Choice& cublas = report_.selection.choice(Component::cublas);
+    const Candidate* chosen = report_.chosen(Component::cublas);
+    if (const Choice* failed = report_.failed_choice()) {
+      text_ += concat(paint(Colour::red, "Cannot compute: "), printable(failed->reason), ".\n");
+    } else if (chosen != nullptr) {
+      text_ += concat(paint(Colour::green, "Ready on the GPU: "), printable(describe(*chosen)), ".\n");
+    } else {
+      text_ += concat(paint(Colour::yellow, "Ready on the CPU: "),
+                      printable(concat(report_.cpu_blas, ", because ", cublas.reason)), ".\n");
+    }
+  }
+
+  void write_node() {
+    const Facts& facts = report_.facts;
+    heading("Node");
+    row("host", os::host_name());
+    row("program", concat("cublas_lazy ", CUBLAS_LAZY_VERSION_STRING, ", built with the headers of CUDA ",
+                          to_string(facts.caller.runtime_headers, 2)));
+    write_driver(facts.driver);
+    for (size_t index = 0; index < facts.driver.gpus.size(); ++index) {
+      const Gpu& gpu = facts.driver.gpus[index];
+      row(concat("GPU ", index), concat(gpu.name, ", capability ", to_string(gpu.capability, 2)));
+    }
+    for (const Tool& tool : report_.tools.value_or(std::vector<Tool>())) {
+      row(tool.name, concat(tool.version ? to_string(*tool.version, 2) : "unknown version", ", ", tool.path));
+    }
+    for (size_t index = 0; index < variable_names.size(); ++index) {
+      const std::string& value = facts.settings.raw.values[index];
+      if (!value.empty()) row("setting", concat(variable_names[index], "=", value));
+    }
+  }
+
+  void write_driver(const Driver& driver) {
+    for (const auto& [path, objection] : driver.skipped) {
+      row("skipped", path, Colour::yellow);
+      detail(objection.reason);
+    }
+    if (!driver.was_sought) return;
+    if (driver.path.empty()) {
+      row("driver", "none", Colour::red);
+      return;
+    }
+    const DriverFault fault = driver_fault(driver);
+    row("driver",
+        concat(driver.release_text, driver.release_text.empty() ? "" : ", ", "up to CUDA ",
+               to_string(driver.cuda, 2), ", ", driver.path),
+        fault.status == 0 ? Colour::plain : Colour::red);
+    if (fault.status != 0) detail(fault.cause);
+  }
+
+  void write_component(Component component) {
+    const Choice& choice = report_.selection.choice(component);
+    heading(name_of(component));
+    const size_t length_before = text_.size();
+    for (const auto& [standing, colour] :
+         {std::pair(Standing::chosen, Colour::green), std::pair(Standing::usable, Colour::plain),
+          std::pair(Standing::skipped, Colour::yellow)}) {
+      for (const Candidate& candidate : report_.facts.candidates) {
+        const Verdict& verdict = report_.verdict(candidate);
+        if (candidate.component != component || verdict.standing != standing) continue;
+        row(name_of(standing), describe(candidate), colour);
+        detail(verdict.reason);
+      }
+    }
+    if (choice.backend != Backend::none) {
+      write_functions(function_groups(report_, component));
+    } else if (text_.size() == length_before) {
+      const bool was_sought = may_use_vendor(report_.facts) &&
+                              (component == Component::cublas || !report_.facts.caller.keeps_own_runtime);
+      row("none", was_sought ? "found" : choice.reason);
+    }
+  }
+
+  void write_functions(const std::vector<FunctionGroup>& groups) {
+    for (const Service service : {Service::native, Service::cpu, Service::fallback, Service::missing}) {
+      size_t count = 0;
+      std::vector<std::string> details;
+      for (const FunctionGroup& group : groups) {
+        if (group.served.service != service) continue;
+        count += group.functions.size();
+        if (!group.served.reason.empty()) details.push_back(summary_of(group));
+      }
+      if (count == 0) continue;
+      row(service == Service::fallback ? "bridged" : name_of(service),
+          concat(count, count == 1 ? " function" : " functions"),
+          service == Service::missing ? Colour::yellow : Colour::plain);
+      if (!style_.every_function && details.size() > groups_in_a_summary) {
+        details.resize(groups_in_a_summary);
+        details.emplace_back("cublas-lazy doctor --functions lists the rest");
+      }
+      for (const std::string& text : details) detail(text);
+    }
+  }
+
+  std::string summary_of(const FunctionGroup& group) const {
+    const size_t count = group.functions.size();
+    const size_t shown = style_.every_function ? count : std::min(count, names_in_a_summary);
+    std::vector<std::string> names;
+    for (size_t index = 0; index < shown; ++index) names.emplace_back(function(group.functions[index]).name);
+    return concat(join(names, ", "), shown < count ? concat(" and ", count - shown, " more") : "",
+                  ": ", group.served.reason);
+  }
+
+  void write_list(std::string_view title, Colour colour, const std::vector<std::string>& items) {
+    if (!items.empty()) heading(title);
+    for (const std::string& item : items) {
+      text_ += concat("  ", paint(colour, "*"), " ", printable(item), ".\n");
+    }
+  }
+
+  const Report& report_;
+  TextStyle style_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string to_text(const Report& report, TextStyle style) { return TextReport(report, style).write(); }
+
+}  // namespace cublas_lazy

@@ -1,0 +1,282 @@
+#include "loader/select.hpp"
+
+#include <tuple>
+
+#include "loader/describe.hpp"
+#include "loader/driver_status.hpp"
+#include "loader/judge.hpp"
+#include "loader/service.hpp"
+#include "loader/text.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+constexpr size_t most_reasons_in_a_message = 6;
+
+/// Lower is better; the first place in which two ranks differ decides.
+using Rank = std::array<long, 9>;
+
+constexpr std::array<const char*, Rank().size()> why_outranked{
+    "another is already in use",
+    "another serves more of the GPUs",
+    "another has native code for more of the GPUs",
+    "another comes earlier in CUBLAS_LAZY_PATH",
+    "another is already loaded or is shipped with the program",
+    "it has no cuBLAS beside it, and another is a complete install",
+    "another has the major that the program was built for",
+    "another is newer",
+    "another of the same version was found first",
+};
+
+Rank rank_of(const Facts& facts, size_t index, const Fit& fit) {
+  const Candidate& candidate = facts.candidates[index];
+  const Version& version = candidate.version;
+  const bool is_runtime = candidate.component == Component::runtime;
+  const bool came_along = candidate.origin == Origin::loaded || candidate.origin == Origin::shipped;
+  return {candidate.library != nullptr ? 0 : 1,
+          static_cast<long>(fit.gpus_left_out.size()),
+          static_cast<long>(fit.gpus_needing_compiling.size()),
+          static_cast<long>(candidate.entry),
+          candidate.is_loaded ? 0 : came_along ? 1 : 2,
+          is_runtime && !candidate.is_complete ? 1 : 0,
+          is_runtime && version.major != facts.caller.major() ? 1 : 0,
+          -((version.major * 100'000L + version.minor) * 100'000 + version.patch),
+          static_cast<long>(index)};
+}
+
+const char* why_chosen(const Facts& facts, const Candidate& candidate) {
+  if (candidate.origin == Origin::explicit_path) return "the first in CUBLAS_LAZY_PATH that fits";
+  if (candidate.is_loaded) return "already loaded in this process";
+  if (candidate.origin == Origin::loaded) return "of the same install as a loaded library";
+  if (candidate.origin == Origin::shipped) return "shipped with the program";
+  if (candidate.component == Component::runtime && candidate.version.major == facts.caller.major()) {
+    return "the newest of the program's own major that fits";
+  }
+  return "the newest that fits";
+}
+
+std::string why_no_cpu(const Facts& facts) {
+  if (facts.caller.keeps_own_runtime) {
+    return "the cpu backend is refused: this program keeps its own CUDA runtime, whose device "
+           "pointers host code cannot read";
+  }
+  for (const FunctionId id : members(facts.settings.required)) {
+    const Served served = served_on_cpu(facts, id);
+    if (served.service == Service::missing) {
+      return concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, " (", served.reason, ")");
+    }
+  }
+  return {};
+}
+
+class Selector {
+ public:
+  explicit Selector(const Facts& facts) : facts_(facts) {
+    selection_.verdicts.resize(facts.candidates.size());
+    fits_.reserve(facts.candidates.size());
+    for (const Candidate& candidate : facts.candidates) fits_.push_back(judge(facts, candidate));
+  }
+
+  Selection select() && {
+    for (const Component component : components) choose_library(component);
+    if (!facts_.settings.errors.empty()) {
+      refuse_all(join(facts_.settings.errors, "; "), driver_status::not_initialized);
+    } else if (!contains(facts_.settings.backends, Backend::vendor)) {
+      refuse_all("CUBLAS_LAZY_BACKEND does not name vendor", driver_status::not_supported);
+      if (contains(facts_.settings.backends, Backend::builtin)) {
+        extend_reasons(", and this release has no builtin backend");
+      }
+    } else {
+      apply_requirements();
+      apply_driver_fault();
+    }
+    if (facts_.settings.errors.empty() && contains(facts_.settings.backends, Backend::cpu)) {
+      consider_cpu();
+    }
+    if (facts_.caller.keeps_own_runtime) {
+      selection_.choice(Component::runtime) = {Backend::none, {}, "the program keeps its own", 0, {}};
+    }
+    for (const Component component : components) conclude(component);
+    return std::move(selection_);
+  }
+
+ private:
+  void choose_library(Component component) {
+    std::vector<std::pair<Rank, size_t>> ranked;
+    for (size_t index = 0; index < facts_.candidates.size(); ++index) {
+      const Candidate& candidate = facts_.candidates[index];
+      if (candidate.component != component) continue;
+      const Objection& objection = fits_[index].objection;
+      if (objection && candidate.library == nullptr) {
+        selection_.verdicts[index] = {Standing::skipped, objection.cause, objection.reason};
+      } else {
+        ranked.emplace_back(rank_of(facts_, index, fits_[index]), index);
+      }
+    }
+    Choice& choice = selection_.choice(component);
+    if (ranked.empty()) {
+      explain_no_library(component, choice);
+      return;
+    }
+    const auto [best, winner] = *std::min_element(ranked.begin(), ranked.end());
+    for (const auto& [rank, index] : ranked) {
+      if (index == winner) continue;
+      // Being in use only follows from having won, so it is the last reason to give.
+      const auto* differs = std::mismatch(rank.begin() + 1, rank.end(), best.begin() + 1).first;
+      const auto place = static_cast<size_t>(differs - rank.begin());
+      selection_.verdicts[index] = {Standing::usable, Cause::none,
+                                    why_outranked[rank[place] > best[place] ? place : 0]};
+    }
+    selection_.verdicts[winner] = {Standing::chosen, Cause::none,
+                                   why_chosen(facts_, facts_.candidates[winner])};
+    choice.backend = Backend::vendor;
+    choice.candidate = winner;
+    if (const Objection& objection = fits_[winner].objection) {
+      choice = {Backend::none, winner,
+                concat(describe(facts_.candidates[winner]), " was opened before the GPUs could be known, and ",
+                       objection.reason),
+                driver_status::not_supported, {}};
+    }
+  }
+
+  void explain_no_library(Component component, Choice& choice) const {
+    std::vector<std::string> reasons;
+    choice.status = driver_status::shared_object_init_failed;
+    for (size_t index = 0; index < facts_.candidates.size(); ++index) {
+      const Objection& objection = fits_[index].objection;
+      if (facts_.candidates[index].component != component) continue;
+      if (objection.cause == Cause::driver_too_old) choice.status = driver_status::insufficient_driver;
+      reasons.push_back(concat(describe(facts_.candidates[index]), ": ", objection.reason));
+    }
+    if (reasons.empty()) {
+      const bool searched_everywhere = contains(facts_.settings.path, automatic_search);
+      choice.reason = concat("no ", name_of(component), " was found ",
+                             searched_everywhere ? "on this node"
+                                                 : "in CUBLAS_LAZY_PATH=" + join(facts_.settings.path, ":"));
+      return;
+    }
+    if (const size_t count = reasons.size(); count > most_reasons_in_a_message) {
+      reasons.resize(most_reasons_in_a_message);
+      reasons.push_back(concat("and ", count - most_reasons_in_a_message, " more"));
+    }
+    choice.reason = concat("no ", name_of(component), " fits: ", join(reasons, "; "));
+  }
+
+  /// An unmet requirement fails the very first call, whichever library that call is for.
+  void apply_requirements() {
+    for (const FunctionId id : members(facts_.settings.required)) {
+      const Choice& choice = selection_.choice(function(id).component());
+      if (choice.candidate) continue;
+      const bool is_named = choice.reason.find(function(id).name) != std::string::npos;
+      refuse_all(is_named ? choice.reason
+                          : concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, ", but ", choice.reason),
+                 driver_status::not_supported);
+      return;
+    }
+  }
+
+  void apply_driver_fault() {
+    const DriverFault fault = driver_fault(facts_.driver);
+    if (fault.status == 0) return;
+    for (Choice& choice : selection_.choices) {
+      choice = {Backend::none, choice.candidate, fault.cause, fault.status, {}};
+    }
+  }
+
+  /// What is already in use stays, since the program may hold its handles and pointers.
+  void refuse_all(std::string reason, int status) {
+    for (Choice& choice : selection_.choices) {
+      if (!is_in_use(choice)) choice = {Backend::none, {}, reason, status, {}};
+    }
+  }
+
+  void extend_reasons(const std::string& text) {
+    for (Choice& choice : selection_.choices) {
+      if (choice.backend == Backend::none) choice.reason += text;
+    }
+  }
+
+  bool is_in_use(const Choice& choice) const {
+    return choice.candidate && facts_.candidates[*choice.candidate].library != nullptr;
+  }
+
+  void consider_cpu() {
+    const Choice* failed = selection_.failed_choice(facts_.caller);
+    const bool prefers_vendor = may_use_vendor(facts_);
+    if (prefers_vendor && failed == nullptr) return;
+    if (is_in_use(selection_.choices[0]) || is_in_use(selection_.choices[1])) {
+      extend_reasons("; it is too late for the cpu backend, as NVIDIA's libraries are in use");
+    } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
+      extend_reasons("; " + obstacle);
+    } else {
+      const std::string reason = prefers_vendor ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
+      selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
+    }
+  }
+
+  void conclude(Component component) {
+    Choice& choice = selection_.choice(component);
+    for (size_t index = 0; index < facts_.candidates.size(); ++index) {
+      const Candidate& candidate = facts_.candidates[index];
+      Verdict& verdict = selection_.verdicts[index];
+      if (candidate.component != component) continue;
+      if (verdict.standing == Standing::chosen && choice.backend != Backend::vendor) {
+        verdict = {Standing::usable, Cause::none,
+                   choice.candidate ? "would be chosen on a working GPU" : "the vendor backend is not in use"};
+      }
+      if (choice.backend == Backend::vendor && component == Component::cublas &&
+          candidate.is_loaded && choice.candidate != index) {
+        choice.warnings.push_back(concat("the process has also loaded ", describe(candidate),
+                                         "; handles must not cross between the two"));
+      }
+    }
+    if (choice.backend == Backend::vendor && choice.candidate) warn_of_gpus(*choice.candidate, choice);
+  }
+
+  void warn_of_gpus(size_t index, Choice& choice) const {
+    const Fit& fit = fits_[index];
+    const std::string chosen = describe(facts_.candidates[index]);
+    if (!fit.gpus_left_out.empty()) {
+      choice.warnings.push_back(concat(chosen, " leaves out ",
+                                       describe_gpus(facts_.driver.gpus, fit.gpus_left_out),
+                                       "; use CUDA_VISIBLE_DEVICES to choose among the GPUs"));
+    }
+    if (!fit.gpus_needing_compiling.empty()) {
+      choice.warnings.push_back(
+          concat(chosen, " has no native code for ",
+                 describe_gpus(facts_.driver.gpus, fit.gpus_needing_compiling),
+                 "; cublasCreate may wait minutes while the driver compiles it"));
+    }
+  }
+
+  const Facts& facts_;
+  std::vector<Fit> fits_;
+  Selection selection_;
+};
+
+}  // namespace
+
+std::string_view name_of(Standing standing) {
+  return standing == Standing::chosen ? "chosen" : standing == Standing::usable ? "usable" : "skipped";
+}
+
+const Choice* Selection::failed_choice(const Caller& caller) const {
+  for (const Component component : components) {
+    const bool is_ours = component == Component::cublas || !caller.keeps_own_runtime;
+    if (is_ours && choice(component).backend == Backend::none) return &choice(component);
+  }
+  return nullptr;
+}
+
+bool may_use_vendor(const Facts& facts) {
+  if (!facts.settings.errors.empty()) return false;
+  for (const Backend backend : facts.settings.backends) {
+    if (backend == Backend::vendor) return true;
+    if (backend == Backend::cpu && why_no_cpu(facts).empty()) return false;
+  }
+  return false;
+}
+
+Selection select(const Facts& facts) { return Selector(facts).select(); }
+
+}  // namespace cublas_lazy

@@ -1,0 +1,101 @@
+function(cublas_lazy_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC cublas_lazy_loader)
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${name} SYSTEM PUBLIC ${cuda_include} entry/graphics_types)
+  # We define NVIDIA's deprecated functions too.
+  target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
+endfunction()
+
+cublas_lazy_add_objects(cublas_lazy_core
+    bind.cpp errors.cpp implementations.cpp module.cpp entry/slots_blas.cpp entry/slots_runtime.cpp
+    bridge/create_hint.cpp bridge/last_error.cpp bridge/standalone.cpp bridge/version_queries.cpp
+    cpu/allocation.cpp cpu/copies.cpp cpu/device.cpp cpu/engine.cpp cpu/heap.cpp cpu/streams.cpp
+    cpu/system_blas.cpp
+    frontend/gemm.cpp frontend/gemm_functions.cpp frontend/handle.cpp frontend/legacy.cpp
+    frontend/transfers.cpp)
+target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
+set_source_files_properties(cpu/engine.cpp PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+
+# The entry points are compiled twice: hidden for the archives, visible for the shared library.
+set(blas_entry_sources c_api.cpp entry/exports_blas.cpp entry/exports_legacy.cpp)
+set(runtime_entry_sources entry/exports_runtime.cpp entry/exports_per_thread.cpp)
+cublas_lazy_add_objects(cublas_lazy_blas_entries ${blas_entry_sources})
+cublas_lazy_add_objects(cublas_lazy_runtime_entries ${runtime_entry_sources})
+cublas_lazy_add_objects(cublas_lazy_no_runtime entry/no_runtime.cpp)
+cublas_lazy_add_objects(cublas_lazy_visible_entries ${blas_entry_sources} ${runtime_entry_sources})
+set_target_properties(cublas_lazy_visible_entries PROPERTIES CXX_VISIBILITY_PRESET default)
+
+# In every build type an entry point must be a jump, and not a call.
+if(NOT CUBLAS_LAZY_SANITIZE)
+  set_source_files_properties(entry/exports_blas.cpp entry/exports_legacy.cpp ${runtime_entry_sources}
+                              PROPERTIES COMPILE_OPTIONS -O2)
+endif()
+
+set(inner_objects $<TARGET_OBJECTS:cublas_lazy_core> $<TARGET_OBJECTS:cublas_lazy_loader>)
+
+# Sanitizers must see the C++ runtime's allocations and locks, so their builds share the program's.
+if(CUBLAS_LAZY_SANITIZE OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(has_private_runtime FALSE)
+else()
+  set(has_private_runtime TRUE)
+endif()
+
+function(cublas_lazy_make_public target export_name)
+  add_library(cublas_lazy::${export_name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name}
+                        ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                             "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  target_include_directories(${target} SYSTEM INTERFACE "$<BUILD_INTERFACE:${cuda_include}>")
+  target_link_libraries(${target} PRIVATE ${cublas_lazy_system_libraries})
+endfunction()
+
+function(cublas_lazy_add_archive target export_name runtime_entries)
+  set(entry_objects $<TARGET_OBJECTS:cublas_lazy_blas_entries> $<TARGET_OBJECTS:${runtime_entries}>)
+  if(has_private_runtime)
+    set(script "${PROJECT_SOURCE_DIR}/cmake/SealArchive.cmake")
+    separate_arguments(link NATIVE_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
+    list(PREPEND link "${CMAKE_CXX_COMPILER}")
+    if(CMAKE_SYSROOT)
+      list(APPEND link "--sysroot=${CMAKE_SYSROOT}")
+    endif()
+    if(CMAKE_CXX_COMPILER_TARGET)
+      list(APPEND link "--target=${CMAKE_CXX_COMPILER_TARGET}")
+    endif()
+    add_custom_command(
+      OUTPUT ${target}.o
+      COMMAND "${CMAKE_COMMAND}" "-DLINK=${link}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}"
+              "-DENTRY_OBJECTS=${entry_objects}" "-DOBJECTS=${inner_objects}" -DOUTPUT=${target}.o
+              -P "${script}"
+      DEPENDS "${script}" ${entry_objects} ${inner_objects}
+      COMMENT "Sealing ${target}" VERBATIM)
+    add_library(${target} STATIC "${CMAKE_CURRENT_BINARY_DIR}/${target}.o")
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+    add_dependencies(${target} cublas_lazy_blas_entries ${runtime_entries} cublas_lazy_core cublas_lazy_loader)
+  else()
+    add_library(${target} STATIC ${entry_objects} ${inner_objects})
+  endif()
+  cublas_lazy_make_public(${target} ${export_name})
+endfunction()
+
+cublas_lazy_add_archive(cublas_lazy cublas_lazy cublas_lazy_runtime_entries)
+cublas_lazy_add_archive(cublas_lazy_blas blas cublas_lazy_no_runtime)
+
+# NVIDIA's libraries import from each other by version node, so they pass over symbols under ours.
+set(version_script "${CMAKE_CURRENT_BINARY_DIR}/cublas_lazy_shared.map")
+file(CONFIGURE OUTPUT "${version_script}"
+     CONTENT "CUBLAS_LAZY_@cuda_major@ { global: cublas*; cuda*; local: *; };\n")
+add_library(cublas_lazy_shared SHARED $<TARGET_OBJECTS:cublas_lazy_visible_entries> ${inner_objects})
+set_target_properties(cublas_lazy_shared PROPERTIES SOVERSION ${cuda_major} LINK_DEPENDS "${version_script}")
+target_link_options(cublas_lazy_shared PRIVATE "LINKER:--version-script=${version_script},--gc-sections")
+if(has_private_runtime)
+  target_link_options(cublas_lazy_shared PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
+endif()
+cublas_lazy_make_public(cublas_lazy_shared shared)
+
+# For the command and the tests, which use the C++ interfaces behind the entry points.
+add_library(cublas_lazy_internals STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:cublas_lazy_loader>)
+target_link_libraries(cublas_lazy_internals PUBLIC cublas_lazy_core cublas_lazy_blas_entries
+                      cublas_lazy_runtime_entries)

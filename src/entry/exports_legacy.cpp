@@ -1,0 +1,5 @@
+#include <cublas.h>
+
+#include "src/entry/export.hpp"
+
+#include "src/generated/legacy.inc"

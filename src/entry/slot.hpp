@@ -1,0 +1,13 @@
+// One slot for each function. It starts at the function's resolver and ends at its implementation.
+#pragma once
+
+#include <atomic>
+
+#include "src/entry/header_versions.hpp"
+
+// Names are pasted and never expanded, since NVIDIA's headers define many of them as macros.
+#define CUBLAS_LAZY_DECLARE_SLOT(Result, slot, signature, parameters) \
+  namespace cublas_lazy {                                             \
+  using signature = Result parameters;                                \
+  extern __attribute__((visibility("hidden"))) std::atomic<signature*> slot; \
+  }

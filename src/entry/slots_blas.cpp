@@ -1,0 +1,3 @@
+#include "src/entry/resolve.hpp"
+
+#include "src/entry/blas_entries.hpp"

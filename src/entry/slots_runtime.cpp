@@ -1,0 +1,3 @@
+#include "src/entry/resolve.hpp"
+
+#include "src/entry/runtime_entries.hpp"

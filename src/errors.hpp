@@ -1,0 +1,63 @@
+// How a failure of ours reaches the caller, whatever the function returns.
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include <limits>
+#include <string>
+#include <type_traits>
+
+namespace cublas_lazy {
+
+/// Makes an error show in cudaGetLastError like one of the runtime's own.
+void raise_runtime_error(cudaError_t error) noexcept;
+
+/// Makes an error show in cublasGetError, the only channel of the legacy API.
+void raise_legacy_error(cublasStatus_t status) noexcept;
+
+/// Records `status` where the API keeps it, and gives a value that cannot pass for a result.
+template <class Result>
+Result failure(int status) noexcept {
+  if constexpr (std::is_same_v<Result, cudaError_t>) {
+    raise_runtime_error(static_cast<cudaError_t>(status));
+    return static_cast<cudaError_t>(status);
+  } else if constexpr (std::is_same_v<Result, cublasStatus_t>) {
+    return static_cast<cublasStatus_t>(status);
+  } else if constexpr (std::is_same_v<Result, const char*>) {
+    return "cublas_lazy cannot give this text";
+  } else if constexpr (std::is_same_v<Result, cudaChannelFormatDesc>) {
+    return {0, 0, 0, 0, cudaChannelFormatKindNone};
+  } else if constexpr (std::is_unsigned_v<Result>) {
+    return 0;  // A version number.
+  } else {
+    raise_legacy_error(static_cast<cublasStatus_t>(status));
+    if constexpr (std::is_floating_point_v<Result>) {
+      return std::numeric_limits<Result>::quiet_NaN();
+    } else if constexpr (std::is_class_v<Result>) {
+      constexpr auto nan = std::numeric_limits<decltype(Result::x)>::quiet_NaN();
+      return {nan, nan};
+    } else {
+      return Result();  // Nothing, or 0 where an index counts from 1.
+    }
+  }
+}
+
+/// Thrown by our own implementations before they touch any output, and caught at the C boundary.
+struct CallError {
+  int status;
+  /// Names the kind of mistake. It is logged once, with the details of its first occurrence.
+  const char* what;
+  std::string details;
+};
+
+[[noreturn]] void reject(int status, const char* what, std::string details = {});
+
+inline void require(bool holds, int status, const char* what) {
+  if (!holds) reject(status, what);
+}
+
+/// Logs the exception being handled, and gives its status.
+int status_of_current_exception(const char* function_name) noexcept;
+
+}  // namespace cublas_lazy

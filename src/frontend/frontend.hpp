@@ -1,0 +1,13 @@
+// The cuBLAS API of our own backends: handles, argument checks and quick returns. An Engine computes.
+#pragma once
+
+#include "src/implementations.hpp"
+
+namespace cublas_lazy::frontend {
+
+void add_handle_functions(FunctionTable& table);
+void add_gemm_functions(FunctionTable& table);
+void add_transfer_functions(FunctionTable& table);
+void add_legacy_functions(FunctionTable& table);
+
+}  // namespace cublas_lazy::frontend

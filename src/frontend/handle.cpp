@@ -1,0 +1,89 @@
+#include "src/frontend/handle.hpp"
+
+#include "src/frontend/engine.hpp"
+#include "src/frontend/frontend.hpp"
+#include "src/frontend/registry.hpp"
+
+namespace cublas_lazy::frontend {
+namespace {
+
+std::atomic<const Engine*> active_engine{nullptr};
+
+Registry<cublasHandle_t, HandleState> handles(
+    CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null, destroyed, or was made by another library");
+
+cublasStatus_t create(cublasHandle_t* handle) {
+  require(handle != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the output pointer is null");
+  *handle = handles.create({});
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t destroy(cublasHandle_t handle) {
+  handles.destroy(handle);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+bool is_valid(cudaStream_t /*stream*/) { return true; }
+
+bool is_valid(cublasPointerMode_t mode) {
+  return mode == CUBLAS_POINTER_MODE_HOST || mode == CUBLAS_POINTER_MODE_DEVICE;
+}
+
+bool is_valid(cublasAtomicsMode_t mode) {
+  return mode == CUBLAS_ATOMICS_NOT_ALLOWED || mode == CUBLAS_ATOMICS_ALLOWED;
+}
+
+bool is_valid(cublasMath_t mode) {
+  // The emulation modes (4 and 8) combine with the others, and old headers have no name for them.
+  constexpr unsigned known_bits = 0x1f;
+  return (static_cast<unsigned>(mode) & ~known_bits) == 0;
+}
+
+template <auto member, class Value>
+cublasStatus_t set(cublasHandle_t handle, Value value) {
+  handles.update(handle, [&](HandleState& state) {
+    require(is_valid(value), CUBLAS_STATUS_INVALID_VALUE, "the mode is not known");
+    state.*member = value;
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+template <auto member, class Value>
+cublasStatus_t get(cublasHandle_t handle, Value* value) {
+  const HandleState state = handles.get(handle);
+  require(value != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the output pointer is null");
+  *value = state.*member;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+/// Our engines need no workspace, and promise no less without one.
+cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t /*bytes*/) {
+  handles.get(handle);
+  require(reinterpret_cast<uintptr_t>(workspace) % 256 == 0, CUBLAS_STATUS_INVALID_VALUE,
+          "the workspace is not aligned to 256 bytes");
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+void use_engine(const Engine& engine) { active_engine = &engine; }
+
+const Engine& engine() { return *active_engine; }
+
+HandleState state_of(cublasHandle_t handle) { return handles.get(handle); }
+
+void add_handle_functions(FunctionTable& table) {
+  CUBLAS_LAZY_ADD(table, cublasCreate_v2, create);
+  CUBLAS_LAZY_ADD(table, cublasDestroy_v2, destroy);
+  CUBLAS_LAZY_ADD(table, cublasSetStream_v2, set<&HandleState::stream>);
+  CUBLAS_LAZY_ADD(table, cublasGetStream_v2, get<&HandleState::stream>);
+  CUBLAS_LAZY_ADD(table, cublasSetPointerMode_v2, set<&HandleState::pointer_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetPointerMode_v2, get<&HandleState::pointer_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetAtomicsMode, set<&HandleState::atomics_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetAtomicsMode, get<&HandleState::atomics_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetMathMode, set<&HandleState::math_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetMathMode, get<&HandleState::math_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetWorkspace_v2, set_workspace);
+}
+
+}  // namespace cublas_lazy::frontend

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+namespace cublas_lazy::frontend {
+
+struct HandleState {
+  cudaStream_t stream = nullptr;
+  cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
+  cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
+  cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
+};
+
+/// Rejects a handle that we did not make.
+HandleState state_of(cublasHandle_t handle);
+
+}  // namespace cublas_lazy::frontend

@@ -1,0 +1,53 @@
+#include "src/implementations.hpp"
+
+#include "loader/published.hpp"
+#include "loader/text.hpp"
+#include "src/bridge/bridge.hpp"
+#include "src/cpu/cpu.hpp"
+#include "src/frontend/frontend.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+Published<Implementations> published;
+
+}  // namespace
+
+void FunctionTable::add_with_twins(const char* name, void* address) {
+  for (const char* suffix : {"", "_ptsz", "_ptds"}) {
+    if (const std::optional<FunctionId> id = find_function(concat(name, suffix))) {
+      addresses_[*id] = address;
+    }
+  }
+}
+
+FunctionSet FunctionTable::functions() const {
+  FunctionSet set;
+  for (FunctionId id = 0; id < addresses_.size(); ++id) set[id] = addresses_[id] != nullptr;
+  return set;
+}
+
+const Implementations& implementations() {
+  return published.get_or_make([] {
+    auto all = std::make_unique<Implementations>();
+    bridge::add_standalone_functions(all->fallbacks);
+    bridge::add_version_queries(all->guessed_versions);
+    bridge::add_create_with_hint(all->wrappers);
+    bridge::add_legacy_error_query(all->wrappers);
+
+    bridge::add_version_queries(all->cpu);
+    bridge::add_legacy_error_query(all->cpu);
+    bridge::add_runtime_error_queries(all->cpu);
+    frontend::add_handle_functions(all->cpu);
+    frontend::add_gemm_functions(all->cpu);
+    frontend::add_transfer_functions(all->cpu);
+    frontend::add_legacy_functions(all->cpu);
+    cpu::add_device_functions(all->cpu);
+    cpu::add_allocation_functions(all->cpu);
+    cpu::add_copy_functions(all->cpu);
+    cpu::add_stream_functions(all->cpu);
+    return all;
+  });
+}
+
+}  // namespace cublas_lazy

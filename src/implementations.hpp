@@ -1,0 +1,74 @@
+// The functions that we implement ourselves, by catalog index.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "loader/catalog.hpp"
+#include "loader/os.hpp"
+#include "src/entry/signatures.hpp"
+#include "src/errors.hpp"
+
+namespace cublas_lazy {
+
+/// The C boundary: no exception gets past it.
+template <class Signature, Signature* implementation>
+struct Guarded;
+
+template <class Result, class... Arguments, Result (*implementation)(Arguments...)>
+struct Guarded<Result(Arguments...), implementation> {
+  static inline std::atomic<const char*> name{nullptr};
+
+  static Result call(Arguments... arguments) noexcept {
+    const os::UndisturbedCaller undisturbed;
+    try {
+      return implementation(arguments...);
+    } catch (...) {
+      return failure<Result>(status_of_current_exception(name));
+    }
+  }
+};
+
+class FunctionTable {
+ public:
+  void* operator[](FunctionId id) const { return addresses_[id]; }
+  FunctionSet functions() const;
+
+  /// Use CUBLAS_LAZY_ADD. A function's _ptsz or _ptds twin gets the same implementation.
+  template <class Signature, Signature* implementation>
+  void add(const char* name) {
+    using Entry = Guarded<Signature, implementation>;
+    // Where several entry points share an implementation, messages use the first one's name.
+    const char* unnamed = nullptr;
+    Entry::name.compare_exchange_strong(unnamed, name);
+    add_with_twins(name, reinterpret_cast<void*>(&Entry::call));
+  }
+
+ private:
+  void add_with_twins(const char* name, void* address);
+
+  std::vector<void*> addresses_ = std::vector<void*>(function_count());
+};
+
+/// Does not compile unless the implementation has exactly the entry point's type. Template
+/// arguments that are left out are deduced from that type.
+#define CUBLAS_LAZY_ADD(table, name, ...) (table).add<signature_##name, __VA_ARGS__>(#name)
+
+#if CUBLAS_LAZY_BLAS_HEADERS >= 120000
+#define CUBLAS_LAZY_ADD_WITH_64(table, name, ...)      \
+  (table).add<signature_##name, __VA_ARGS__>(#name); \
+  (table).add<signature_##name##_64, __VA_ARGS__>(#name "_64")
+#else
+#define CUBLAS_LAZY_ADD_WITH_64(table, name, ...) (table).add<signature_##name, __VA_ARGS__>(#name)
+#endif
+
+struct Implementations {
+  FunctionTable cpu;
+  FunctionTable fallbacks;         ///< In place of NVIDIA's function.
+  FunctionTable wrappers;          ///< Around NVIDIA's function.
+  FunctionTable guessed_versions;  ///< Answers from a library that was asked and closed again.
+};
+
+const Implementations& implementations();
+
+}  // namespace cublas_lazy

@@ -1,0 +1,21 @@
+// The state of the one module (program or plug-in) that this copy of the library is linked into.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "loader/chooser.hpp"
+
+namespace cublas_lazy {
+
+Chooser& chooser();
+
+/// Defined beside the entry points, so it differs between the archives.
+bool caller_keeps_own_runtime();
+
+Caller describe_caller();
+
+/// False once the settings have been read. No value means the environment's.
+bool override_setting(Variable variable, const std::optional<std::string>& value);
+
+}  // namespace cublas_lazy

@@ -1,0 +1,30 @@
+"""Rewrites the generated sources from the table of facts."""
+
+import argparse
+import sys
+
+from generator.emit import generated_files
+from generator.survey import survey
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/generate", description=__doc__)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--check", action="store_true", help="change nothing; fail on a stale file")
+    mode.add_argument(
+        "--survey",
+        action="store_true",
+        help="first derive the table again from NVIDIA's releases (downloads about 20 GB once)",
+    )
+    arguments = parser.parse_args()
+    if arguments.survey:
+        survey()
+    for path, text in generated_files().items():
+        if path.exists() and path.read_text() == text:
+            continue
+        if arguments.check:
+            sys.exit(f"{path} is out of date: run tools/generate")
+        path.write_text(text)
+
+
+main()

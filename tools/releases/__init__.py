@@ -1,0 +1,1 @@
+"""Fetches NVIDIA's real releases into a cache outside the source tree."""

@@ -1,0 +1,84 @@
+"""The named kits (one toolkit's libraries and headers) and their cache."""
+
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from releases.packages import CondaPackage, Package, Wheel
+
+
+def _wheels_to_12(suffix: str, cublas: str, runtime: str, nvcc: str, cccl: str) -> list[Package]:
+    # The nvcc wheel holds the crt/ headers, which the runtime's headers include.
+    return [
+        Wheel(f"nvidia-cublas-{suffix}", cublas),
+        Wheel(f"nvidia-cuda-runtime-{suffix}", runtime),
+        Wheel(f"nvidia-cuda-nvcc-{suffix}", nvcc),
+        Wheel(f"nvidia-cuda-cccl-{suffix}", cccl),
+    ]
+
+
+def _wheels_from_13(cublas: str, runtime: str, crt: str, cccl: str) -> list[Package]:
+    return [
+        Wheel("nvidia-cublas", cublas),
+        Wheel("nvidia-cuda-runtime", runtime),
+        Wheel("nvidia-cuda-crt", crt),
+        Wheel("nvidia-cuda-cccl", cccl),
+    ]
+
+
+_CONDA_PLATFORM = "linux-aarch64" if platform.machine() == "aarch64" else "linux-64"
+
+KITS: dict[str, list[Package]] = {
+    "10.1": [CondaPackage("cudatoolkit", "10.1.243")],
+    "10.2": [CondaPackage("cudatoolkit", "10.2.89")],
+    "11.2": [CondaPackage("cudatoolkit", "11.2.2")],
+    "11.8": _wheels_to_12("cu11", "11.11.3.6", "11.8.89", "11.8.89", "11.8.89.post1"),
+    "12.4": _wheels_to_12("cu12", "12.4.5.8", "12.4.127", "12.4.131", "12.4.127.post1"),
+    "12.9": _wheels_to_12("cu12", "12.9.1.4", "12.9.79", "12.9.86", "12.9.27"),
+    "13.0": _wheels_from_13("13.1.0.3", "13.0.96", "13.0.88", "13.0.85"),
+    "13.5": _wheels_from_13("13.11.0.59", "13.5.76", "13.5.79", "13.3.5.0.6"),
+    # Enough to build, at a few megabytes: the wheels tie the headers to 400 MB of libraries.
+    "headers": [
+        CondaPackage("libcublas-dev", "13.1.0.3"),
+        CondaPackage(f"cuda-cudart-dev_{_CONDA_PLATFORM}", "13.0.96"),
+        CondaPackage(f"cuda-crt-dev_{_CONDA_PLATFORM}", "13.0.88"),
+        CondaPackage(f"cuda-cccl_{_CONDA_PLATFORM}", "13.0.85"),
+    ],
+}
+
+
+def cache_root() -> Path:
+    """The folder that tools/setup/common.sh chose for downloads."""
+    return Path(os.environ["CUBLAS_LAZY_CACHE"])
+
+
+def unpack_all(packages: Sequence[Package], into: Path) -> None:
+    """Fills `into` completely or not at all, so that an interrupted download is retried."""
+    into.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=into.parent) as scratch:
+        partial = Path(scratch, "partial")
+        partial.mkdir()
+        for package in packages:
+            print(f"Fetching {package} into {into}", file=sys.stderr, flush=True)
+            package.unpack(partial)
+        shutil.rmtree(into, ignore_errors=True)
+        partial.rename(into)
+
+
+def fetch_kit(name: str) -> Path:
+    folder = cache_root() / "kits" / name
+    stamp = folder / "packages.txt"
+    contents = "".join(f"{package}\n" for package in KITS[name])
+    if not stamp.exists() or stamp.read_text() != contents:
+        unpack_all(KITS[name], folder)
+        stamp.write_text(contents)
+    return folder
+
+
+def include_folders(kit: Path) -> list[Path]:
+    patterns = ("nvidia/*/include", "targets/*/include")
+    return sorted(folder for pattern in patterns for folder in kit.glob(pattern))

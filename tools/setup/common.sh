@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts in tools/. Progress goes to stderr, so stdout carries only results.
+
+source_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export CUBLAS_LAZY_CACHE=${CUBLAS_LAZY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cublas_lazy}
+python_env=$CUBLAS_LAZY_CACHE/python
+
+say() { printf '== %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s: %s\n' "$(basename "$0")" "$*" >&2
+  exit 1
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "No apt-get here. If a later step fails, install this system's equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "ask an administrator to install: ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_packages() {
+  need_packages g++ binutils cmake ninja-build libspdlog-dev libfmt-dev libcli11-dev \
+    nlohmann-json3-dev
+}
+
+need_python() {
+  "$python_env/bin/python" -m pip --version >/dev/null 2>&1 && return
+  python3 -c 'import ensurepip, venv' 2>/dev/null ||
+    need_packages python3 python3-venv ca-certificates
+  say "Creating a Python environment in $python_env"
+  python3 -m venv --clear "$python_env" >&2
+}
+
+# The generator's and the linters' Python packages.
+need_python_packages() {
+  need_python
+  local wanted=$source_root/tools/setup/requirements.txt
+  cmp -s "$wanted" "$python_env/requirements.txt" && return
+  say "Installing with pip into $python_env: $(xargs <"$wanted")"
+  "$python_env/bin/python" -m pip install --quiet -r "$wanted" >&2
+  cp "$wanted" "$python_env/requirements.txt"
+}
+
+run_python() {
+  PYTHONPATH=$source_root/tools PIP_DISABLE_PIP_VERSION_CHECK=1 "$python_env/bin/python" "$@"
+}
