@@ -65,7 +65,7 @@ endfunction()
 # Any further arguments are folders to use where the project itself has chosen no toolkit.
 function(cublas_lazy_find_cuda_headers folders_out major_out problem_out)
   set(folders "")
-  foreach(folder IN LISTS CUBLAS_LAZY_CUDA_INCLUDE)
+  foreach(folder ${CUBLAS_LAZY_CUDA_INCLUDE})
     get_filename_component(folder "${folder}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
     list(APPEND folders "${folder}")
   endforeach()

@@ -5,7 +5,7 @@
 #   cmake -DLINK=... -DNM=... -DOBJCOPY=... -DENTRY_OBJECTS=... -DOBJECTS=... -DOUTPUT=... -P this
 
 function(symbols_of result pattern)
-  execute_process(COMMAND "${NM}" --defined-only --extern-only --format=posix ${ARGN}
+  execute_process(COMMAND "${NM}" --extern-only --format=posix ${ARGN}
                   OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "\n${pattern} " lines "\n${listing}")
   list(TRANSFORM lines REPLACE "\n([^ ]+) .*" "\\1")
@@ -19,6 +19,8 @@ endfunction()
 
 symbols_of(entry_points "cu[A-Za-z0-9_]+ T" ${ENTRY_OBJECTS})
 write_lines("${OUTPUT}.entry_points" "${entry_points}")
+# Only referred to weakly, so it would otherwise be left for the program to supply.
+list(APPEND entry_points __cxa_pure_virtual)
 list(TRANSFORM entry_points PREPEND "--undefined=")
 write_lines("${OUTPUT}.roots" "${entry_points}")
 
@@ -34,6 +36,11 @@ symbols_of(unique "[^ \n]+ u" "${OUTPUT}.merged")
 write_lines("${OUTPUT}.unique" "${unique}")
 execute_process(COMMAND "${OBJCOPY}" "--weaken-symbols=${OUTPUT}.unique" "${OUTPUT}.merged"
                 COMMAND_ERROR_IS_FATAL ANY)
+
+# The imports of discarded code stay behind, no longer weak, and would break -static-libstdc++.
+symbols_of(imports "[^ \n]+ U" "${OUTPUT}.merged")
+write_lines("${OUTPUT}.imports" "${imports}")
 execute_process(COMMAND "${OBJCOPY}" "--keep-global-symbols=${OUTPUT}.entry_points"
+                        "--strip-unneeded-symbols=${OUTPUT}.imports"
                         "${OUTPUT}.merged" "${OUTPUT}"
                 COMMAND_ERROR_IS_FATAL ANY)

@@ -131,17 +131,15 @@ const Report& Chooser::advance(Component component, CallKind kind) {
 
     Report& report = next->report;
     gather(report.facts, kind);
-    Candidate* opened = open_winner(report, component, kind);
+    open_winner(report, component, kind);
     if (report.selection.is_on_cpu()) report.cpu_blas = hooks_.prepare_cpu(report.facts.settings);
 
     // Said before others can go on, so that a warning comes before the wait that it is about.
     announce(report, component);
-    Candidate unused = opened != nullptr ? *opened : Candidate();
     if (stage_.replace(&stage, std::move(next))) {
       save_report(report);
       return report;
     }
-    close_candidate(unused);
   }
 }
 

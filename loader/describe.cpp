@@ -35,6 +35,7 @@ std::string_view name_of(Cause cause) {
     case Cause::this_library: return "this_library";
     case Cause::unmatched_lt: return "unmatched_lt";
     case Cause::failed_to_open: return "failed_to_open";
+    case Cause::outside_path: return "outside_path";
     case Cause::unsupported_version: return "unsupported_version";
     case Cause::excluded_version: return "excluded_version";
     case Cause::driver_too_old: return "driver_too_old";

@@ -27,6 +27,7 @@ class Search {
       }
     }
     add_runtimes_of_named_libraries();
+    note_loaded_outside_path();
     mark_complete_runtimes();
   }
 
@@ -47,6 +48,7 @@ class Search {
     }
     entry_ = static_cast<size_t>(std::find(path.begin(), path.end(), automatic_search) - path.begin());
     if (entry_ < path.size()) add_loaded();
+    note_loaded_outside_path();
     mark_complete_runtimes();
   }
 
@@ -67,6 +69,19 @@ class Search {
       if (library_of_soname(module.soname) != Library::lt) add_file(module.path, Origin::loaded);
       // The rest of a loaded library's install is what its owner will load next.
       add_root(install_root(parent_folder(module.path)), Origin::loaded);
+    }
+  }
+
+  /// It cannot be chosen, but whoever gets another cuBLAS beside it must be warned.
+  void note_loaded_outside_path() {
+    const size_t searched = facts_.candidates.size();
+    for (const os::Module& module : process_.modules) {
+      if (is_foreign(module) && library_of_soname(module.soname) == Library::blas) {
+        add_file(module.path, Origin::loaded);
+      }
+    }
+    for (size_t index = searched; index < facts_.candidates.size(); ++index) {
+      facts_.candidates[index].defect = {Cause::outside_path, "loaded in this process, but not in CUBLAS_LAZY_PATH"};
     }
   }
 

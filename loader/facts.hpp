@@ -33,6 +33,7 @@ enum class Cause {
   this_library,
   unmatched_lt,
   failed_to_open,
+  outside_path,
   unsupported_version,
   excluded_version,
   driver_too_old,

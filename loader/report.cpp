@@ -29,7 +29,7 @@ std::vector<std::string> tool_mismatches(const Report& report) {
     if (first != &tool) {
       found.push_back(concat(name(tool), " does not match ", name(*first),
                              "; device code can fail with unresolved externs"));
-    } else if (runtime != nullptr && runtime->version.major != tool.version->major) {
+    } else if (runtime != nullptr && runtime->version != *tool.version) {
       found.push_back(concat(name(tool), " does not match ", describe(*runtime),
                              "; that matters only to programs with kernels of their own"));
     } else if (driver.major != 0 && driver < *tool.version) {

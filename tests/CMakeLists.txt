@@ -1,0 +1,87 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+set(CUBLAS_LAZY_TEST_KITS "" CACHE PATH "The folder that tools/fetch-kit puts NVIDIA's releases in")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_subdirectory(fakes)
+add_subdirectory(programs)
+
+# Ordinary linking to a real kit, for comparison.
+foreach(kit 11.8 13.0)
+  set(wheels "${CUBLAS_LAZY_TEST_KITS}/${kit}/nvidia")
+  if(EXISTS "${wheels}")
+    file(GLOB kit_libraries "${wheels}/*/lib/libcublas.so.*" "${wheels}/*/lib/libcudart.so.*")
+    file(GLOB kit_include LIST_DIRECTORIES true "${wheels}/*/include")
+    add_library(direct_${kit} INTERFACE)
+    target_link_libraries(direct_${kit} INTERFACE ${kit_libraries})
+    target_include_directories(direct_${kit} SYSTEM INTERFACE ${kit_include})
+  endif()
+endforeach()
+
+add_library(test_support STATIC support/command.cpp support/files.cpp support/node.cpp)
+target_link_libraries(test_support PUBLIC cublas_lazy_loader GTest::gmock)
+target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(test_support PUBLIC CUBLAS_LAZY_TEST_KITS="${CUBLAS_LAZY_TEST_KITS}")
+add_dependencies(test_support fakes programs)
+
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${given_SOURCES})
+  target_link_libraries(${name} PRIVATE ${given_LIBRARIES} GTest::gmock_main)
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  cublas_lazy_use_headers(${name} nlohmann/json.hpp nlohmann-json3-dev)
+  # Optimising test code takes longer than running it.
+  target_compile_options(${name} PRIVATE -O0)
+endfunction()
+
+# Registers a program's tests as TIER.Suite.Name. Further arguments are test properties.
+function(add_tier tier program)
+  gtest_discover_tests(${program} TEST_PREFIX "${tier}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300 ${ARGN})
+endfunction()
+
+add_test_program(unit_tests LIBRARIES test_support SOURCES
+                 unit/discovery_test.cpp unit/readers_test.cpp unit/selection_test.cpp
+                 unit/settings_test.cpp unit/verify_test.cpp fuzz/properties.cpp)
+add_tier(unit unit_tests)
+
+add_test_program(scenario_tests LIBRARIES test_support SOURCES
+                 scenarios/binding_test.cpp scenarios/command_test.cpp scenarios/driver_test.cpp
+                 scenarios/finding_test.cpp scenarios/pairing_test.cpp scenarios/settings_test.cpp)
+add_tier(fakes scenario_tests)
+
+add_test_program(race_tests LIBRARIES test_support SOURCES scenarios/concurrency_test.cpp)
+add_tier(races race_tests)
+
+add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp)
+add_tier(kits kit_tests)
+
+set(api_sources api/blas_arguments_test.cpp api/gemm_results_test.cpp api/runtime_test.cpp api/gemm_case.cpp)
+add_test_program(api_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES ${api_sources})
+foreach(blas embedded openblas blis)
+  add_test(NAME cpu.${blas} COMMAND api_tests)
+  set_tests_properties(cpu.${blas} PROPERTIES SKIP_REGULAR_EXPRESSION "CUBLAS_LAZY_CPU_BLAS: no "
+                       ENVIRONMENT "CUBLAS_LAZY_BACKEND=cpu;CUBLAS_LAZY_CPU_BLAS=${blas}")
+endforeach()
+
+if(NOT CUBLAS_LAZY_SANITIZE)
+  add_subdirectory(benchmarks)
+  add_subdirectory(consumers)
+
+  add_executable(digests gpu/digests.cpp)
+  target_link_libraries(digests PRIVATE test_support)
+  add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu/gpu_test.cpp)
+  add_tier(gpu gpu_tests RESOURCE_LOCK gpu)
+  add_tier(gpu api_tests RESOURCE_LOCK gpu)
+  if(TARGET direct_13.0)
+    add_test_program(api_tests_direct LIBRARIES direct_13.0 SOURCES ${api_sources})
+    add_tier(gpu.direct api_tests_direct RESOURCE_LOCK gpu)
+  endif()
+endif()
+
+if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz fuzz/fuzz.cpp fuzz/properties.cpp)
+  target_link_libraries(fuzz PRIVATE cublas_lazy_loader)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

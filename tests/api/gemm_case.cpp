@@ -1,0 +1,125 @@
+#include "tests/api/gemm_case.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <sstream>
+
+namespace cublas_lazy::test {
+namespace {
+
+bool is_complex(cudaDataType type) { return type == CUDA_C_8I || type == CUDA_C_32F || type == CUDA_C_64F; }
+bool is_int8(cudaDataType type) { return type == CUDA_R_8I || type == CUDA_C_8I; }
+
+template <class T>
+void append(Bytes& bytes, T value) {
+  bytes.resize(bytes.size() + sizeof value);
+  std::memcpy(&bytes[bytes.size() - sizeof value], &value, sizeof value);
+}
+
+void append_part(Bytes& bytes, double value, cudaDataType type) {
+  const auto single = static_cast<float>(value);
+  const int whole = std::isnan(value) ? 99 : static_cast<int>(value);
+  switch (type) {
+    case CUDA_R_16F: return append(bytes, __float2half(single));
+    case CUDA_R_16BF: return append(bytes, __float2bfloat16(single));
+    case CUDA_R_8I:
+    case CUDA_C_8I: return append(bytes, static_cast<int8_t>(whole));
+    case CUDA_R_32I: return append(bytes, whole);
+    case CUDA_R_64F:
+    case CUDA_C_64F: return append(bytes, value);
+    default: return append(bytes, single);
+  }
+}
+
+class Dice {
+ public:
+  Dice(const Types& types, unsigned seed) : types_(types), engine_(seed) {}
+
+  int between(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
+
+  /// Mostly small, sometimes past the edge of a tile. cuBLAS wants int8 in multiples of four.
+  int size() {
+    const int length = between(0, 11) == 0 ? between(257, 280) : between(1, 24);
+    return is_int8(types_.input) ? (length + 3) / 4 * 4 : length;
+  }
+
+  Number number(int most) {
+    return {static_cast<double>(between(-most, most)), is_complex(types_.input) ? between(-most, most) : 0.0};
+  }
+
+  /// Whatever lies outside the matrices is NaN, and so is a matrix that must not be read.
+  RandomMatrices matrices(int rows, int columns, int count, cublasOperation_t op, bool is_read) {
+    const int unit = is_int8(types_.input) ? 4 : 1;
+    RandomMatrices result{op, (op == CUBLAS_OP_N ? rows : columns) + unit * between(0, 3), 0, {}};
+    result.stride = static_cast<long long>(result.leading_dimension) * (op == CUBLAS_OP_N ? columns : rows);
+    result.stride = (result.stride + between(0, 20) + 15) / 16 * 16;
+    result.values.assign(static_cast<size_t>(result.stride * count), Number(NAN, NAN));
+    for (int batch = 0; batch < count && is_read; ++batch) {
+      for (int index = 0; index < rows * columns; ++index) result.at(batch, index % rows, index / rows) = number(1);
+    }
+    return result;
+  }
+
+  cublasOperation_t op() { return static_cast<cublasOperation_t>(between(0, 2)); }
+
+ private:
+  Types types_;
+  std::mt19937 engine_;
+};
+
+Number after_op(RandomMatrices& matrices, int batch, int row, int column) {
+  const Number value = matrices.at(batch, row, column);
+  return matrices.op == CUBLAS_OP_C ? std::conj(value) : value;
+}
+
+}  // namespace
+
+size_t element_size(cudaDataType type) { return encode({0}, type).size(); }
+
+Bytes encode(const std::vector<Number>& values, cudaDataType type) {
+  Bytes bytes;
+  for (const Number& value : values) {
+    append_part(bytes, value.real(), type);
+    if (is_complex(type)) append_part(bytes, value.imag(), type);
+  }
+  return bytes;
+}
+
+Number& RandomMatrices::at(int batch, int row, int column) {
+  if (op != CUBLAS_OP_N) std::swap(row, column);
+  return values[static_cast<size_t>(batch * stride + row + static_cast<long long>(column) * leading_dimension)];
+}
+
+GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched) {
+  Dice dice(types, seed);
+  m = dice.size();
+  n = dice.size();
+  k = dice.size();
+  batch_count = is_batched ? dice.between(1, 3) : 1;
+  alpha = dice.between(0, 7) == 0 ? Number() : dice.number(2);
+  beta = dice.number(2);
+  a = dice.matrices(m, k, batch_count, dice.op(), alpha != Number());
+  b = dice.matrices(k, n, batch_count, dice.op(), alpha != Number());
+  c = dice.matrices(m, n, batch_count, CUBLAS_OP_N, beta != Number());
+
+  RandomMatrices result = c;
+  for (int batch = 0; batch < batch_count; ++batch) {
+    for (int index = 0; index < m * n; ++index) {
+      const int row = index % m;
+      const int column = index / m;
+      Number sum;
+      for (int p = 0; p < k && alpha != Number(); ++p) sum += after_op(a, batch, row, p) * after_op(b, batch, p, column);
+      result.at(batch, row, column) = alpha * sum + (beta != Number() ? beta * c.at(batch, row, column) : Number());
+    }
+  }
+  expected = result.values;
+}
+
+std::string GemmCase::describe() const {
+  std::ostringstream text;
+  text << m << "x" << n << "x" << k << " ops " << a.op << b.op << " batches " << batch_count << " alpha " << alpha
+       << " beta " << beta;
+  return text.str();
+}
+
+}  // namespace cublas_lazy::test

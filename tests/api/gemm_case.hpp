@@ -1,0 +1,49 @@
+// A seeded random GEMM of small whole numbers. Its result is exact in every type, so it is compared
+// bit for bit, padding included.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace cublas_lazy::test {
+
+using Number = std::complex<double>;
+using Bytes = std::vector<unsigned char>;
+
+struct Types {
+  cudaDataType input;
+  cudaDataType output;
+  cudaDataType scalar;
+  cublasComputeType_t compute;
+};
+
+size_t element_size(cudaDataType type);
+Bytes encode(const std::vector<Number>& values, cudaDataType type);
+
+struct RandomMatrices {
+  cublasOperation_t op = CUBLAS_OP_N;
+  int leading_dimension = 0;
+  long long stride = 0;
+  std::vector<Number> values;
+
+  Number& at(int batch, int row, int column);
+};
+
+struct GemmCase {
+  GemmCase(const Types& types, unsigned seed, bool is_batched);
+
+  std::string describe() const;
+
+  int m, n, k, batch_count;
+  Number alpha, beta;
+  RandomMatrices a, b, c;
+  std::vector<Number> expected;
+};
+
+}  // namespace cublas_lazy::test

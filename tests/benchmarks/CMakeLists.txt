@@ -1,0 +1,32 @@
+find_package(benchmark REQUIRED)
+
+function(add_workload name library)
+  add_library(workload_${name} MODULE workload.c)
+  target_link_libraries(workload_${name} PRIVATE ${library})
+  # Equal alignment keeps the luck of code placement out of a comparison of nanoseconds.
+  target_compile_options(workload_${name} PRIVATE -falign-loops=64)
+  set_target_properties(workload_${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()
+
+function(add_idle name)
+  add_executable(idle_${name} idle.c)
+  target_link_libraries(idle_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_workload(lazy cublas_lazy::cublas_lazy)
+add_idle(static cublas_lazy::cublas_lazy)
+add_idle(shared cublas_lazy::shared)
+add_idle(empty)
+target_compile_definitions(idle_empty PRIVATE IDLE_WITHOUT_CUDA)
+
+foreach(kit 11.8 13.0)
+  if(TARGET direct_${kit})
+    add_workload(${kit} direct_${kit})
+  endif()
+endforeach()
+if(TARGET direct_13.0)
+  add_idle(direct direct_13.0)
+endif()
+
+add_executable(benchmarks benchmarks.cpp)
+target_link_libraries(benchmarks PRIVATE test_support benchmark::benchmark)

@@ -1,0 +1,151 @@
+// cublas_lazy beside direct linking. Each comparison alternates the two within one run, and reports
+// medians: that cancels drift in clocks and temperature.
+//
+//   benchmarks [KIT] [--benchmark_filter=...]
+#include <benchmark/benchmark.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <cstdlib>
+
+#include "loader/discover.hpp"
+#include "loader/select.hpp"
+#include "tests/benchmarks/workloads.hpp"
+#include "tests/support/files.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+LoadedWorkload direct;
+LoadedWorkload lazy;
+
+template <class Work>
+double seconds_for(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values.empty() ? 0 : values[values.size() / 2];
+}
+
+/// The median of `measure(0)` and of `measure(1)`, taken in turns with the order alternating.
+template <class Measure>
+std::array<double, 2> side_by_side(benchmark::State& state, Measure measure) {
+  std::array<std::vector<double>, 2> samples;
+  while (state.KeepRunning()) {
+    const size_t first = samples[0].size() % 2;
+    for (const size_t side : {first, 1 - first}) samples[side].push_back(measure(side));
+  }
+  return {median(samples[0]), median(samples[1])};
+}
+
+const workload& workload_of(size_t side) { return *(side == 0 ? direct : lazy).functions; }
+
+void forwarded_call(benchmark::State& state, workload_call call) {
+  constexpr long count = 100'000;
+  if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
+  if (workload_of(0).repeat(call, 1) == 0) return state.SkipWithError("skipped: no GPU");
+  if (workload_of(1).repeat(call, 1) == 0) return state.SkipWithError("the call failed through cublas_lazy");
+  const auto [theirs, ours] =
+      side_by_side(state, [&](size_t side) { return seconds_for([&] { workload_of(side).repeat(call, count); }); });
+  state.counters = {{"direct_ns", theirs / count * 1e9}, {"lazy_ns", ours / count * 1e9}, {"cost_ratio", ours / theirs}};
+}
+
+void gemm_4096(benchmark::State& state, workload_type type) {
+  constexpr int runs = 10;
+  if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
+  if (workload_of(0).prepare(type) == 0) return state.SkipWithError("skipped: no GPU");
+  if (workload_of(1).prepare(type) == 0 || workload_of(0).multiply(runs) < 0 || workload_of(1).multiply(runs) < 0 ||
+      workload_of(0).digest() != workload_of(1).digest()) {
+    return state.SkipWithError("the results differ");
+  }
+  const auto [theirs, ours] = side_by_side(state, [&](size_t side) { return workload_of(side).multiply(runs); });
+  const double tera_operations = 2e-12 * runs * WORKLOAD_SIZE * WORKLOAD_SIZE * WORKLOAD_SIZE;
+  state.counters = {{"direct_TFLOPs", tera_operations / theirs}, {"lazy_TFLOPs", tera_operations / ours}, {"speed_ratio", theirs / ours}};
+}
+
+/// From spawn to exit, beside an empty program.
+void idle_process(benchmark::State& state, const char* name) {
+  std::array<std::string, 2> programs{built("idle_empty"), built(name)};
+  std::array<double, 2> peak_kib{};
+  for (const size_t side : {0U, 1U}) {
+    const Outcome outcome = Command{programs[side], {"peak"}, inherited_environment()}.run();
+    if (outcome.exit_code != 0) return state.SkipWithError("skipped: the program does not start here");
+    peak_kib[side] = std::stod(outcome["peak"]);
+  }
+  const auto [empty, linked] = side_by_side(state, [&](size_t side) {
+    return seconds_for([&] {
+      const std::array<char*, 2> arguments{programs[side].data(), nullptr};
+      pid_t child = 0;
+      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0) waitpid(child, nullptr, 0);
+    });
+  });
+  state.counters = {{"empty_ms", empty * 1e3}, {"extra_ms", (linked - empty) * 1e3}, {"extra_MiB", (peak_kib[1] - peak_kib[0]) / 1024}};
+}
+
+/// Finding, reading and judging every install; all but the winner's dlopen.
+void choose(benchmark::State& state, const std::vector<std::string>& path) {
+  Facts start;
+  start.caller.runtime_headers = {13, 0};
+  start.settings.path = path;
+  start.driver.cuda = {12, 4};
+  start.driver.gpus = {{"", {8, 0}}};
+  size_t candidates = 0;
+  while (state.KeepRunning()) {
+    Facts facts = start;
+    discover(Process::current(), facts);
+    candidates = select(facts).verdicts.size();
+  }
+  state.counters["candidates"] = static_cast<double>(candidates);
+}
+
+/// The fakes have the export tables of the releases that they stand for.
+void choose_among_fakes(benchmark::State& state) {
+  const std::array<const char*, 5> kits{"12.4", "13.0", "11.8", "12.9", "11.2"};
+  const Scratch scratch;
+  std::vector<std::string> path;
+  for (size_t index = 0; index < static_cast<size_t>(state.range(0)); ++index) {
+    path.push_back(install_fake(kits[index % kits.size()], scratch / std::to_string(index) / "lib64").parent_path());
+  }
+  choose(state, path);
+  state.SetComplexityN(state.range(0));
+}
+
+/// The eight kits that the tests fetch, two fakes to make ten, and the automatic search on top.
+void choose_among_ten_and_this_machine(benchmark::State& state) {
+  if (!fs::exists(CUBLAS_LAZY_TEST_KITS)) return state.SkipWithError("skipped: the real kits are not fetched");
+  std::vector<std::string> path{fake_kit("12.4"), fake_kit("13.0"), "default"};
+  for (const char* kit : {"10.1", "10.2", "11.2", "11.8", "12.4", "12.9", "13.0", "13.5"}) {
+    path.push_back(fs::path(CUBLAS_LAZY_TEST_KITS) / kit);
+  }
+  choose(state, path);
+}
+
+BENCHMARK_CAPTURE(forwarded_call, cublasGetProperty, WORKLOAD_GET_PROPERTY)->Iterations(401);
+BENCHMARK_CAPTURE(forwarded_call, cublasGetPointerMode, WORKLOAD_GET_POINTER_MODE)->Iterations(401);
+BENCHMARK_CAPTURE(forwarded_call, cudaGetLastError, WORKLOAD_GET_LAST_ERROR)->Iterations(401);
+BENCHMARK_CAPTURE(gemm_4096, f32, WORKLOAD_F32)->Iterations(41);
+BENCHMARK_CAPTURE(gemm_4096, f16, WORKLOAD_F16)->Iterations(401);
+BENCHMARK_CAPTURE(gemm_4096, f64, WORKLOAD_F64)->Iterations(41);
+BENCHMARK_CAPTURE(idle_process, static, "idle_static")->Iterations(1001);
+BENCHMARK_CAPTURE(idle_process, shared, "idle_shared")->Iterations(1001);
+BENCHMARK_CAPTURE(idle_process, direct, "idle_direct")->Iterations(11);
+BENCHMARK(choose_among_fakes)->Arg(1)->Arg(10)->Arg(30)->Arg(100)->Unit(benchmark::kMillisecond)->Complexity();
+BENCHMARK(choose_among_ten_and_this_machine)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace cublas_lazy::test
+
+int main(int argc, char** argv) {
+  using namespace cublas_lazy::test;
+  benchmark::Initialize(&argc, argv);
+  direct = load_workload(argc > 1 ? argv[1] : "13.0");
+  setenv("CUBLAS_LAZY_PATH", direct.install.c_str(), 1);
+  lazy = load_workload("lazy");
+  benchmark::AddCustomContext("kit", direct.install);
+  benchmark::RunSpecifiedBenchmarks();
+}

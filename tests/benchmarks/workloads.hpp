@@ -1,0 +1,32 @@
+// Loads the plug-ins that workload.c is built into.
+#pragma once
+
+#include <string>
+
+#include "loader/layouts.hpp"
+#include "loader/os.hpp"
+#include "loader/path.hpp"
+#include "tests/benchmarks/workload.h"
+#include "tests/support/command.hpp"
+
+namespace cublas_lazy::test {
+
+struct LoadedWorkload {
+  const workload* functions = nullptr;
+  std::string error;
+  /// For a directly linked one: the install that it got, as a value for CUBLAS_LAZY_PATH.
+  std::string install;
+};
+
+/// `name` is "lazy", or the name of a kit.
+inline LoadedWorkload load_workload(const std::string& name) {
+  LoadedWorkload loaded;
+  void* plugin = os::open_library(built("workload_" + name + ".so"), loaded.error);
+  loaded.functions = static_cast<const workload*>(os::find_symbol(plugin, "workload"));
+  if (const void* create = os::find_symbol(plugin, "cublasCreate_v2")) {
+    loaded.install = install_root(parent_folder(os::real_path(os::module_of(create))));
+  }
+  return loaded;
+}
+
+}  // namespace cublas_lazy::test

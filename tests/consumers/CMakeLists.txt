@@ -1,0 +1,22 @@
+# Each test builds a small project against a fresh install, as a user would.
+
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/installed")
+add_test(NAME consumers.install COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}")
+set_tests_properties(consumers.install PROPERTIES FIXTURES_SETUP installed)
+
+list(JOIN cuda_include ":" include_list)
+set(environment "SOURCE=${PROJECT_SOURCE_DIR}" "PREFIX=${prefix}" "LIBDIR=${prefix}/${CMAKE_INSTALL_LIBDIR}"
+    "FAKES=${PROJECT_BINARY_DIR}/fakes" "KITS=${CUBLAS_LAZY_TEST_KITS}" "CUDA_INCLUDE=${include_list}"
+    "CUDA_MAJOR=${cuda_major}" "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
+
+foreach(way plain_c plugin own_spdlog leftover_cudart shared_exports every_entry_point pkg_config
+        find_package other_major add_subdirectory fetch_content)
+  add_test(NAME consumers.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${way})
+  set_tests_properties(consumers.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${environment}" TIMEOUT 600)
+endforeach()
+
+# Also built here, so that the compiler's warnings and clang-tidy see it.
+add_library(own_spdlog OBJECT own_spdlog/main.cpp)
+target_compile_definitions(own_spdlog PRIVATE FMT_HEADER_ONLY)
+target_link_libraries(own_spdlog PRIVATE cublas_lazy::cublas_lazy)

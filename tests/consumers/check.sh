@@ -1,0 +1,148 @@
+#!/usr/bin/env bash
+# Builds and runs one kind of consumer. CMakeLists.txt beside this file sets the environment.
+set -euo pipefail
+
+example=$SOURCE/examples/sgemm.c
+consumers=$SOURCE/tests/consumers
+archive=("$LIBDIR/libcublas_lazy.a" -ldl -lpthread -lm)
+IFS=: read -ra cuda_folders <<<"$CUDA_INCLUDE"
+includes=("${cuda_folders[@]/#/-I}" "-I$PREFIX/include")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+  echo "failed: $*" >&2
+  exit 1
+}
+
+skip() {
+  echo "skipped: $*"
+  exit 77
+}
+
+computes() { CUBLAS_LAZY_BACKEND=cpu "$@" | grep ': 0 of .* wrong' || fail "$* gave no right result"; }
+
+needs() { readelf --dynamic "$1" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'; }
+
+needs_only_glibc() {
+  ! needs "$1" | grep -Ev '^(lib(c|m|dl|pthread)\.so|ld-linux|ld64)' || fail "$1 needs more than glibc"
+}
+
+# Without what the toolchain's start-up files define.
+exports() {
+  nm --dynamic --defined-only --format=just-symbols "$1" |
+    grep -Ev '@GLIBC|^(_start|_init|_fini|_e(nd|data)|_IO_stdin_used|_*(bss|data)_(start|end)_*|__end__|__libc_csu_.*)$' || true
+}
+
+exports_only() { [[ $(exports "$1" | xargs) == "$2" ]] || fail "$1 exports: $(exports "$1" | head)"; }
+
+configure() { cmake -G Ninja -B build -S "$consumers/$1" "-DEXAMPLE=$example" "${@:2}"; }
+
+build_from_source() {
+  configure "$1" "-DCUBLAS_LAZY_SOURCE=$SOURCE" "-DCUBLAS_LAZY_CUDA_INCLUDE=${CUDA_INCLUDE//:/;}" "${@:2}"
+  cmake --build build --target app
+  computes build/app
+  needs_only_glibc build/app
+}
+
+check_plain_c() {
+  "$CC" "${includes[@]}" "$example" "${archive[@]}" -rdynamic -o app
+  computes ./app
+  needs_only_glibc app
+  exports_only app main
+  ! nm --extern-only --defined-only --format=just-symbols "${archive[0]}" | grep -Ev '^(cublas|cuda|$)' ||
+    fail "the archive has global symbols that are not entry points"
+}
+
+check_plugin() {
+  "$CC" "${includes[@]}" -shared -fPIC "$SOURCE/tests/programs/plugin.c" "${archive[@]}" -Wl,--no-undefined -o plugin.so
+  needs_only_glibc plugin.so
+  exports_only plugin.so plugin_cublas_path
+}
+
+check_own_spdlog() {
+  local runtime
+  for runtime in -shared-libgcc "-static-libstdc++"; do
+    "$CXX" -std=c++17 "${includes[@]}" -DFMT_HEADER_ONLY "$consumers/own_spdlog/main.cpp" "${archive[@]}" "$runtime" -o app
+    CUBLAS_LAZY_BACKEND=cpu ./app >out 2>err
+    [[ $(cat out) == "own: caught status 7" ]] || fail "the program's log has: $(cat out)"
+    grep '^cublas_lazy: cublasSgemm_v2: a size is negative' err || fail "our log has: $(cat err)"
+  done
+}
+
+check_leftover_cudart() {
+  local cudart=("-L$FAKES/13.0/lib64" -lcudart "-Wl,-rpath,$FAKES/13.0/lib64")
+  "$CC" "${includes[@]}" "$example" "${archive[@]}" -Wl,--as-needed "${cudart[@]}" -o after
+  computes ./after
+  needs_only_glibc after
+  "$CC" "${includes[@]}" "$example" -Wl,--no-as-needed "${cudart[@]}" "${archive[@]}" -o before
+  computes ./before
+  needs before | grep libcudart || fail "the README says that this can tie a program to libcudart"
+}
+
+check_shared_exports() {
+  local library=$LIBDIR/libcublas_lazy_shared.so
+  needs_only_glibc "$library"
+  readelf --dynamic "$library" | grep -F "[libcublas_lazy_shared.so.$CUDA_MAJOR]" || fail "wrong soname"
+  ! exports "$library" | grep -Ev "^((cublas|cuda)\w+@@)?CUBLAS_LAZY_$CUDA_MAJOR\$" ||
+    fail "symbols are exported outside our version node"
+}
+
+# A second opinion on the generator: the preprocessor says what is declared, and nm what is exported.
+check_every_entry_point() {
+  local libraries header
+  shopt -s nullglob
+  libraries=("${cuda_folders[@]/%//../lib}")
+  mapfile -t libraries < <(find -L "${libraries[@]}" -maxdepth 1 -regex '.*/libcu\(blas\|blasLt\|dart\)\.so\..*' 2>/dev/null)
+  ((${#libraries[@]} >= 3)) || skip "NVIDIA's libraries are not beside these headers"
+  nm --dynamic --defined-only --format=just-symbols "${libraries[@]}" | sed 's/@.*//' | sort -u >exported
+  for header in cublas.h cublas_v2.h cublasXt.h cublasLt.h cuda_runtime_api.h cuda_{gl,egl,vdpau}_interop.h; do
+    for twins in -U -D; do
+      "$CXX" -E -P -x c++ "${includes[@]}" "-I$SOURCE/src/entry/graphics_types" -include GL/gl.h \
+        "${twins}CUDA_API_PER_THREAD_DEFAULT_STREAM" -include "$header" /dev/null
+    done
+  done | grep -oE '\bcu(blas|da)[A-Z]\w+ *\(' | tr -d ' (' | sort -u >declared
+  nm --extern-only --defined-only --format=just-symbols "${archive[0]}" | sort -u >ours
+  comm -12 exported declared >wanted
+  echo "$(wc -l <wanted) functions are declared and exported"
+  (($(wc -l <wanted) > 850)) || fail "too few to be right"
+  ! comm -23 wanted ours | grep . || fail "these have no entry point"
+}
+
+check_pkg_config() {
+  local name flags
+  cp -r "$PREFIX" moved
+  for name in cublas_lazy cublas_lazy_shared; do
+    read -ra flags < <(PKG_CONFIG_PATH=moved${LIBDIR#"$PREFIX"}/pkgconfig pkg-config --cflags --libs "$name")
+    "$CC" "$example" "${flags[@]}" -o app
+    LD_LIBRARY_PATH=$LIBDIR computes ./app
+  done
+}
+
+check_find_package() {
+  cp -r "$PREFIX" moved
+  configure find_package "-DCMAKE_PREFIX_PATH=$work/moved" "-DOWN_RUNTIME=$FAKES/13.0/lib64/libcudart.so"
+  cmake --build build
+  computes build/with_static
+  computes build/with_shared
+  needs_only_glibc build/with_static
+  nm --undefined-only build/with_blas | grep cudaMalloc || fail "the runtime is not the program's own"
+}
+
+check_other_major() {
+  local other=$KITS/$((CUDA_MAJOR == 11 ? 12 : 11)).$((CUDA_MAJOR == 11 ? 4 : 8))
+  [[ -d $other ]] || skip "the real kits are not fetched"
+  ! configure find_package "-DCMAKE_PREFIX_PATH=$PREFIX" \
+    "-DCUBLAS_LAZY_CUDA_INCLUDE=$(printf '%s;' "$other"/nvidia/*/include)" >log 2>&1 ||
+    fail "the package accepted headers of another major"
+  tr -s '\n ' ' ' <log | grep "built for the headers of CUDA $CUDA_MAJOR" || fail "$(cat log)"
+}
+
+check_add_subdirectory() { build_from_source add_subdirectory; }
+
+check_fetch_content() {
+  build_from_source fetch_content -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+}
+
+"check_$1"

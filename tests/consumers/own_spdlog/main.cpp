@@ -1,0 +1,23 @@
+// A C++ program with its own spdlog and exceptions, while cublas_lazy throws and logs inside.
+#include <cublas_v2.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <stdexcept>
+#include <string>
+
+int main() {
+  try {
+    // The same name as ours, and settings that would silence or reformat a shared registry.
+    const auto logger = spdlog::stdout_logger_mt("cublas_lazy");
+    spdlog::set_pattern("own: %v");
+    spdlog::set_level(spdlog::level::critical);
+    cublasHandle_t handle = nullptr;
+    cublasCreate(&handle);
+    const int status = cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, -1, 1, 1, nullptr, nullptr, 1,
+                                   nullptr, 1, nullptr, nullptr, 1);
+    throw std::runtime_error("status " + std::to_string(status));
+  } catch (const std::exception& error) {
+    spdlog::get("cublas_lazy")->critical("caught {}", error.what());
+  }
+}

@@ -1,0 +1,51 @@
+#include "fake.h"
+
+FAKE_TRACE_LOADING
+
+enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201, CAPABILITY_MAJOR = 75 };
+
+static _Atomic pid_t started_in;
+
+int cuDriverGetVersion(int* version) {
+  *version = fake_setting("FAKE_DRIVER_CUDA", 13000);
+  return 0;
+}
+
+/* As with the real driver, a child cannot use CUDA once its parent has started it. */
+int cuInit(unsigned flags) {
+  (void)flags;
+  fake_trace(__func__);
+  if (started_in != 0 && started_in != getpid()) return NOT_INITIALIZED;
+  const int status = fake_setting("FAKE_INIT_STATUS", fake_gpu_count() > 0 ? 0 : NO_DEVICE);
+  if (status == 0) started_in = getpid();
+  return status;
+}
+
+int cuDeviceGetCount(int* count) {
+  if (started_in != getpid()) return NOT_INITIALIZED;
+  *count = fake_gpu_count();
+  return 0;
+}
+
+int cuDeviceGet(int* device, int index) {
+  *device = index;
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  *value = attribute == CAPABILITY_MAJOR ? fake_capability(device) / 10 : fake_capability(device) % 10;
+  return 0;
+}
+
+int cuDeviceGetName(char* name, int size, int device) {
+  snprintf(name, (size_t)size, "Fake %d", fake_capability(device));
+  return 0;
+}
+
+int cuMemGetInfo_v2(size_t* available, size_t* total) {
+  const int mebibytes = fake_setting("FAKE_FREE_MIB", -1);
+  if (mebibytes < 0) return INVALID_CONTEXT;
+  *available = (size_t)mebibytes << 20;
+  *total = (size_t)16384 << 20;
+  return 0;
+}

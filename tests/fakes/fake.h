@@ -1,0 +1,59 @@
+/* What the fakes share. They take orders from FAKE_* variables and append events to $FAKE_TRACE. */
+#pragma once
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr. */
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static inline int fake_setting(const char* name, int otherwise) {
+  const char* value = getenv(name);
+  return value != NULL ? atoi(value) : otherwise;
+}
+
+/* Writes "event /path/of/this/library". */
+static inline void fake_trace(const char* event) {
+  static const char marker = 0;
+  const char* path = getenv("FAKE_TRACE");
+  Dl_info self;
+  if (path == NULL || dladdr(&marker, &self) == 0) return;
+  const int file = open(path, O_WRONLY | O_APPEND | O_CREAT, 0644);
+  dprintf(file, "%s %s\n", event, self.dli_fname);
+  close(file);
+}
+
+#define FAKE_TRACE_LOADING                                      \
+  __attribute__((constructor)) static void fake_loaded(void) {  \
+    fake_trace("load");                                         \
+    usleep((useconds_t)fake_setting("FAKE_LOAD_MICROSECONDS", 0)); \
+  }                                                             \
+  __attribute__((destructor)) static void fake_unloaded(void) { fake_trace("unload"); }
+
+/* Starts the driver as NVIDIA's libraries do, and gives its status. */
+static inline int fake_start_driver(void) {
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  int (*init)(unsigned) = NULL;
+  if (driver != NULL) *(void**)&init = dlsym(driver, "cuInit");
+  return init != NULL ? init(0) : 35;
+}
+
+/* FAKE_GPUS is a list of capabilities such as "9.0,6.1". Gives 10 * major + minor, or 0. */
+static inline int fake_capability(int index) {
+  const char* entry = getenv("FAKE_GPUS");
+  for (; entry != NULL && index > 0; --index) {
+    entry = strchr(entry, ',');
+    if (entry != NULL) ++entry;
+  }
+  int major = 0;
+  int minor = 0;
+  return entry != NULL && sscanf(entry, "%d.%d", &major, &minor) == 2 ? major * 10 + minor : 0;
+}
+
+static inline int fake_gpu_count(void) {
+  int count = 0;
+  while (fake_capability(count) != 0) ++count;
+  return count;
+}

@@ -1,0 +1,64 @@
+#include "tests/fuzz/properties.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "loader/elf_file.hpp"
+#include "loader/loader_cache.hpp"
+#include "loader/path.hpp"
+#include "loader/report.hpp"
+#include "loader/text.hpp"
+#include "tests/support/files.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+std::string broken_by_bounds(std::string_view text) {
+  const std::optional<VersionBounds> bounds = VersionBounds::parse(text);
+  if (!bounds) return {};
+  const std::optional<VersionBounds> again = VersionBounds::parse(bounds->to_string());
+  for (const Version& version : {Version{10, 2, 2}, Version{11, 11, 3}, Version{12, 4, 5}, Version{14, 0, 0}}) {
+    if (!again || again->allows(version) != bounds->allows(version)) return "bounds mean the same once printed";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string broken_by_library_file(std::string_view bytes) {
+  const ElfFile file = ElfFile::read(MemorySource(bytes));
+  if (!file.defect.empty()) return file.exports.empty() && file.soname.empty() ? "" : "a defect leaves no names";
+  if (file.exports.size() > most_elf_symbols || file.needed.size() > most_elf_dynamic_entries) return "the limits hold";
+  for (const std::string_view name : {file.soname, file.exports.empty() ? file.soname : file.exports.back()}) {
+    if (name.size() > longest_elf_name || bytes.find(name) == std::string_view::npos) return "names come from the file";
+  }
+  return {};
+}
+
+std::string broken_by_loader_cache(std::string_view bytes) {
+  for (const std::string& folder : folders_in_loader_cache(MemorySource(bytes))) {
+    if (!is_absolute(folder)) return "folders are absolute";
+  }
+  return {};
+}
+
+std::string broken_by_setting(std::string_view text) {
+  Report report;
+  RawSettings raw;
+  raw.values.fill(std::string(text));
+  report.facts.settings = parse_settings(raw, FunctionSet().set(), "/home/user");
+  const Settings& settings = report.facts.settings;
+  if (settings.path.empty() || settings.backends.empty()) return "there is always a path and a backend";
+  if (contains(settings.path, "")) return "no entry of the path is empty";
+  if (contains(settings.backends, Backend::cpu) && lower(text).find("cpu") == std::string::npos) {
+    return "the cpu is never used unless named";
+  }
+  for (const std::string& error : settings.errors) {
+    if (!starts_with(error, "CUBLAS_LAZY_")) return "a message names its variable";
+  }
+  report.selection = select(report.facts);
+  if (!nlohmann::json::accept(to_json(report))) return "the report is valid JSON";
+  if (to_text(report).find('\x1b') != std::string::npos) return "the report cannot drive a terminal";
+  return broken_by_bounds(text);
+}
+
+}  // namespace cublas_lazy::test

@@ -1,0 +1,95 @@
+// What only a real GPU and driver can show.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/command.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Gpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    const json report = json::parse(run("cublas-lazy", {"doctor", "--json"}).out);
+    if (report["backend"] != "vendor") GTEST_SKIP() << "no GPU to use: " << report["cublas"]["reason"];
+  }
+
+  Outcome run(const std::string& program, const std::vector<std::string>& arguments) {
+    return Command{built(program), arguments, environment}.run();
+  }
+
+  Environment environment = inherited_environment();
+};
+
+class GpuWithKit : public Gpu, public testing::WithParamInterface<const char*> {};
+
+TEST_P(GpuWithKit, ResultsAreThoseOfDirectLinkingBitForBit) {
+  const Outcome direct = run("digests", {GetParam()});
+  if (direct.exit_code == 3) GTEST_SKIP() << direct["not_loaded"];
+  environment["CUBLAS_LAZY_PATH"] = direct["install"];
+  if (direct.exit_code != 0 && run("cublas-lazy", {"doctor"}).exit_code != 0) {
+    GTEST_SKIP() << "this node cannot run kit " << GetParam();
+  }
+  ASSERT_EQ(direct.exit_code, 0) << direct.err;
+
+  const Outcome lazy = run("digests", {"lazy"});
+  const std::vector<std::string> expected = direct.values();
+  EXPECT_THAT(lazy.values(), ElementsAre(expected.at(0), expected.at(1), expected.at(2), "")) << lazy.err;
+  const Outcome gemm = run("cublas-lazy", {"gemm", "--size", "4096"});
+  EXPECT_THAT(gemm.out, AllOf(HasSubstr("verified on the GPU"), HasSubstr(direct["install"])));
+}
+
+INSTANTIATE_TEST_SUITE_P(Kits, GpuWithKit, testing::Values("11.8", "13.0"));
+
+TEST_F(Gpu, TheCommandVerifiesEveryType) {
+  for (const char* type : {"f32", "f64", "f16", "bf16", "tf32", "int8", "c32", "c64"}) {
+    const Outcome outcome = run("cublas-lazy", {"gemm", "-m", "1000", "-n", "516", "-k", "2052", "--transa", "C", "--type", type});
+    EXPECT_THAT(outcome.out, HasSubstr("verified on the GPU")) << type << outcome.err;
+  }
+}
+
+TEST_F(Gpu, TheExampleAndTheLegacyApiCompute) {
+  EXPECT_EQ(run("example_sgemm", {}).exit_code, 0);
+  EXPECT_THAT(run("legacy", {}).values(), ElementsAre("0", "64 0", "0", "0", "0"));
+}
+
+TEST_F(Gpu, AChildComputesAfterItsParentAskedQuestions) {
+  for (const char* program : {"probe", "probe_shared"}) {
+    const Outcome outcome = run(program, {"version", "status_text:1", "lt_layout", "fork", "create", "malloc"});
+    EXPECT_EQ(outcome["create"], "0") << outcome.err;
+    EXPECT_EQ(outcome["malloc"], "0");
+  }
+  // The control: starting CUDA in the parent does break the child.
+  const Outcome broken = run("probe", {"malloc", "fork", "create"});
+  EXPECT_EQ(broken["create"], "1");
+  EXPECT_THAT(broken.err, HasSubstr("forked after its parent started CUDA"));
+}
+
+TEST_F(Gpu, ManyThreadsMakeTheirFirstCallAtOnce) {
+  environment["CUBLAS_LAZY_DISABLE"] = "cudaDeviceReset";
+  const Outcome outcome = run("first_calls", {});
+  EXPECT_EQ(outcome["failures"], "0") << outcome.err;
+}
+
+TEST_F(Gpu, HiddenGpusGiveNvidiasOwnError) {
+  environment["CUDA_VISIBLE_DEVICES"] = "";
+  const Outcome outcome = run("probe", {"malloc", "create"});
+  EXPECT_THAT(outcome.values(), ElementsAre("100", "1"));
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("CUDA_VISIBLE_DEVICES")));
+}
+
+TEST_F(Gpu, AFullGpuIsNamedAsTheCause) {
+  const Outcome outcome = run("probe", {"fill_gpu", "create"});
+  EXPECT_EQ(outcome["fill_gpu"], "1");
+  EXPECT_THAT(outcome["create"], testing::AnyOf("1", "3"));
+  EXPECT_THAT(outcome.err, HasSubstr("memory is nearly full"));
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test

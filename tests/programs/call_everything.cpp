@@ -1,0 +1,42 @@
+// Calls every entry point with zeros, and prints "name=service" for each. Only fakes survive that.
+#include <cublas_lazy/cublas_lazy.h>
+#include <dlfcn.h>
+
+#include <cstdio>
+
+#include "src/entry/signatures.hpp"
+
+namespace {
+
+template <class Signature>
+struct Zeros;
+
+template <class Result, class... Arguments>
+struct Zeros<Result(Arguments...)> {
+  static void call(void* address) { reinterpret_cast<Result (*)(Arguments...)>(address)(Arguments()...); }
+};
+
+struct Entry {
+  const char* name;
+  void (*call)(void*);
+};
+
+#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments) \
+  {#name, Zeros<cublas_lazy::signature_##name>::call},
+constexpr Entry entries[] = {
+#include "src/entry/blas_entries.hpp"
+#include "src/entry/runtime_entries.hpp"
+};
+
+}  // namespace
+
+int main() {
+  for (const Entry& entry : entries) {
+    void* address = dlsym(RTLD_DEFAULT, entry.name);
+    if (address == nullptr) return 1;
+    // Once through the resolver and once through the slot.
+    entry.call(address);
+    entry.call(address);
+    std::printf("%s=%d\n", entry.name, cublas_lazy_function_service(entry.name));
+  }
+}

@@ -1,0 +1,194 @@
+/* Makes the calls that its arguments name, in order, and prints a line of "name=result" for each. */
+#include <cublasLt.h>
+#include <cublas_lazy/cublas_lazy.h>
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static cublasHandle_t handle;
+static const char* argument; /* What follows the colon in the current command. */
+
+static void print_text(const char* text) { printf("%s", text != NULL ? text : "(null)"); }
+
+static void create(void) {
+  printf("%d", cublasCreate(&handle));
+}
+
+static void sgemm(void) {
+  const float alpha = 6, a = 7, b = 9, beta = 11;
+  float c[12] = {0};
+  printf("%d", cublasSgemm(handle, CUBLAS_OP_T, CUBLAS_OP_C, 3, 4, 5, &alpha, &a, 8, &b, 10, &beta, c, 12));
+  for (int i = 0; i < 12; ++i) printf(" %g", c[i]);
+}
+
+static void gemm_ex(void) {
+  printf("%d", cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 0, 0, 0, NULL, NULL, CUDA_R_32F, 1, NULL,
+                            CUDA_R_32F, 1, NULL, NULL, CUDA_R_32F, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+}
+
+static void set_workspace(void) {
+  printf("%d", cublasSetWorkspace(handle, NULL, 0));
+}
+
+static void version(void) {
+  int parts[3] = {-1, -1, -1};
+  cublasStatus_t status = cublasGetProperty(MAJOR_VERSION, &parts[0]);
+  if (status == CUBLAS_STATUS_SUCCESS) status = cublasGetProperty(MINOR_VERSION, &parts[1]);
+  if (status == CUBLAS_STATUS_SUCCESS) status = cublasGetProperty(PATCH_LEVEL, &parts[2]);
+  if (status == CUBLAS_STATUS_SUCCESS) printf("%d.%d.%d", parts[0], parts[1], parts[2]);
+  if (status != CUBLAS_STATUS_SUCCESS) printf("status %d", status);
+}
+
+static void packed_versions(void) {
+  printf("%zu %zu", cublasLtGetVersion(), cublasGetCudartVersion());
+}
+
+static void status_text(void) {
+  const cublasStatus_t status = (cublasStatus_t)atoi(argument);
+  printf("%s: %s", cublasGetStatusName(status), cublasGetStatusString(status));
+}
+
+static void lt_layout(void) {
+  cublasLtMatrixLayout_t layout = NULL;
+  printf("%d", cublasLtMatrixLayoutCreate(&layout, CUDA_R_32F, 2, 2, 2));
+  if (layout != NULL) cublasLtMatrixLayoutDestroy(layout);
+}
+
+static void allocate(void) {
+  static void* memory;
+  printf("%d", cudaMalloc(&memory, *argument != '\0' ? (size_t)atol(argument) : 16));
+}
+
+static void runtime_version(void) {
+  int number = -1;
+  const cudaError_t error = cudaRuntimeGetVersion(&number);
+  printf("%d %d", error, number);
+}
+
+static void driver_version(void) {
+  int number = -1;
+  const cudaError_t error = cudaDriverGetVersion(&number);
+  printf("%d %d", error, number);
+}
+
+static void error_text(void) { print_text(cudaGetErrorString((cudaError_t)atoi(argument))); }
+
+static void last_error(void) {
+  printf("%d", strcmp(argument, "peek") == 0 ? cudaPeekAtLastError() : cudaGetLastError());
+}
+
+/* Its struct differs in every major. */
+static void choose_device(void) {
+  static struct cudaDeviceProp wanted;
+  int device = -1;
+  const cudaError_t error = cudaChooseDevice(&device, &wanted);
+  printf("%d %d", error, device);
+}
+
+/* Leaves the GPU with less than a mebibyte. */
+static void fill_gpu(void) {
+  void* memory = NULL;
+  int blocks = 0;
+  for (size_t size = (size_t)1 << 34; size >= 4096; size /= 2) {
+    while (cudaMalloc(&memory, size) == cudaSuccess) ++blocks;
+  }
+  cudaGetLastError();
+  printf("%d", blocks > 0);
+}
+
+static void backend(void) {
+  printf("%d %d", cublas_lazy_available(), cublas_lazy_get_backend());
+}
+
+static void reason(void) {
+  print_text(cublas_lazy_unavailable_reason());
+}
+
+static void path(void) {
+  print_text(cublas_lazy_library_path((cublas_lazy_library)atoi(argument)));
+}
+
+static void library_version(void) {
+  printf("%d", cublas_lazy_library_version((cublas_lazy_library)atoi(argument)));
+}
+
+static void service(void) { printf("%d", cublas_lazy_function_service(argument)); }
+
+/* NAME=value sets, and NAME alone takes back. */
+static void set(void) {
+  char* name = strdup(argument);
+  char* value = strchr(name, '=');
+  if (value != NULL) *value++ = '\0';
+  const cublas_lazy_status status = cublas_lazy_set(name, value);
+  printf("%d%s%s", status, status == CUBLAS_LAZY_OK ? "" : " ", cublas_lazy_set_error());
+  free(name);
+}
+
+/* The argument, if any, is the size of the buffer. */
+static void report(void) {
+  const size_t length = cublas_lazy_report(CUBLAS_LAZY_FORMAT_JSON, NULL, 0);
+  const size_t size = *argument != '\0' ? (size_t)atol(argument) : length;
+  char* text = malloc(size);
+  if (cublas_lazy_report(CUBLAS_LAZY_FORMAT_JSON, text, size) == length) print_text(text);
+  free(text);
+}
+
+static void load(void) { print_text(dlopen(argument, RTLD_NOW) != NULL ? "0" : dlerror()); }
+
+static void plugin(void) {
+  void* library = dlopen(argument, RTLD_NOW);
+  const char* (*cublas_path)(void) = NULL;
+  if (library != NULL) *(void**)&cublas_path = dlsym(library, "plugin_cublas_path");
+  print_text(cublas_path != NULL ? cublas_path() : dlerror());
+}
+
+static void change_folder(void) { printf("%d", chdir(argument)); }
+
+static void side_effects(void) {
+  errno = EDOM;
+  cublasSetWorkspace(NULL, NULL, 0);
+  printf("%s ", errno == EDOM ? "errno kept" : "errno changed");
+  print_text(dlerror());
+}
+
+/* The remaining calls are made in a child. */
+static void fork_here(void) {
+  fflush(stdout);
+  const pid_t child = fork();
+  int status = 0;
+  if (child != 0) _exit(waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 99);
+  printf("0");
+}
+
+static const struct {
+  const char* name;
+  void (*run)(void);
+} commands[] = {{"create", create}, {"sgemm", sgemm}, {"gemm_ex", gemm_ex}, {"set_workspace", set_workspace},
+                {"version", version}, {"packed_versions", packed_versions}, {"status_text", status_text},
+                {"lt_layout", lt_layout}, {"malloc", allocate}, {"runtime_version", runtime_version},
+                {"driver_version", driver_version}, {"error_text", error_text}, {"last_error", last_error},
+                {"choose_device", choose_device}, {"fill_gpu", fill_gpu}, {"backend", backend},
+                {"reason", reason}, {"path", path}, {"library_version", library_version},
+                {"service", service}, {"set", set}, {"report", report}, {"load", load}, {"plugin", plugin},
+                {"chdir", change_folder}, {"side_effects", side_effects}, {"fork", fork_here}};
+
+int main(int argc, char** argv) {
+  for (int i = 1; i < argc; ++i) {
+    const size_t length = strcspn(argv[i], ":");
+    size_t index = 0;
+    while (strlen(commands[index].name) != length || strncmp(commands[index].name, argv[i], length) != 0) {
+      if (++index == sizeof commands / sizeof *commands) return 2;
+    }
+    printf("%s=", commands[index].name);
+    argument = argv[i] + length + (argv[i][length] == ':');
+    commands[index].run();
+    printf("\n");
+  }
+  return 0;
+}

@@ -1,0 +1,53 @@
+#include "tests/support/files.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "loader/text.hpp"
+#include "tests/support/command.hpp"
+
+namespace cublas_lazy::test {
+
+Scratch::Scratch(const fs::path& parent) {
+  std::string name = fs::canonical(parent) / "cublas_lazy-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
+  path_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  return contents.str();
+}
+
+fs::path write_file(const fs::path& path, const std::string& contents) {
+  fs::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << contents;
+  return path;
+}
+
+fs::path copy_to(const fs::path& from, const fs::path& to) {
+  fs::create_directories(to.parent_path());
+  fs::copy_file(from, to, fs::copy_options::overwrite_existing);
+  return to;
+}
+
+fs::path fake_kit(const std::string& name) { return build_folder() / "fakes" / name / "lib64"; }
+
+fs::path install_fake(const std::string& kit, const fs::path& folder, const std::string& prefix) {
+  fs::create_directories(folder);
+  for (const fs::path& file : fs::directory_iterator(fake_kit(kit))) {
+    const fs::path target = folder / file.filename();
+    if (!starts_with(file.filename().string(), prefix) || fs::is_symlink(target)) continue;
+    fs::copy(file, target, fs::copy_options::copy_symlinks);
+  }
+  return folder;
+}
+
+}  // namespace cublas_lazy::test
