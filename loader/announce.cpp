@@ -19,9 +19,10 @@ void announce_candidates(const Report& report, Component component) {
     }
     // Passing over other nodes' toolkits is routine. Not getting what the user put first is not.
     // With nothing chosen, the one message about the failure gives these reasons.
-    const bool was_preferred = chosen != nullptr &&
-                               ((candidate.origin == Origin::explicit_path && candidate.entry < chosen->entry) ||
-                                verdict.cause == Cause::failed_to_open);
+    const bool was_preferred =
+        chosen != nullptr &&
+        ((candidate.origin == Origin::explicit_path && candidate.entry < chosen->entry) ||
+         verdict.cause == Cause::failed_to_open);
     log_once(was_preferred ? LogLevel::warn : LogLevel::info,
              concat("skipped ", describe(candidate), ": ", verdict.reason));
   }

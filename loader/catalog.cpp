@@ -35,9 +35,9 @@ size_t function_count() { return std::size(catalog); }
 const Function& function(FunctionId id) { return catalog[id]; }
 
 std::optional<FunctionId> find_function(std::string_view symbol) {
-  const Function* found =
-      std::lower_bound(std::begin(catalog), std::end(catalog), symbol,
-                       [](const Function& entry, std::string_view name) { return entry.name < name; });
+  const Function* found = std::lower_bound(
+      std::begin(catalog), std::end(catalog), symbol,
+      [](const Function& entry, std::string_view name) { return entry.name < name; });
   if (found == std::end(catalog) || found->name != symbol) return std::nullopt;
   return static_cast<FunctionId>(found - catalog);
 }

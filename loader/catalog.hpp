@@ -21,14 +21,14 @@ constexpr std::array<Component, 2> components{Component::cublas, Component::runt
 /// How much of CUDA a call may set in motion. Starting CUDA makes it unusable in forked children,
 /// so we do so only where NVIDIA's own library does.
 enum class CallKind : uint8_t {
-  pure,         ///< Depends on its arguments alone; never a reason to load anything.
-  version,      ///< Asks which release this is.
-  host_only,    ///< Keeps state in the library, and works without a GPU.
-  uses_handle,  ///< Needs a GPU, which making the handle has already started.
+  pure,       ///< Depends on its arguments alone; never a reason to load anything.
+  version,    ///< Asks which release this is.
+  host_only,  ///< Keeps state in the library, and works without a GPU.
+  uses_gpu,   ///< Takes a handle or a device pointer, so CUDA has already been started.
   starts_cuda,
 };
 
-constexpr bool needs_gpu(CallKind kind) { return kind >= CallKind::uses_handle; }
+constexpr bool needs_gpu(CallKind kind) { return kind >= CallKind::uses_gpu; }
 
 struct Function {
   std::string_view name;

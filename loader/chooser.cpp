@@ -13,8 +13,10 @@ namespace {
 /// A call that needs a GPU opens nothing where there is none; other calls still need the library.
 std::optional<size_t> still_to_open(const Report& report, Component component, CallKind kind) {
   const Choice& choice = report.selection.choice(component);
-  if (!choice.candidate || (needs_gpu(kind) && choice.backend == Backend::none)) return std::nullopt;
-  return report.facts.candidates[*choice.candidate].library == nullptr ? choice.candidate : std::nullopt;
+  if (!choice.candidate || (needs_gpu(kind) && choice.backend == Backend::none))
+    return std::nullopt;
+  return report.facts.candidates[*choice.candidate].library == nullptr ? choice.candidate
+                                                                       : std::nullopt;
 }
 
 }  // namespace
@@ -95,7 +97,8 @@ Chooser::Stage& Chooser::current_stage() {
     auto stage = std::make_unique<Stage>();
     Facts& facts = stage->report.facts;
     facts.caller = hooks_.describe_caller();
-    facts.settings = parse_settings(hooks_.read_settings(), facts.caller.linked, os::environment("HOME"));
+    facts.settings =
+        parse_settings(hooks_.read_settings(), facts.caller.linked, os::environment("HOME"));
     configure_log(facts.settings.log_level, facts.settings.log_file);
     return stage;
   });
@@ -160,7 +163,8 @@ const Report& Chooser::settle_or_guess(Component component) {
   if (!driver.was_sought || driver.is_started || driver.gpu_knowledge == GpuKnowledge::exact) {
     return advance(component, CallKind::version);
   }
-  if (Candidate* opened = open_winner(*report, component, CallKind::version)) close_candidate(*opened);
+  if (Candidate* opened = open_winner(*report, component, CallKind::version))
+    close_candidate(*opened);
   return guess.get_or_make([&] { return std::move(report); });
 }
 

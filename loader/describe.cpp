@@ -66,8 +66,9 @@ std::string version_text(const Candidate& candidate) {
 std::string describe_release(Component component, const Version& version) {
   if (component == Component::runtime) return "CUDA runtime " + to_string(version, 2);
   const Version toolkit = toolkit_of_cublas(version);
-  return concat("cuBLAS ", to_string(version),
-                toolkit == version.truncated(2) ? "" : concat(" (CUDA ", to_string(toolkit, 2), ")"));
+  return concat(
+      "cuBLAS ", to_string(version),
+      toolkit == version.truncated(2) ? "" : concat(" (CUDA ", to_string(toolkit, 2), ")"));
 }
 
 std::string describe(const Candidate& candidate) {

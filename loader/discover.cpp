@@ -46,7 +46,8 @@ class Search {
       fresh.entry = candidate.entry;
       candidate = std::move(fresh);
     }
-    entry_ = static_cast<size_t>(std::find(path.begin(), path.end(), automatic_search) - path.begin());
+    entry_ =
+        static_cast<size_t>(std::find(path.begin(), path.end(), automatic_search) - path.begin());
     if (entry_ < path.size()) add_loaded();
     note_loaded_outside_path();
     mark_complete_runtimes();
@@ -81,7 +82,8 @@ class Search {
       }
     }
     for (size_t index = searched; index < facts_.candidates.size(); ++index) {
-      facts_.candidates[index].defect = {Cause::outside_path, "loaded in this process, but not in CUBLAS_LAZY_PATH"};
+      facts_.candidates[index].defect = {Cause::outside_path,
+                                         "loaded in this process, but not in CUBLAS_LAZY_PATH"};
     }
   }
 
@@ -96,9 +98,9 @@ class Search {
       add_file(is_absolute(as_typed) ? as_typed : path, Origin::explicit_path);
     }
     if (files_met_ == files_before) {
-      facts_.empty_entries.push_back(concat("CUBLAS_LAZY_PATH: ", as_typed,
-                                            status ? " holds no libcublas or libcudart"
-                                                   : " does not exist or cannot be reached"));
+      facts_.empty_entries.push_back(concat(
+          "CUBLAS_LAZY_PATH: ", as_typed,
+          status ? " holds no libcublas or libcudart" : " does not exist or cannot be reached"));
     }
   }
 

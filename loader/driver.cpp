@@ -87,7 +87,8 @@ bool list_gpus(Driver& driver) {
     for (const auto& [value, attribute] :
          {std::pair(&gpu.capability.major, attribute_capability_major),
           std::pair(&gpu.capability.minor, attribute_capability_minor)}) {
-      if (status == 0) status = call(driver.library, "cuDeviceGetAttribute", value, attribute, device);
+      if (status == 0)
+        status = call(driver.library, "cuDeviceGetAttribute", value, attribute, device);
     }
     std::array<char, 256> name{};
     call(driver.library, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
@@ -133,7 +134,8 @@ void observe_gpus(const Process& process, Driver& driver) {
   if (driver.library == nullptr || driver.is_started) return;
   note_visible_devices(driver);
   if (list_gpus(driver) || driver.gpu_knowledge != GpuKnowledge::unknown) return;
-  if (const std::optional<std::vector<InstalledGpu>> installed = installed_gpus(process, driver.path)) {
+  if (const std::optional<std::vector<InstalledGpu>> installed =
+          installed_gpus(process, driver.path)) {
     const bool in_bus_order = driver_variable("CUDA_DEVICE_ORDER") == "PCI_BUS_ID";
     VisibleGpus visible =
         visible_gpus(*installed, driver_variable("CUDA_VISIBLE_DEVICES"), in_bus_order);

@@ -18,7 +18,8 @@ constexpr Hint hints[] = {
     {driver_status::not_initialized, "this happens in a child forked after its parent started CUDA",
      "Fork before the first CUDA call, or start workers with exec"},
     {driver_status::system_not_ready,
-     "the system is not ready, which on NVSwitch nodes means that the fabric manager is not running",
+     "the system is not ready, which on NVSwitch nodes means that the fabric manager is not "
+     "running",
      "Start nvidia-fabricmanager, in the same version as the driver"},
     {driver_status::driver_mismatch, "libcuda and the kernel module are of different versions",
      "Reboot after a driver upgrade, or take any older libcuda off LD_LIBRARY_PATH"},
@@ -50,8 +51,9 @@ DriverFault driver_fault(const Driver& driver) {
               "no driver: NVIDIA's libcuda.so.1 is not on this node", advice};
     }
     const auto& [path, objection] = driver.skipped[0];
-    return {objection.cause == Cause::stub ? driver_status::stub : driver_status::insufficient_driver,
-            concat("no driver: ", path, " was skipped because ", objection.reason), advice};
+    return {
+        objection.cause == Cause::stub ? driver_status::stub : driver_status::insufficient_driver,
+        concat("no driver: ", path, " was skipped because ", objection.reason), advice};
   }
   const bool sees_none = driver.gpu_knowledge == GpuKnowledge::exact && driver.gpus.empty();
   if (driver.status == driver_status::no_device || (driver.status == 0 && sees_none)) {

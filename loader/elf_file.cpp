@@ -89,7 +89,8 @@ class ElfReader {
   template <class Item>
   std::vector<Item> read_mapped(uint64_t address, uint64_t count, size_t limit,
                                 const char* part) const {
-    if (count > bytes_mapped_from(address, part) / sizeof(Item)) damaged(concat("oversized ", part));
+    if (count > bytes_mapped_from(address, part) / sizeof(Item))
+      damaged(concat("oversized ", part));
     const Elf64_Phdr& segment = segment_of(address, part);
     return read_at<Item>(segment.p_offset + (address - segment.p_vaddr), count, limit, part);
   }

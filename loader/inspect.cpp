@@ -87,7 +87,8 @@ Candidate Inspector::inspect(const std::string& path) {
   candidate.defect = identify(file, candidate);
   if (candidate.defect) return candidate;
 
-  const Library library = candidate.component == Component::cublas ? Library::blas : Library::runtime;
+  const Library library =
+      candidate.component == Component::cublas ? Library::blas : Library::runtime;
   candidate.exports = known_exports(file, library);
   const Release release = release_of(candidate.path, library, candidate.version, candidate.exports);
   candidate.version = release.version;
@@ -149,8 +150,9 @@ std::optional<Version> Inspector::wheel_version(const std::string& path, Library
                                                 int major) {
   const std::string nvidia = install_root(parent_folder(path));
   if (file_name(nvidia) != "nvidia") return std::nullopt;
-  const std::string package = concat(library == Library::runtime ? "nvidia_cuda_runtime" : "nvidia_cublas",
-                                     major < 13 ? concat("_cu", major) : "", "-");
+  const std::string package =
+      concat(library == Library::runtime ? "nvidia_cuda_runtime" : "nvidia_cublas",
+             major < 13 ? concat("_cu", major) : "", "-");
   const std::vector<std::string> found =
       folders_.glob(parent_folder(nvidia), concat(package, major, ".*.dist-info"));
   // A leftover from an earlier install leaves it open which one is meant.
@@ -165,7 +167,8 @@ Objection Inspector::pair_with_lt(const std::string& found_as, std::string_view 
                                   Candidate& candidate) {
   // The file with the same ending comes first: one folder can hold several releases.
   const std::string_view name = file_name(candidate.path);
-  const std::string twin = concat(file_stem(Library::lt), name.substr(std::min(name.find('.'), name.size())));
+  const std::string twin =
+      concat(file_stem(Library::lt), name.substr(std::min(name.find('.'), name.size())));
   std::vector<std::string> siblings;
   for (const std::string& folder : {parent_folder(candidate.path), parent_folder(found_as)}) {
     for (std::string& file : folders_.library_files(folder, file_stem(Library::lt))) {
@@ -212,8 +215,9 @@ Objection Inspector::try_lt(const std::string& path, std::string_view soname, bo
   const Release lt = release_of(real, Library::lt, candidate.version.truncated(1), exports);
   const Release own{candidate.version, candidate.version_source};
   const bool are_comparable = own.is_revealed() && lt.is_revealed();
-  if (are_comparable ? own.version != lt.version
-                     : !is_sibling || proof_of_older_cublas(candidate.exports, lt.version) != nullptr) {
+  if (are_comparable
+          ? own.version != lt.version
+          : !is_sibling || proof_of_older_cublas(candidate.exports, lt.version) != nullptr) {
     return unmatched(" is of another release, ", to_string(lt.version),
                      lt.is_revealed() ? "" : " or newer");
   }

@@ -24,7 +24,8 @@ Value string(std::string_view text) {
 Value object(const std::vector<Member>& members) {
   std::vector<std::string> items;
   items.reserve(members.size());
-  for (const auto& [key, value] : members) items.push_back(concat(string(key).text, ":", value.text));
+  for (const auto& [key, value] : members)
+    items.push_back(concat(string(key).text, ":", value.text));
   return {concat("{", join(items, ","), "}")};
 }
 

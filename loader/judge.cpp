@@ -21,25 +21,29 @@ Objection judge_version(const VersionBounds& bounds, const Candidate& candidate)
   }
   if (candidate.component == Component::runtime || bounds.allows(version)) return {};
   const std::string toolkit = to_string(toolkit_of(candidate), 2);
-  return {Cause::excluded_version,
-          concat("outside CUBLAS_LAZY_VERSION=", bounds.to_string(),
-                 bounds.allows_as_toolkit(version)
-                     ? concat("; those are cuBLAS's numbers, and its toolkit is written cuda", toolkit)
-                     : "")};
+  return {
+      Cause::excluded_version,
+      concat("outside CUBLAS_LAZY_VERSION=", bounds.to_string(),
+             bounds.allows_as_toolkit(version)
+                 ? concat("; those are cuBLAS's numbers, and its toolkit is written cuda", toolkit)
+                 : "")};
 }
 
 Objection judge_driver(const Driver& driver, const Candidate& candidate) {
   if (driver.cuda.major == 0) return {};
   const DriverNeed need = driver_need(toolkit_of(candidate));
   // Only within one branch does the release say more than the CUDA version.
-  const bool is_early_build = driver.release.major == need.release.major && driver.release < need.release;
+  const bool is_early_build =
+      driver.release.major == need.release.major && driver.release < need.release;
   if (driver.cuda >= need.cuda && !is_early_build) return {};
   if (is_early_build) {
-    return {Cause::driver_too_old, concat("needs driver ", to_string(need.release, 2),
-                                          " or newer, this node has ", to_string(driver.release, 2))};
+    return {Cause::driver_too_old,
+            concat("needs driver ", to_string(need.release, 2), " or newer, this node has ",
+                   to_string(driver.release, 2))};
   }
-  const std::string wanted = need.release.major != 0 ? concat("driver ", need.release.major)
-                                                     : concat("a driver for CUDA ", need.cuda.major);
+  const std::string wanted = need.release.major != 0
+                                 ? concat("driver ", need.release.major)
+                                 : concat("a driver for CUDA ", need.cuda.major);
   return {Cause::driver_too_old,
           concat("needs ", wanted, " or newer, this node has ", driver_name(driver))};
 }
@@ -51,7 +55,8 @@ Objection judge_gpus(const Facts& facts, const Candidate& candidate, Fit& fit) {
     const GpuSupport support = gpu_support(toolkit_of(candidate), gpus[index].capability);
     if (support == GpuSupport::too_old) fit.gpus_left_out.push_back(index);
     // The runtime has no device code of its own to compile.
-    if (support != GpuSupport::needs_compiling || candidate.component == Component::runtime) continue;
+    if (support != GpuSupport::needs_compiling || candidate.component == Component::runtime)
+      continue;
     any_too_new = true;
     (facts.settings.is_strict() ? fit.gpus_needing_compiling : fit.gpus_left_out).push_back(index);
   }

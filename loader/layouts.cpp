@@ -7,8 +7,13 @@ namespace cublas_lazy {
 namespace {
 
 constexpr std::string_view library_patterns[] = {
-    "lib64",      "lib",              "targets/*/lib",     "lib/*-linux-gnu",
-    "cublas/lib", "cuda_runtime/lib", "cu[0-9][0-9]/lib",  // Inside a wheel's nvidia folder.
+    "lib64",
+    "lib",
+    "targets/*/lib",
+    "lib/*-linux-gnu",
+    "cublas/lib",
+    "cuda_runtime/lib",
+    "cu[0-9][0-9]/lib",  // Inside a wheel's nvidia folder.
 };
 
 // Folders that are roots in their own right.

@@ -46,7 +46,8 @@ std::vector<std::string> folders_in_loader_cache(const ByteSource& cache) {
 
   std::vector<std::string> folders;
   std::unordered_set<std::string_view> seen;
-  const size_t count = std::min(word_at(bytes, count_at), (bytes.size() - header_size) / entry_size);
+  const size_t count =
+      std::min(word_at(bytes, count_at), (bytes.size() - header_size) / entry_size);
   for (size_t index = 0; index < count; ++index) {
     const size_t entry = header_size + index * entry_size;
     const size_t path_at = word_at(bytes, entry + path_in_entry);

@@ -29,7 +29,8 @@ class LineSink final : public spdlog::sinks::sink {
 
   void log(const spdlog::details::log_msg& message) override {
     if (!file_pattern_.empty()) {
-      const std::string path = expand_file_pattern(file_pattern_, os::process_id(), os::host_name());
+      const std::string path =
+          expand_file_pattern(file_pattern_, os::process_id(), os::host_name());
       const std::string line = format("[%Y-%m-%d %T.%e] [%P] [%l] %n: %v", message);
       const std::string error = os::append_to_file(path, line);
       if (error.empty()) return;

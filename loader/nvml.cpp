@@ -73,12 +73,12 @@ VisibleGpus visible_gpus(const std::vector<InstalledGpu>& installed,
   all.reserve(installed.size());
   for (const InstalledGpu& entry : installed) all.push_back(entry.gpu);
   if (!visible_devices) return {all, GpuKnowledge::exact};
-  if (visible_devices->empty() || starts_with(*visible_devices, "-")) return {{}, GpuKnowledge::exact};
+  if (visible_devices->empty() || starts_with(*visible_devices, "-"))
+    return {{}, GpuKnowledge::exact};
 
   // By default CUDA numbers the fastest first, an order that only it knows.
-  const bool are_alike = std::all_of(all.begin(), all.end(), [&](const Gpu& gpu) {
-    return gpu.capability == all[0].capability;
-  });
+  const bool are_alike = std::all_of(
+      all.begin(), all.end(), [&](const Gpu& gpu) { return gpu.capability == all[0].capability; });
   std::vector<Gpu> named;
   for (const std::string_view word : split(*visible_devices, ", ")) {
     const std::optional<ParsedVersion> number = parse_version(word);

@@ -45,8 +45,8 @@ Objection confirm_version(Candidate& candidate) {
   // cuBLAS reports the version of its Lt, which the files may not have revealed.
   if (candidate.component == Component::cublas &&
       proof_of_older_cublas(candidate.exports, *version) != nullptr) {
-    return {Cause::unmatched_lt,
-            concat("its ", file_name(candidate.lt_path), " is of another release, ", to_string(*version))};
+    return {Cause::unmatched_lt, concat("its ", file_name(candidate.lt_path),
+                                        " is of another release, ", to_string(*version))};
   }
   candidate.version = *version;
   candidate.version_source = VersionSource::library;

@@ -176,7 +176,8 @@ std::vector<std::string> system_folders(const Process& process) {
 std::vector<std::string> driver_folders(const Process& process) {
   std::vector<std::string> folders = system_folders(process);
   // WSL2, NixOS, and containers that mount the driver without running ldconfig.
-  for (const char* folder : {"usr/lib/wsl/lib", "run/opengl-driver/lib", "usr/local/nvidia/lib64"}) {
+  for (const char* folder :
+       {"usr/lib/wsl/lib", "run/opengl-driver/lib", "usr/local/nvidia/lib64"}) {
     folders.push_back(join_path(process.system_root, folder));
   }
   return folders;

@@ -19,7 +19,8 @@ std::vector<std::string> tool_mismatches(const Report& report) {
   const Candidate* runtime = has_runtime ? report.chosen(Component::runtime) : nullptr;
   const Version& driver = report.facts.driver.cuda;
   const auto name = [](const Tool& tool) {
-    return concat(tool.name, " ", to_string(tool.version.value_or(Version{}), 2), " (", tool.path, ")");
+    return concat(tool.name, " ", to_string(tool.version.value_or(Version{}), 2), " (", tool.path,
+                  ")");
   };
   const Tool* first = nullptr;
   for (const Tool& tool : *report.tools) {
@@ -110,7 +111,8 @@ std::vector<std::string> advice_for(const Report& report) {
   const DriverFault fault = driver_fault(report.facts.driver);
   const bool lacks_vendor = !report.is_available() || report.selection.is_on_cpu();
   if (!may_use_vendor(report.facts)) {
-    if (!report.is_available()) advice.emplace_back("Add vendor to CUBLAS_LAZY_BACKEND, or unset it");
+    if (!report.is_available())
+      advice.emplace_back("Add vendor to CUBLAS_LAZY_BACKEND, or unset it");
   } else if (fault.status != 0) {
     advice.push_back(fault.advice);
   } else if (lacks_vendor) {

@@ -99,12 +99,13 @@ Value choice_json(const Report& report, Component component) {
   });
   std::vector<json::Member> members = identity_of(chosen);
   members.insert(members.begin(), {"backend", json::string(name_of(choice.backend))});
-  members.insert(members.end(),
-                 {{"opened", json::boolean(chosen != nullptr && chosen->library != nullptr)},
-                  {"reason", json::string(chosen != nullptr ? report.verdict(*chosen).reason : choice.reason)},
-                  {"functions", json::array(groups, [&](const FunctionGroup& group) {
-                     return group_json(group, &group != &*largest);
-                   })}});
+  members.insert(
+      members.end(),
+      {{"opened", json::boolean(chosen != nullptr && chosen->library != nullptr)},
+       {"reason", json::string(chosen != nullptr ? report.verdict(*chosen).reason : choice.reason)},
+       {"functions", json::array(groups, [&](const FunctionGroup& group) {
+          return group_json(group, &group != &*largest);
+        })}});
   return json::object(members);
 }
 

@@ -50,7 +50,8 @@ class TextReport {
     if (const Choice* failed = report_.failed_choice()) {
       text_ += concat(paint(Colour::red, "Cannot compute: "), printable(failed->reason), ".\n");
     } else if (chosen != nullptr) {
-      text_ += concat(paint(Colour::green, "Ready on the GPU: "), printable(describe(*chosen)), ".\n");
+      text_ +=
+          concat(paint(Colour::green, "Ready on the GPU: "), printable(describe(*chosen)), ".\n");
     } else {
       text_ += concat(paint(Colour::yellow, "Ready on the CPU: "),
                       printable(concat(report_.cpu_blas, ", because ", cublas.reason)), ".\n");
@@ -61,15 +62,17 @@ class TextReport {
     const Facts& facts = report_.facts;
     heading("Node");
     row("host", os::host_name());
-    row("program", concat("cublas_lazy ", CUBLAS_LAZY_VERSION_STRING, ", built with the headers of CUDA ",
-                          to_string(facts.caller.runtime_headers, 2)));
+    row("program",
+        concat("cublas_lazy ", CUBLAS_LAZY_VERSION_STRING, ", built with the headers of CUDA ",
+               to_string(facts.caller.runtime_headers, 2)));
     write_driver(facts.driver);
     for (size_t index = 0; index < facts.driver.gpus.size(); ++index) {
       const Gpu& gpu = facts.driver.gpus[index];
       row(concat("GPU ", index), concat(gpu.name, ", capability ", to_string(gpu.capability, 2)));
     }
     for (const Tool& tool : report_.tools.value_or(std::vector<Tool>())) {
-      row(tool.name, concat(tool.version ? to_string(*tool.version, 2) : "unknown version", ", ", tool.path));
+      row(tool.name,
+          concat(tool.version ? to_string(*tool.version, 2) : "unknown version", ", ", tool.path));
     }
     for (size_t index = 0; index < variable_names.size(); ++index) {
       const std::string& value = facts.settings.raw.values[index];
@@ -112,14 +115,16 @@ class TextReport {
     if (choice.backend != Backend::none) {
       write_functions(function_groups(report_, component));
     } else if (text_.size() == length_before) {
-      const bool was_sought = may_use_vendor(report_.facts) &&
-                              (component == Component::cublas || !report_.facts.caller.keeps_own_runtime);
+      const bool was_sought =
+          may_use_vendor(report_.facts) &&
+          (component == Component::cublas || !report_.facts.caller.keeps_own_runtime);
       row("none", was_sought ? "found" : choice.reason);
     }
   }
 
   void write_functions(const std::vector<FunctionGroup>& groups) {
-    for (const Service service : {Service::native, Service::cpu, Service::fallback, Service::missing}) {
+    for (const Service service :
+         {Service::native, Service::cpu, Service::fallback, Service::missing}) {
       size_t count = 0;
       std::vector<std::string> details;
       for (const FunctionGroup& group : groups) {
@@ -143,7 +148,8 @@ class TextReport {
     const size_t count = group.functions.size();
     const size_t shown = style_.every_function ? count : std::min(count, names_in_a_summary);
     std::vector<std::string> names;
-    for (size_t index = 0; index < shown; ++index) names.emplace_back(function(group.functions[index]).name);
+    for (size_t index = 0; index < shown; ++index)
+      names.emplace_back(function(group.functions[index]).name);
     return concat(join(names, ", "), shown < count ? concat(" and ", count - shown, " more") : "",
                   ": ", group.served.reason);
   }
@@ -162,6 +168,8 @@ class TextReport {
 
 }  // namespace
 
-std::string to_text(const Report& report, TextStyle style) { return TextReport(report, style).write(); }
+std::string to_text(const Report& report, TextStyle style) {
+  return TextReport(report, style).write();
+}
 
 }  // namespace cublas_lazy

@@ -37,7 +37,9 @@ Rank rank_of(const Facts& facts, size_t index, const Fit& fit) {
           static_cast<long>(fit.gpus_left_out.size()),
           static_cast<long>(fit.gpus_needing_compiling.size()),
           static_cast<long>(candidate.entry),
-          candidate.is_loaded ? 0 : came_along ? 1 : 2,
+          candidate.is_loaded ? 0
+          : came_along        ? 1
+                              : 2,
           is_runtime && !candidate.is_complete ? 1 : 0,
           is_runtime && version.major != facts.caller.major() ? 1 : 0,
           -((version.major * 100'000L + version.minor) * 100'000 + version.patch),
@@ -49,7 +51,8 @@ const char* why_chosen(const Facts& facts, const Candidate& candidate) {
   if (candidate.is_loaded) return "already loaded in this process";
   if (candidate.origin == Origin::loaded) return "of the same install as a loaded library";
   if (candidate.origin == Origin::shipped) return "shipped with the program";
-  if (candidate.component == Component::runtime && candidate.version.major == facts.caller.major()) {
+  if (candidate.component == Component::runtime &&
+      candidate.version.major == facts.caller.major()) {
     return "the newest of the program's own major that fits";
   }
   return "the newest that fits";
@@ -94,7 +97,8 @@ class Selector {
       consider_cpu();
     }
     if (facts_.caller.keeps_own_runtime) {
-      selection_.choice(Component::runtime) = {Backend::none, {}, "the program keeps its own", 0, {}};
+      selection_.choice(Component::runtime) = {
+          Backend::none, {}, "the program keeps its own", 0, {}};
     }
     for (const Component component : components) conclude(component);
     return std::move(selection_);
@@ -132,10 +136,12 @@ class Selector {
     choice.backend = Backend::vendor;
     choice.candidate = winner;
     if (const Objection& objection = fits_[winner].objection) {
-      choice = {Backend::none, winner,
-                concat(describe(facts_.candidates[winner]), " was opened before the GPUs could be known, and ",
-                       objection.reason),
-                driver_status::not_supported, {}};
+      choice = {Backend::none,
+                winner,
+                concat(describe(facts_.candidates[winner]),
+                       " was opened before the GPUs could be known, and ", objection.reason),
+                driver_status::not_supported,
+                {}};
     }
   }
 
@@ -145,14 +151,16 @@ class Selector {
     for (size_t index = 0; index < facts_.candidates.size(); ++index) {
       const Objection& objection = fits_[index].objection;
       if (facts_.candidates[index].component != component) continue;
-      if (objection.cause == Cause::driver_too_old) choice.status = driver_status::insufficient_driver;
+      if (objection.cause == Cause::driver_too_old)
+        choice.status = driver_status::insufficient_driver;
       reasons.push_back(concat(describe(facts_.candidates[index]), ": ", objection.reason));
     }
     if (reasons.empty()) {
       const bool searched_everywhere = contains(facts_.settings.path, automatic_search);
-      choice.reason = concat("no ", name_of(component), " was found ",
-                             searched_everywhere ? "on this node"
-                                                 : "in CUBLAS_LAZY_PATH=" + join(facts_.settings.path, ":"));
+      choice.reason =
+          concat("no ", name_of(component), " was found ",
+                 searched_everywhere ? "on this node"
+                                     : "in CUBLAS_LAZY_PATH=" + join(facts_.settings.path, ":"));
       return;
     }
     if (const size_t count = reasons.size(); count > most_reasons_in_a_message) {
@@ -169,7 +177,8 @@ class Selector {
       if (choice.candidate) continue;
       const bool is_named = choice.reason.find(function(id).name) != std::string::npos;
       refuse_all(is_named ? choice.reason
-                          : concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, ", but ", choice.reason),
+                          : concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, ", but ",
+                                   choice.reason),
                  driver_status::not_supported);
       return;
     }
@@ -209,7 +218,8 @@ class Selector {
     } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
       extend_reasons("; " + obstacle);
     } else {
-      const std::string reason = prefers_vendor ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
+      const std::string reason =
+          prefers_vendor ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
       selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
     }
   }
@@ -222,7 +232,8 @@ class Selector {
       if (candidate.component != component) continue;
       if (verdict.standing == Standing::chosen && choice.backend != Backend::vendor) {
         verdict = {Standing::usable, Cause::none,
-                   choice.candidate ? "would be chosen on a working GPU" : "the vendor backend is not in use"};
+                   choice.candidate ? "would be chosen on a working GPU"
+                                    : "the vendor backend is not in use"};
       }
       if (choice.backend == Backend::vendor && component == Component::cublas &&
           candidate.is_loaded && choice.candidate != index) {
@@ -230,7 +241,8 @@ class Selector {
                                          "; handles must not cross between the two"));
       }
     }
-    if (choice.backend == Backend::vendor && choice.candidate) warn_of_gpus(*choice.candidate, choice);
+    if (choice.backend == Backend::vendor && choice.candidate)
+      warn_of_gpus(*choice.candidate, choice);
   }
 
   void warn_of_gpus(size_t index, Choice& choice) const {
@@ -257,7 +269,9 @@ class Selector {
 }  // namespace
 
 std::string_view name_of(Standing standing) {
-  return standing == Standing::chosen ? "chosen" : standing == Standing::usable ? "usable" : "skipped";
+  return standing == Standing::chosen   ? "chosen"
+         : standing == Standing::usable ? "usable"
+                                        : "skipped";
 }
 
 const Choice* Selection::failed_choice(const Caller& caller) const {

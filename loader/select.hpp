@@ -35,7 +35,9 @@ struct Selection {
   std::array<Choice, components.size()> choices;
 
   Choice& choice(Component component) { return choices[static_cast<size_t>(component)]; }
-  const Choice& choice(Component component) const { return choices[static_cast<size_t>(component)]; }
+  const Choice& choice(Component component) const {
+    return choices[static_cast<size_t>(component)];
+  }
   const Choice* failed_choice(const Caller& caller) const;
   bool is_on_cpu() const { return choice(Component::cublas).backend == Backend::cpu; }
 };

@@ -22,7 +22,8 @@ std::string why_absent(const Function& entry, const Candidate& candidate, int ca
                   " has it");
   }
   if (candidate.version.major == caller_major) return concat("not in this copy of ", loaded);
-  return concat("not in ", loaded, "; ", name_of(candidate.component), " ", caller_major, " has it");
+  return concat("not in ", loaded, "; ", name_of(candidate.component), " ", caller_major,
+                " has it");
 }
 
 }  // namespace
@@ -45,8 +46,9 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
     return without_native(facts, id, why_absent(entry, candidate, caller_major));
   }
   if (entry.has_same_abi(caller_major, candidate.version.major)) return {Service::native, {}};
-  const std::string difference =
-      entry.changed.empty() ? "is not known to match" : concat("(", entry.changed, ") differs from");
+  const std::string difference = entry.changed.empty()
+                                     ? "is not known to match"
+                                     : concat("(", entry.changed, ") differs from");
   return without_native(
       facts, id,
       concat("its ABI in ", name_of(candidate.component), " ", candidate.version.major, " ",

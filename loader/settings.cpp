@@ -137,7 +137,8 @@ class Parser {
     if (std::optional<VersionBounds> bounds = VersionBounds::parse(value_)) {
       settings_.version = std::move(*bounds);
     } else {
-      complain(quote(value_), " is not a list of bounds such as 12, >=11.11,<13, !=12.4 or cuda11.8");
+      complain(quote(value_),
+               " is not a list of bounds such as 12, >=11.11,<13, !=12.4 or cuda11.8");
     }
   }
 

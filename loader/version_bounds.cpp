@@ -17,7 +17,7 @@ struct VersionBounds::Comparison {
 std::optional<VersionBounds::Clause> VersionBounds::take_clause(std::string_view& text) {
   // Longer signs come first, and the empty one always matches.
   static constexpr Comparison comparisons[] = {
-      {">=", false, true, true}, {"<=", true, true, false}, {"!=", true, false, true},
+      {">=", false, true, true},  {"<=", true, true, false}, {"!=", true, false, true},
       {"==", false, true, false}, {">", false, false, true}, {"<", true, false, false},
       {"=", false, true, false},  {"", false, true, false},
   };
@@ -59,7 +59,8 @@ bool VersionBounds::allows(const Version& cublas) const {
   bool has_plain = false;
   bool matches_plain = false;
   for (const auto& [comparison, is_toolkit, bound] : clauses_) {
-    const Version version = (is_toolkit ? toolkit_of_cublas(cublas) : cublas).truncated(bound.parts);
+    const Version version =
+        (is_toolkit ? toolkit_of_cublas(cublas) : cublas).truncated(bound.parts);
     const bool holds = version < bound.version   ? comparison->allows_lower
                        : version > bound.version ? comparison->allows_higher
                                                  : comparison->allows_equal;
@@ -89,7 +90,8 @@ std::string VersionBounds::to_string() const {
   std::vector<std::string> pieces;
   pieces.reserve(clauses_.size());
   for (const auto& [comparison, is_toolkit, bound] : clauses_) {
-    pieces.push_back(concat(comparison->is_plain() ? "" : comparison->sign, is_toolkit ? "cuda" : "",
+    pieces.push_back(concat(comparison->is_plain() ? "" : comparison->sign,
+                            is_toolkit ? "cuda" : "",
                             cublas_lazy::to_string(bound.version, bound.parts)));
   }
   return join(pieces, ",");

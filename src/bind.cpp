@@ -30,7 +30,8 @@ Binding bind_in(const Report& report, FunctionId id) {
   const Choice& choice = report.selection.choice(component);
   const bool is_runtime = component == Component::runtime;
   const bool is_lasting = Chooser::is_final(chooser().current(), component) &&
-                          Chooser::is_final(report, component) && !lacks_backend(choice, entry.kind);
+                          Chooser::is_final(report, component) &&
+                          !lacks_backend(choice, entry.kind);
   const Implementations& ours = implementations();
   const Served how = served(report.facts, report.selection, id);
 
@@ -47,8 +48,9 @@ Binding bind_in(const Report& report, FunctionId id) {
     announce_failure(report, component);
     return refuse(is_runtime, CUBLAS_STATUS_NOT_INITIALIZED, choice.status);
   }
-  log_once(LogLevel::error, concat(entry.name, " is unavailable: ",
-                                   how.reason.empty() ? "the loaded library hides it" : how.reason));
+  log_once(LogLevel::error,
+           concat(entry.name, " is unavailable: ",
+                  how.reason.empty() ? "the loaded library hides it" : how.reason));
   return refuse(is_runtime, CUBLAS_STATUS_NOT_SUPPORTED, cudaErrorNotSupported);
 }
 

@@ -96,7 +96,8 @@ const char* cublas_lazy_version(void) { return CUBLAS_LAZY_VERSION_STRING; }
 
 cublas_lazy_status cublas_lazy_set(const char* name, const char* value) {
   set_error[0] = '\0';
-  const cublas_lazy_status status = guarded(CUBLAS_LAZY_OUT_OF_MEMORY, [&] { return set(name, value); });
+  const cublas_lazy_status status =
+      guarded(CUBLAS_LAZY_OUT_OF_MEMORY, [&] { return set(name, value); });
   return status == CUBLAS_LAZY_OUT_OF_MEMORY ? fail_to_set(status, "out of memory") : status;
 }
 
@@ -137,6 +138,7 @@ size_t cublas_lazy_report(cublas_lazy_format format, char* buffer, size_t size) 
   if (format != CUBLAS_LAZY_FORMAT_TEXT && format != CUBLAS_LAZY_FORMAT_JSON) return 0;
   return guarded<size_t>(0, [&] {
     const Report& report = chooser().settle_all();
-    return copy_text(format == CUBLAS_LAZY_FORMAT_JSON ? to_json(report) : to_text(report), buffer, size);
+    return copy_text(format == CUBLAS_LAZY_FORMAT_JSON ? to_json(report) : to_text(report), buffer,
+                     size);
   });
 }

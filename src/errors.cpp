@@ -15,7 +15,8 @@ int status_of_current_exception(const char* function_name) noexcept {
       throw;
     } catch (const CallError& error) {
       const std::string topic = concat(function_name, ": ", error.what);
-      log_once(LogLevel::error, topic, error.details.empty() ? topic : concat(topic, " (", error.details, ")"));
+      log_once(LogLevel::error, topic,
+               error.details.empty() ? topic : concat(topic, " (", error.details, ")"));
       return error.status;
     }
   } catch (...) {

@@ -55,7 +55,7 @@ class FunctionTable {
 #define CUBLAS_LAZY_ADD(table, name, ...) (table).add<signature_##name, __VA_ARGS__>(#name)
 
 #if CUBLAS_LAZY_BLAS_HEADERS >= 120000
-#define CUBLAS_LAZY_ADD_WITH_64(table, name, ...)      \
+#define CUBLAS_LAZY_ADD_WITH_64(table, name, ...)    \
   (table).add<signature_##name, __VA_ARGS__>(#name); \
   (table).add<signature_##name##_64, __VA_ARGS__>(#name "_64")
 #else

@@ -39,7 +39,8 @@ RawSettings read_settings() {
   update_overrides([](Overrides& next) { next.are_final = true; });
   RawSettings raw;
   for (size_t index = 0; index < variable_names.size(); ++index) {
-    raw.values[index] = overrides.get()->values[index].value_or(os::environment(variable_names[index]));
+    raw.values[index] =
+        overrides.get()->values[index].value_or(os::environment(variable_names[index]));
   }
   return raw;
 }
@@ -79,7 +80,8 @@ Caller describe_caller() {
 }
 
 bool override_setting(Variable variable, const std::optional<std::string>& value) {
-  return update_overrides([&](Overrides& next) { next.values[static_cast<size_t>(variable)] = value; });
+  return update_overrides(
+      [&](Overrides& next) { next.values[static_cast<size_t>(variable)] = value; });
 }
 
 }  // namespace cublas_lazy

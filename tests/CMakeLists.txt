@@ -41,9 +41,9 @@ function(add_tier tier program)
                        PROPERTIES TIMEOUT 300 ${ARGN})
 endfunction()
 
-add_test_program(unit_tests LIBRARIES test_support SOURCES
+add_test_program(unit_tests LIBRARIES test_support fuzz_target SOURCES
                  unit/discovery_test.cpp unit/readers_test.cpp unit/selection_test.cpp
-                 unit/settings_test.cpp unit/verify_test.cpp fuzz/properties.cpp)
+                 unit/settings_test.cpp unit/verify_test.cpp)
 add_tier(unit unit_tests)
 
 add_test_program(scenario_tests LIBRARIES test_support SOURCES
@@ -80,8 +80,10 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   endif()
 endif()
 
+add_library(fuzz_target OBJECT fuzz/fuzz.cpp fuzz/properties.cpp)
+target_link_libraries(fuzz_target PRIVATE cublas_lazy_loader)
 if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
-  add_executable(fuzz fuzz/fuzz.cpp fuzz/properties.cpp)
-  target_link_libraries(fuzz PRIVATE cublas_lazy_loader)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE fuzz_target cublas_lazy_loader)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()

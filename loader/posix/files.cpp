@@ -36,7 +36,8 @@ bool write_all(int descriptor, std::string_view text) noexcept {
 
 std::string write_file(const std::string& path, int flags, std::string_view text) {
   // O_NONBLOCK keeps a FIFO that nobody reads from hanging the program.
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+  const int descriptor =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | flags, 0666);
   if (descriptor < 0) return last_error();
   fcntl(descriptor, F_SETFL, flags & O_APPEND);
   std::string error = write_all(descriptor, text) ? "" : last_error();

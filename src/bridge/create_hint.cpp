@@ -20,10 +20,12 @@ std::string likely_cause(const Driver& driver) {
   constexpr size_t plenty = 1024 * mebibyte;
   const std::optional<os::Memory> memory = gpu_memory(driver);
   if (!memory) {
-    return "the driver could not give it a context. The GPU's memory is probably full, or the GPU is "
+    return "the driver could not give it a context. The GPU's memory is probably full, or the GPU "
+           "is "
            "in exclusive mode; nvidia-smi lists its users";
   }
-  const std::string amount = concat(memory->available / mebibyte, " of ", memory->total / mebibyte, " MiB free");
+  const std::string amount =
+      concat(memory->available / mebibyte, " of ", memory->total / mebibyte, " MiB free");
   if (memory->available < plenty) {
     return concat("the GPU's memory is nearly full (", amount, "); nvidia-smi lists its users");
   }
@@ -36,8 +38,9 @@ cublasStatus_t create(cublasHandle_t* handle) {
   const cublasStatus_t status = native(handle);
   if (status != CUBLAS_STATUS_SUCCESS && handle != nullptr) {
     const Report& report = chooser().current();
-    const std::string topic = concat("cublasCreate of ", describe(*report.chosen(Component::cublas)),
-                                     " failed with ", status_name(status));
+    const std::string topic =
+        concat("cublasCreate of ", describe(*report.chosen(Component::cublas)), " failed with ",
+               status_name(status));
     log_once(LogLevel::error, topic, concat(topic, ": ", likely_cause(report.facts.driver)));
   }
   return status;

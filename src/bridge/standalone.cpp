@@ -19,12 +19,16 @@ const char* look_up(const Text (&texts)[count], int code, const char* otherwise)
 
 #define CUBLAS_LAZY_NAMED(status) \
   { status, #status }
-constexpr Text status_names[] = {
-    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_SUCCESS),          CUBLAS_LAZY_NAMED(CUBLAS_STATUS_NOT_INITIALIZED),
-    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_ALLOC_FAILED),     CUBLAS_LAZY_NAMED(CUBLAS_STATUS_INVALID_VALUE),
-    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_ARCH_MISMATCH),    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_MAPPING_ERROR),
-    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_EXECUTION_FAILED), CUBLAS_LAZY_NAMED(CUBLAS_STATUS_INTERNAL_ERROR),
-    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_NOT_SUPPORTED),    CUBLAS_LAZY_NAMED(CUBLAS_STATUS_LICENSE_ERROR)};
+constexpr Text status_names[] = {CUBLAS_LAZY_NAMED(CUBLAS_STATUS_SUCCESS),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_NOT_INITIALIZED),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_ALLOC_FAILED),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_INVALID_VALUE),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_ARCH_MISMATCH),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_MAPPING_ERROR),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_EXECUTION_FAILED),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_INTERNAL_ERROR),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_NOT_SUPPORTED),
+                                 CUBLAS_LAZY_NAMED(CUBLAS_STATUS_LICENSE_ERROR)};
 
 // The values that cuBLAS returns: a program must see the same before and after it is loaded.
 constexpr Text status_strings[] = {
@@ -32,7 +36,8 @@ constexpr Text status_strings[] = {
     {CUBLAS_STATUS_NOT_INITIALIZED, "the library was not initialized"},
     {CUBLAS_STATUS_ALLOC_FAILED, "the resource allocation failed"},
     {CUBLAS_STATUS_INVALID_VALUE, "an unsupported value or parameter was passed to the function"},
-    {CUBLAS_STATUS_ARCH_MISMATCH, "the function requires an architectural feature absent from the device"},
+    {CUBLAS_STATUS_ARCH_MISMATCH,
+     "the function requires an architectural feature absent from the device"},
     {CUBLAS_STATUS_MAPPING_ERROR, "an access to GPU memory space failed"},
     {CUBLAS_STATUS_EXECUTION_FAILED, "the function failed to launch on the GPU"},
     {CUBLAS_STATUS_INTERNAL_ERROR, "an internal operation failed"},
@@ -71,7 +76,8 @@ const char* error_string(cudaError_t error) {
   return look_up(error_strings, error, error_name(error));
 }
 
-cudaChannelFormatDesc create_channel_description(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+cudaChannelFormatDesc create_channel_description(int x, int y, int z, int w,
+                                                 cudaChannelFormatKind kind) {
   return {x, y, z, w, kind};
 }
 
@@ -83,7 +89,9 @@ cudaError_t driver_version(int* version) {
 
 }  // namespace
 
-const char* status_name(cublasStatus_t status) { return look_up(status_names, status, unknown_status); }
+const char* status_name(cublasStatus_t status) {
+  return look_up(status_names, status, unknown_status);
+}
 
 void add_standalone_functions(FunctionTable& table) {
 #if CUBLAS_LAZY_BLAS_HEADERS >= 110704

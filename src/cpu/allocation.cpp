@@ -23,7 +23,8 @@ cudaError_t allocate_plain(void** memory, size_t size) {
 }
 
 cudaError_t allocate_pinned(void** memory, size_t size, unsigned flags) {
-  constexpr unsigned known = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
+  constexpr unsigned known =
+      cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
   require((flags & ~known) == 0, cudaErrorInvalidValue, "the flags are not known");
   return allocate_as(memory, size, MemoryKind::pinned, flags);
 }
@@ -50,7 +51,8 @@ cudaError_t allocate_pitched(void** memory, size_t* pitch, size_t width, size_t 
 cudaError_t allocate_3d(cudaPitchedPtr* output, cudaExtent extent) {
   require(output != nullptr, cudaErrorInvalidValue, "the output pointer is null");
   cudaPitchedPtr volume{nullptr, 0, extent.width, extent.height};
-  allocate_pitched(&volume.ptr, &volume.pitch, extent.width, product_or_most(extent.height, extent.depth));
+  allocate_pitched(&volume.ptr, &volume.pitch, extent.width,
+                   product_or_most(extent.height, extent.depth));
   return give(output, volume);
 }
 
@@ -99,7 +101,9 @@ cudaError_t device_pointer_of(void** device, void* host, unsigned flags) {
   return give(device, host);
 }
 
-cudaError_t pinned_flags(unsigned* flags, void* host) { return give(flags, pinned_block(host).flags); }
+cudaError_t pinned_flags(unsigned* flags, void* host) {
+  return give(flags, pinned_block(host).flags);
+}
 
 cudaError_t memory_info(size_t* available, size_t* total) {
   const os::Memory memory = os::host_memory();

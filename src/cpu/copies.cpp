@@ -34,7 +34,8 @@ cudaError_t copy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
   return copy_2d(to, size, from, size, size, 1, kind);
 }
 
-cudaError_t copy_between_devices(void* to, int to_device, const void* from, int from_device, size_t size) {
+cudaError_t copy_between_devices(void* to, int to_device, const void* from, int from_device,
+                                 size_t size) {
   check_device(to_device);
   check_device(from_device);
   return copy(to, from, size, cudaMemcpyDeviceToDevice);
@@ -47,7 +48,8 @@ class Box {
     const auto fits = [](size_t start, size_t length, size_t limit) {
       return length <= limit && start <= limit - length;
     };
-    require(fits(at.x, extent.width, memory.pitch), cudaErrorInvalidValue, "the box is wider than the pitch");
+    require(fits(at.x, extent.width, memory.pitch), cudaErrorInvalidValue,
+            "the box is wider than the pitch");
     const bool is_one_slice = at.z == 0 && extent.depth == 1;
     size_t rows = 0;
     require((is_one_slice || fits(at.y, extent.height, memory.ysize)) &&
@@ -81,7 +83,8 @@ cudaError_t copy_3d(const cudaMemcpy3DParms* copy) {
   const Box to(copy->dstPtr, copy->dstPos, extent);
   const Box from(copy->srcPtr, copy->srcPos, extent);
   for (size_t z = 0; z < extent.depth; ++z) {
-    copy_runs(to.slice(z), copy->dstPtr.pitch, from.slice(z), copy->srcPtr.pitch, extent.width, extent.height);
+    copy_runs(to.slice(z), copy->dstPtr.pitch, from.slice(z), copy->srcPtr.pitch, extent.width,
+              extent.height);
   }
   return cudaSuccess;
 }
@@ -90,7 +93,8 @@ cudaError_t fill_3d(cudaPitchedPtr memory, int value, cudaExtent extent) {
   if (is_empty(extent)) return cudaSuccess;
   const Box box(memory, {0, 0, 0}, extent);
   for (size_t z = 0; z < extent.depth; ++z) {
-    for (size_t y = 0; y < extent.height; ++y) std::memset(box.slice(z) + y * memory.pitch, value, extent.width);
+    for (size_t y = 0; y < extent.height; ++y)
+      std::memset(box.slice(z) + y * memory.pitch, value, extent.width);
   }
   return cudaSuccess;
 }
@@ -99,7 +103,9 @@ cudaError_t fill_2d(void* memory, size_t pitch, int value, size_t width, size_t 
   return fill_3d({memory, pitch, width, height}, value, {width, height, 1});
 }
 
-cudaError_t fill(void* memory, int value, size_t size) { return fill_2d(memory, size, value, size, 1); }
+cudaError_t fill(void* memory, int value, size_t size) {
+  return fill_2d(memory, size, value, size, 1);
+}
 
 /// The Async form of a function: the same arguments, then a stream.
 template <auto function>

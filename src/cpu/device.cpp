@@ -68,7 +68,8 @@ cudaError_t synchronize() { return cudaSuccess; }
 }  // namespace
 
 void check_device(int device) {
-  if (device != 0) reject(cudaErrorInvalidDevice, "the cpu backend has only device 0", std::to_string(device));
+  if (device != 0)
+    reject(cudaErrorInvalidDevice, "the cpu backend has only device 0", std::to_string(device));
 }
 
 void add_device_functions(FunctionTable& table) {

@@ -28,7 +28,8 @@ void* matrix_at(const Gemm& problem, const Operand& operand, int64_t index) {
 void check_bounds(const Gemm& problem, const Operand& operand, Extent extent, const char* name) {
   const auto expect = [name](bool holds) {
     if (holds) return;
-    reject(CUBLAS_STATUS_INVALID_VALUE, "a matrix is null or runs past the end of its allocation", name);
+    reject(CUBLAS_STATUS_INVALID_VALUE, "a matrix is null or runs past the end of its allocation",
+           name);
   };
   expect(operand.data != nullptr);
   const size_t size = frontend::size_of(operand.type);
@@ -51,7 +52,8 @@ void check_bounds(const Gemm& problem, const Operand& operand, Extent extent, co
   // A negative stride puts the last matrix first.
   int64_t to_last = 0;
   expect(!__builtin_mul_overflow(operand.batch_stride, problem.batch_count - 1, &to_last) &&
-         !__builtin_mul_overflow(to_last, static_cast<int64_t>(size), &to_last) && to_last != INT64_MIN);
+         !__builtin_mul_overflow(to_last, static_cast<int64_t>(size), &to_last) &&
+         to_last != INT64_MIN);
   const auto* first = static_cast<const char*>(operand.data);
   const std::optional<Block> block = block_at(first);
   expect(!block || block->kind == MemoryKind::registered || to_last >= block->start - first);
@@ -65,7 +67,8 @@ char letter_of(cublasOperation_t operation) {
 bool fits_system_blas(const Gemm& problem) {
   // Some builds index with 32-bit products, so whole matrices must be that small.
   const auto is_small = [](const Operand& operand, int64_t rows, int64_t columns) {
-    return operand.leading_dimension <= INT_MAX / frontend::stored_extent(operand, rows, columns).columns;
+    return operand.leading_dimension <=
+           INT_MAX / frontend::stored_extent(operand, rows, columns).columns;
   };
   return problem.k > 0 && is_small(problem.a, problem.m, problem.k) &&
          is_small(problem.b, problem.k, problem.n) && is_small(problem.c, problem.m, problem.n);
@@ -76,7 +79,8 @@ void multiply(const Gemm& problem) {
   const SystemBlas& blas = *system_blas.get();
   const Sum alpha = load_as<Sum, Scalar>(problem.alpha, 0);
   const Sum beta = load_as<Sum, Scalar>(problem.beta, 0);
-  const bool is_direct = std::is_same_v<Input, Sum> && blas.is_loaded() && fits_system_blas(problem);
+  const bool is_direct =
+      std::is_same_v<Input, Sum> && blas.is_loaded() && fits_system_blas(problem);
   std::optional<TiledGemm<Input, Output, Sum>> tiled;
   if (!is_direct) tiled.emplace(problem, alpha, beta, blas);
 
@@ -87,9 +91,9 @@ void multiply(const Gemm& problem) {
     if (tiled) {
       tiled->run(a, b, c);
     } else {
-      blas.gemm(letter_of(problem.a.operation), letter_of(problem.b.operation), problem.m, problem.n,
-                problem.k, alpha, a, problem.a.leading_dimension, b, problem.b.leading_dimension,
-                beta, c, problem.c.leading_dimension);
+      blas.gemm(letter_of(problem.a.operation), letter_of(problem.b.operation), problem.m,
+                problem.n, problem.k, alpha, a, problem.a.leading_dimension, b,
+                problem.b.leading_dimension, beta, c, problem.c.leading_dimension);
     }
   }
 }
@@ -101,8 +105,10 @@ void multiply_by_type(const Gemm& problem) {
   const bool gives_f32 = problem.c.type == CUDA_R_32F;
   switch (problem.a.type) {
     case CUDA_R_16F:
-      if (problem.scalar_type == CUDA_R_16F) return multiply<__half, __half, float, __half>(problem);
-      return gives_f32 ? multiply<__half, float, float>(problem) : multiply<__half, __half, float>(problem);
+      if (problem.scalar_type == CUDA_R_16F)
+        return multiply<__half, __half, float, __half>(problem);
+      return gives_f32 ? multiply<__half, float, float>(problem)
+                       : multiply<__half, __half, float>(problem);
     case CUDA_R_16BF:
       return gives_f32 ? multiply<__nv_bfloat16, float, float>(problem)
                        : multiply<__nv_bfloat16, __nv_bfloat16, float>(problem);
@@ -125,14 +131,17 @@ class CpuEngine final : public frontend::Engine {
     if (frontend::scalar_equals(problem.alpha, problem.scalar_type, 0)) problem.k = 0;
     if (problem.k == 0 && frontend::scalar_equals(problem.beta, problem.scalar_type, 1)) return;
     if (problem.k > 0) {
-      check_bounds(problem, problem.a, frontend::stored_extent(problem.a, problem.m, problem.k), "A");
-      check_bounds(problem, problem.b, frontend::stored_extent(problem.b, problem.k, problem.n), "B");
+      check_bounds(problem, problem.a, frontend::stored_extent(problem.a, problem.m, problem.k),
+                   "A");
+      check_bounds(problem, problem.b, frontend::stored_extent(problem.b, problem.k, problem.n),
+                   "B");
     }
     check_bounds(problem, problem.c, {problem.m, problem.n}, "C");
     multiply_by_type(problem);
   }
 
-  void copy(const frontend::StridedCopy& copy, cudaStream_t /*stream*/, bool /*waits*/) const override {
+  void copy(const frontend::StridedCopy& copy, cudaStream_t /*stream*/,
+            bool /*waits*/) const override {
     require(stays_in_block(copy.to, copy.to_pitch, copy.width, copy.count) &&
                 stays_in_block(copy.from, copy.from_pitch, copy.width, copy.count),
             CUBLAS_STATUS_MAPPING_ERROR, "the range runs past the end of its allocation");

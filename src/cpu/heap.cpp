@@ -79,8 +79,8 @@ std::optional<Block> block_at(const void* address) {
 
 bool stays_in_block(const void* start, size_t pitch, size_t width, size_t count) {
   size_t span = 0;
-  if (__builtin_mul_overflow(pitch, count - 1, &span) || __builtin_add_overflow(span, width, &span) ||
-      span > PTRDIFF_MAX) {
+  if (__builtin_mul_overflow(pitch, count - 1, &span) ||
+      __builtin_add_overflow(span, width, &span) || span > PTRDIFF_MAX) {
     return false;
   }
   const auto* first = static_cast<const char*>(start);
@@ -89,7 +89,8 @@ bool stays_in_block(const void* start, size_t pitch, size_t width, size_t count)
          span <= static_cast<size_t>(block->start + block->size - first);
 }
 
-void copy_runs(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t count) {
+void copy_runs(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+               size_t count) {
   if (to_pitch == width && from_pitch == width) {
     std::memmove(to, from, width * count);
     return;

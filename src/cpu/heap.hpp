@@ -31,6 +31,7 @@ std::optional<Block> block_at(const void* address);
 bool stays_in_block(const void* start, size_t pitch, size_t width, size_t count);
 
 /// Copies runs that may overlap. The caller has checked the bounds.
-void copy_runs(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t count);
+void copy_runs(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+               size_t count);
 
 }  // namespace cublas_lazy::cpu

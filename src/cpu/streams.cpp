@@ -25,19 +25,23 @@ frontend::Registry<cudaEvent_t, Event> events(
 
 Stream state_of(cudaStream_t stream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): NVIDIA's macros.
-  const bool is_default = stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+  const bool is_default =
+      stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
   return is_default ? Stream{} : streams.get(stream);
 }
 
 /// Any further argument is a priority, and there is only one.
 template <class... Priority>
-cudaError_t create_stream_with_flags(cudaStream_t* stream, unsigned flags, Priority... /*priority*/) {
+cudaError_t create_stream_with_flags(cudaStream_t* stream, unsigned flags,
+                                     Priority... /*priority*/) {
   require(stream != nullptr, cudaErrorInvalidValue, "the output pointer is null");
   require(flags <= cudaStreamNonBlocking, cudaErrorInvalidValue, "the flags are not known");
   return give(stream, streams.create({flags}));
 }
 
-cudaError_t create_stream(cudaStream_t* stream) { return create_stream_with_flags(stream, cudaStreamDefault); }
+cudaError_t create_stream(cudaStream_t* stream) {
+  return create_stream_with_flags(stream, cudaStreamDefault);
+}
 
 cudaError_t destroy_stream(cudaStream_t stream) {
   streams.destroy(stream);
@@ -49,7 +53,9 @@ cudaError_t wait_for_stream(cudaStream_t stream) {
   return cudaSuccess;
 }
 
-cudaError_t stream_flags(cudaStream_t stream, unsigned* flags) { return give(flags, state_of(stream).flags); }
+cudaError_t stream_flags(cudaStream_t stream, unsigned* flags) {
+  return give(flags, state_of(stream).flags);
+}
 
 cudaError_t stream_priority(cudaStream_t stream, int* priority) {
   check_stream(stream);
@@ -67,7 +73,8 @@ cudaError_t capture_status(cudaStream_t stream, cudaStreamCaptureStatus* status)
   return give(status, cudaStreamCaptureStatusNone);
 }
 
-cudaError_t add_callback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
+cudaError_t add_callback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                         unsigned flags) {
   check_stream(stream);
   require(callback != nullptr && flags == 0, cudaErrorInvalidValue,
           "the callback is null, or the flags are not 0");
@@ -89,7 +96,9 @@ cudaError_t create_event_with_flags(cudaEvent_t* event, unsigned flags) {
   return give(event, events.create({flags, std::nullopt}));
 }
 
-cudaError_t create_event(cudaEvent_t* event) { return create_event_with_flags(event, cudaEventDefault); }
+cudaError_t create_event(cudaEvent_t* event) {
+  return create_event_with_flags(event, cudaEventDefault);
+}
 
 cudaError_t destroy_event(cudaEvent_t event) {
   events.destroy(event);
@@ -123,7 +132,8 @@ Clock::time_point time_of(cudaEvent_t event) {
 }
 
 cudaError_t elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  return give(milliseconds, std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count());
+  return give(milliseconds,
+              std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count());
 }
 
 }  // namespace

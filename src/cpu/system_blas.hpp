@@ -26,7 +26,8 @@ class SystemBlas {
             int64_t lda, const void* b, int64_t ldb, T beta, void* c, int64_t ldc) const {
     // On a little-endian machine a small int64_t reads the same as a 32-bit integer, so this works
     // for either integer width, even when MKL_INTERFACE_LAYER switches it.
-    routines_[routine_index<T>](&op_a, &op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc, 1, 1);
+    routines_[routine_index<T>](&op_a, &op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc,
+                                1, 1);
   }
 
  private:

@@ -32,8 +32,8 @@ inline constexpr bool is_complex<std::complex<T>> = true;
 template <class Sum, class Stored>
 Sum load_as(const void* matrix, int64_t index) {
   Stored value;
-  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(matrix) + index * int64_t{sizeof value},
-              sizeof value);
+  std::memcpy(static_cast<void*>(&value),
+              static_cast<const char*>(matrix) + index * int64_t{sizeof value}, sizeof value);
   if constexpr (std::is_same_v<Stored, __half>) {
     return __half2float(value);
   } else if constexpr (std::is_same_v<Stored, __nv_bfloat16>) {
@@ -92,14 +92,19 @@ class TiledGemm {
  public:
   /// Takes all its memory now, so that running out cannot leave C half written.
   TiledGemm(const frontend::Gemm& problem, Sum alpha, Sum beta, const SystemBlas& blas)
-      : problem_(problem), alpha_(alpha), beta_(beta), blas_(blas),
-        a_tile_(tile_size(problem.m, problem.k)), b_tile_(tile_size(problem.k, problem.n)),
+      : problem_(problem),
+        alpha_(alpha),
+        beta_(beta),
+        blas_(blas),
+        a_tile_(tile_size(problem.m, problem.k)),
+        b_tile_(tile_size(problem.k, problem.n)),
         sums_(tile_size(problem.m, problem.n)) {}
 
   void run(const void* a, const void* b, void* c) {
     for (int64_t column = 0; column < problem_.n; column += edge) {
       for (int64_t row = 0; row < problem_.m; row += edge) {
-        const Window window{row, column, std::min(edge, problem_.m - row), std::min(edge, problem_.n - column)};
+        const Window window{row, column, std::min(edge, problem_.m - row),
+                            std::min(edge, problem_.n - column)};
         sum_tile(a, b, window);
         store_tile(c, window);
       }
@@ -120,13 +125,15 @@ class TiledGemm {
     return static_cast<size_t>(std::min(rows, edge) * std::min(columns, edge));
   }
 
-  static void pack(const frontend::Operand& operand, const void* matrix, const Window& window, Sum* tile) {
+  static void pack(const frontend::Operand& operand, const void* matrix, const Window& window,
+                   Sum* tile) {
     const bool is_transposed = operand.operation != CUBLAS_OP_N;
     const int64_t row_step = is_transposed ? operand.leading_dimension : 1;
     const int64_t column_step = is_transposed ? 1 : operand.leading_dimension;
     for (int64_t j = 0; j < window.columns; ++j) {
       for (int64_t i = 0; i < window.rows; ++i, ++tile) {
-        *tile = load_as<Sum, Input>(matrix, (window.row + i) * row_step + (window.column + j) * column_step);
+        *tile = load_as<Sum, Input>(
+            matrix, (window.row + i) * row_step + (window.column + j) * column_step);
         if constexpr (is_complex<Sum>) {
           if (operand.operation == CUBLAS_OP_C) *tile = std::conj(*tile);
         }
@@ -141,10 +148,11 @@ class TiledGemm {
       pack(problem_.a, a, {window.row, start, window.rows, depth}, a_tile_.data());
       pack(problem_.b, b, {start, window.column, depth, window.columns}, b_tile_.data());
       if (blas_.is_loaded() && !std::is_integral_v<Sum>) {
-        blas_.gemm('N', 'N', window.rows, window.columns, depth, Sum(1), a_tile_.data(), window.rows,
-                   b_tile_.data(), depth, Sum(1), sums_.data(), window.rows);
+        blas_.gemm('N', 'N', window.rows, window.columns, depth, Sum(1), a_tile_.data(),
+                   window.rows, b_tile_.data(), depth, Sum(1), sums_.data(), window.rows);
       } else {
-        multiply_tiles(window.rows, window.columns, depth, a_tile_.data(), b_tile_.data(), sums_.data());
+        multiply_tiles(window.rows, window.columns, depth, a_tile_.data(), b_tile_.data(),
+                       sums_.data());
       }
     }
   }

@@ -14,7 +14,8 @@ Result refuse(Arguments... /*arguments*/) {
 
 /// What to call this time. Where the function is refused the slot stays at its resolver.
 template <class Result, class... Arguments>
-__attribute__((noinline)) auto resolve(const char* name, std::atomic<Result (*)(Arguments...)>& slot,
+__attribute__((noinline)) auto resolve(const char* name,
+                                       std::atomic<Result (*)(Arguments...)>& slot,
                                        Result (*resolver)(Arguments...)) noexcept {
   const Binding binding = bind(name);
   if (binding.address == nullptr) return &refuse<Result, Arguments...>;
@@ -27,11 +28,11 @@ __attribute__((noinline)) auto resolve(const char* name, std::atomic<Result (*)(
 }  // namespace cublas_lazy
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parenthesised lists.
-#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)    \
-  namespace cublas_lazy {                                         \
-  static Result resolve_##name parameters {                       \
+#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)     \
+  namespace cublas_lazy {                                          \
+  static Result resolve_##name parameters {                        \
     return resolve(#name, slot_##name, &resolve_##name) arguments; \
-  }                                                               \
-  std::atomic<signature_##name*> slot_##name{&resolve_##name};    \
+  }                                                                \
+  std::atomic<signature_##name*> slot_##name{&resolve_##name};     \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -6,8 +6,8 @@
 #include "src/entry/header_versions.hpp"
 
 // Names are pasted and never expanded, since NVIDIA's headers define many of them as macros.
-#define CUBLAS_LAZY_DECLARE_SLOT(Result, slot, signature, parameters) \
-  namespace cublas_lazy {                                             \
-  using signature = Result parameters;                                \
+#define CUBLAS_LAZY_DECLARE_SLOT(Result, slot, signature, parameters)        \
+  namespace cublas_lazy {                                                    \
+  using signature = Result parameters;                                       \
   extern __attribute__((visibility("hidden"))) std::atomic<signature*> slot; \
   }

@@ -1,4 +1,5 @@
-// The cuBLAS API of our own backends: handles, argument checks and quick returns. An Engine computes.
+// The cuBLAS API of our own backends: handles, argument checks and quick returns. An Engine
+// computes.
 #pragma once
 
 #include "src/implementations.hpp"

@@ -36,14 +36,24 @@ cublasStatus_t gemm_strided(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int 
                             Int ldb, long long stride_b, const T* beta, T* c, Int ldc,
                             long long stride_c, Int batch_count) {
   constexpr cudaDataType type = type_of<T>;
-  return submit(handle, {m, n, k, {a, type, lda, stride_a, op_a}, {b, type, ldb, stride_b, op_b},
-                         {c, type, ldc, stride_c}, type, alpha, beta, false, batch_count});
+  return submit(handle, {m,
+                         n,
+                         k,
+                         {a, type, lda, stride_a, op_a},
+                         {b, type, ldb, stride_b, op_b},
+                         {c, type, ldc, stride_c},
+                         type,
+                         alpha,
+                         beta,
+                         false,
+                         batch_count});
 }
 
 template <class T, class Int>
 cublasStatus_t gemm(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, Int k, const T* alpha,
                     const T* a, Int lda, const T* b, Int ldb, const T* beta, T* c, Int ldc) {
-  return gemm_strided<T, Int>(handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
+  return gemm_strided<T, Int>(handle, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c,
+                              ldc, 0, 1);
 }
 
 template <class T, class Int>
@@ -51,18 +61,35 @@ cublasStatus_t gemm_batched(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int 
                             const T* alpha, const T* const* a, Int lda, const T* const* b, Int ldb,
                             const T* beta, T* const* c, Int ldc, Int batch_count) {
   constexpr cudaDataType type = type_of<T>;
-  return submit(handle, {m, n, k, {a, type, lda, 0, op_a}, {b, type, ldb, 0, op_b}, {c, type, ldc},
-                         type, alpha, beta, false, batch_count, true});
+  return submit(handle, {m,
+                         n,
+                         k,
+                         {a, type, lda, 0, op_a},
+                         {b, type, ldb, 0, op_b},
+                         {c, type, ldc},
+                         type,
+                         alpha,
+                         beta,
+                         false,
+                         batch_count,
+                         true});
 }
 
 /// SgemmEx and CgemmEx: the scalars' type is in the name, the matrices' types are arguments.
 template <class T, class Int>
 cublasStatus_t gemm_mixed(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, Int k,
-                          const T* alpha, const void* a, cudaDataType a_type, Int lda, const void* b,
-                          cudaDataType b_type, Int ldb, const T* beta, void* c, cudaDataType c_type,
-                          Int ldc) {
-  return submit(handle, {m, n, k, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b},
-                         {c, c_type, ldc}, type_of<T>, alpha, beta});
+                          const T* alpha, const void* a, cudaDataType a_type, Int lda,
+                          const void* b, cudaDataType b_type, Int ldb, const T* beta, void* c,
+                          cudaDataType c_type, Int ldc) {
+  return submit(handle, {m,
+                         n,
+                         k,
+                         {a, a_type, lda, 0, op_a},
+                         {b, b_type, ldb, 0, op_b},
+                         {c, c_type, ldc},
+                         type_of<T>,
+                         alpha,
+                         beta});
 }
 
 template <class Int>
@@ -73,29 +100,50 @@ cublasStatus_t gemm_strided_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, I
                                Int ldc, long long stride_c, Int batch_count,
                                cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
   return submit_ex(handle,
-                   {m, n, k, {a, a_type, lda, stride_a, op_a}, {b, b_type, ldb, stride_b, op_b},
-                    {c, c_type, ldc, stride_c}, c_type, alpha, beta, false, batch_count},
+                   {m,
+                    n,
+                    k,
+                    {a, a_type, lda, stride_a, op_a},
+                    {b, b_type, ldb, stride_b, op_b},
+                    {c, c_type, ldc, stride_c},
+                    c_type,
+                    alpha,
+                    beta,
+                    false,
+                    batch_count},
                    compute, algorithm);
 }
 
 template <class Int>
 cublasStatus_t gemm_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, Int k,
-                       const void* alpha, const void* a, cudaDataType a_type, Int lda, const void* b,
-                       cudaDataType b_type, Int ldb, const void* beta, void* c, cudaDataType c_type,
-                       Int ldc, cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+                       const void* alpha, const void* a, cudaDataType a_type, Int lda,
+                       const void* b, cudaDataType b_type, Int ldb, const void* beta, void* c,
+                       cudaDataType c_type, Int ldc, cublasComputeType_t compute,
+                       cublasGemmAlgo_t algorithm) {
   return gemm_strided_ex<Int>(handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb,
                               0, beta, c, c_type, ldc, 0, 1, compute, algorithm);
 }
 
 template <class Int>
 cublasStatus_t gemm_batched_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, Int k,
-                               const void* alpha, const void* const* a, cudaDataType a_type, Int lda,
-                               const void* const* b, cudaDataType b_type, Int ldb, const void* beta,
-                               void* const* c, cudaDataType c_type, Int ldc, Int batch_count,
-                               cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+                               const void* alpha, const void* const* a, cudaDataType a_type,
+                               Int lda, const void* const* b, cudaDataType b_type, Int ldb,
+                               const void* beta, void* const* c, cudaDataType c_type, Int ldc,
+                               Int batch_count, cublasComputeType_t compute,
+                               cublasGemmAlgo_t algorithm) {
   return submit_ex(handle,
-                   {m, n, k, {a, a_type, lda, 0, op_a}, {b, b_type, ldb, 0, op_b}, {c, c_type, ldc},
-                    c_type, alpha, beta, false, batch_count, true},
+                   {m,
+                    n,
+                    k,
+                    {a, a_type, lda, 0, op_a},
+                    {b, b_type, ldb, 0, op_b},
+                    {c, c_type, ldc},
+                    c_type,
+                    alpha,
+                    beta,
+                    false,
+                    batch_count,
+                    true},
                    compute, algorithm);
 }
 

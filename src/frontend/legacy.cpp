@@ -10,7 +10,8 @@ std::atomic<cudaStream_t> kernel_stream{nullptr};
 cublasOperation_t operation_for(char letter) {
   if (letter == 'n' || letter == 'N') return CUBLAS_OP_N;
   if (letter == 't' || letter == 'T') return CUBLAS_OP_T;
-  require(letter == 'c' || letter == 'C', CUBLAS_STATUS_INVALID_VALUE, "transa or transb is not N, T or C");
+  require(letter == 'c' || letter == 'C', CUBLAS_STATUS_INVALID_VALUE,
+          "transa or transb is not N, T or C");
   return CUBLAS_OP_C;
 }
 
@@ -18,8 +19,15 @@ template <class T>
 void gemm(char op_a, char op_b, int m, int n, int k, T alpha, const T* a, int lda, const T* b,
           int ldb, T beta, T* c, int ldc) {
   constexpr cudaDataType type = type_of<T>;
-  run({kernel_stream}, {m, n, k, {a, type, lda, 0, operation_for(op_a)},
-                        {b, type, ldb, 0, operation_for(op_b)}, {c, type, ldc}, type, &alpha, &beta});
+  run({kernel_stream}, {m,
+                        n,
+                        k,
+                        {a, type, lda, 0, operation_for(op_a)},
+                        {b, type, ldb, 0, operation_for(op_b)},
+                        {c, type, ldc},
+                        type,
+                        &alpha,
+                        &beta});
 }
 
 cublasStatus_t reset() {

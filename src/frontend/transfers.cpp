@@ -20,7 +20,8 @@ cublasStatus_t transfer(cudaMemcpyKind kind, int64_t rows, int64_t columns, int6
                         const void* from, int64_t from_step, void* to, int64_t to_step,
                         const cudaStream_t* stream) {
   if (rows < 0 || columns < 0 || element_size <= 0 || from_step <= 0 || to_step <= 0) {
-    reject(CUBLAS_STATUS_INVALID_VALUE, "a size is negative, or a step or the element size is not positive",
+    reject(CUBLAS_STATUS_INVALID_VALUE,
+           "a size is negative, or a step or the element size is not positive",
            concat(rows, " by ", columns, " elements of ", element_size, " bytes, steps ", from_step,
                   " and ", to_step));
   }
@@ -41,14 +42,15 @@ cublasStatus_t matrix(Int rows, Int columns, Int element_size, const void* from,
 }
 
 template <cudaMemcpyKind kind, class Int>
-cublasStatus_t matrix_async(Int rows, Int columns, Int element_size, const void* from, Int from_step,
-                            void* to, Int to_step, cudaStream_t stream) {
+cublasStatus_t matrix_async(Int rows, Int columns, Int element_size, const void* from,
+                            Int from_step, void* to, Int to_step, cudaStream_t stream) {
   return transfer(kind, rows, columns, element_size, from, from_step, to, to_step, &stream);
 }
 
 // A vector is a matrix of one row, whose leading dimension is the increment.
 template <cudaMemcpyKind kind, class Int>
-cublasStatus_t vector(Int count, Int element_size, const void* from, Int from_step, void* to, Int to_step) {
+cublasStatus_t vector(Int count, Int element_size, const void* from, Int from_step, void* to,
+                      Int to_step) {
   return transfer(kind, 1, count, element_size, from, from_step, to, to_step, nullptr);
 }
 

@@ -22,8 +22,10 @@ class Arguments : public Device {
     float alpha = 1, beta = 2;
 
     cublasStatus_t call() const {
-      if (batches == 1) return cublasSgemm(handle, op_a, op_b, m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
-      return cublasSgemmStridedBatched(handle, op_a, op_b, m, n, k, &alpha, a, lda, 0, b, ldb, 0, &beta, c, ldc, 12, batches);
+      if (batches == 1)
+        return cublasSgemm(handle, op_a, op_b, m, n, k, &alpha, a, lda, b, ldb, &beta, c, ldc);
+      return cublasSgemmStridedBatched(handle, op_a, op_b, m, n, k, &alpha, a, lda, 0, b, ldb, 0,
+                                       &beta, c, ldc, 12, batches);
     }
   };
 
@@ -67,13 +69,17 @@ TEST_F(Arguments, EmptyProductsOnlyScaleC) {
 TEST_F(Arguments, UnsupportedTypesAreRefusedAndNotConverted) {
   const double one = 1;
   double* matrix = upload(std::vector<double>(16, 3));
-  const auto gemm = [&](cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t compute) {
-    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 4, 4, 4, &one, matrix, a, 4, matrix, b, 4, &one, matrix, c, 4,
-                        compute, CUBLAS_GEMM_DEFAULT);
+  const auto gemm = [&](cudaDataType a, cudaDataType b, cudaDataType c,
+                        cublasComputeType_t compute) {
+    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 4, 4, 4, &one, matrix, a, 4, matrix, b, 4,
+                        &one, matrix, c, 4, compute, CUBLAS_GEMM_DEFAULT);
   };
-  EXPECT_EQ(gemm(CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_32F), CUBLAS_STATUS_NOT_SUPPORTED);
-  EXPECT_EQ(gemm(CUDA_R_16F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F), CUBLAS_STATUS_NOT_SUPPORTED);
-  EXPECT_EQ(gemm(CUDA_R_16BF, CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_16F), CUBLAS_STATUS_NOT_SUPPORTED);
+  EXPECT_EQ(gemm(CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_32F),
+            CUBLAS_STATUS_NOT_SUPPORTED);
+  EXPECT_EQ(gemm(CUDA_R_16F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F),
+            CUBLAS_STATUS_NOT_SUPPORTED);
+  EXPECT_EQ(gemm(CUDA_R_16BF, CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_16F),
+            CUBLAS_STATUS_NOT_SUPPORTED);
   EXPECT_THAT(download(matrix, 16), Each(3));
 }
 
@@ -100,15 +106,18 @@ TEST_F(Arguments, VectorsAndMatricesTravelWithTheirSteps) {
   int* device = upload(std::vector<int>(8, 0));
   EXPECT_EQ(cublasSetVector(3, sizeof(int), host.data(), 2, device, 3), CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(download(device, 8), ElementsAre(1, 0, 0, 3, 0, 0, 5, 0));
-  EXPECT_EQ(cublasSetMatrixAsync(2, 2, sizeof(int), host.data(), 3, device, 4, nullptr), CUBLAS_STATUS_SUCCESS);
+  EXPECT_EQ(cublasSetMatrixAsync(2, 2, sizeof(int), host.data(), 3, device, 4, nullptr),
+            CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(download(device, 8), ElementsAre(1, 2, 0, 3, 4, 5, 5, 0));
 
   std::vector<int> back(5, -1);
   EXPECT_EQ(cublasGetMatrix(2, 2, sizeof(int), device, 4, back.data(), 3), CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(back, ElementsAre(1, 2, -1, 4, 5));
   EXPECT_EQ(cublasGetVector(2, sizeof(int), device + 3, 3, back.data(), 1), CUBLAS_STATUS_SUCCESS);
-  EXPECT_EQ(cublasGetVector(2, sizeof(int), device, 0, back.data(), 1), CUBLAS_STATUS_INVALID_VALUE);
-  EXPECT_EQ(cublasGetMatrix(-1, 2, sizeof(int), device, 4, back.data(), 3), CUBLAS_STATUS_INVALID_VALUE);
+  EXPECT_EQ(cublasGetVector(2, sizeof(int), device, 0, back.data(), 1),
+            CUBLAS_STATUS_INVALID_VALUE);
+  EXPECT_EQ(cublasGetMatrix(-1, 2, sizeof(int), device, 4, back.data(), 3),
+            CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_EQ(cublasGetMatrix(0, 2, sizeof(int), device, 4, back.data(), 3), CUBLAS_STATUS_SUCCESS);
   EXPECT_THAT(back, ElementsAre(3, 5, -1, 4, 5));
 }
@@ -145,7 +154,8 @@ TEST_F(CpuGuards, ABadPointerLateInABatchStopsItBeforeAnyWrite) {
   float* matrix = upload(std::vector<float>{2});
   float* const* good = upload(std::vector<float*>{matrix, matrix});
   float* const* bad = upload(std::vector<float*>{matrix, nullptr});
-  EXPECT_EQ(cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, good, 1, bad, 1, &one, good, 1, 2),
+  EXPECT_EQ(cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, good, 1, bad, 1,
+                               &one, good, 1, 2),
             CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_THAT(download(matrix, 1), ElementsAre(2));
 }
@@ -155,9 +165,11 @@ TEST_F(CpuGuards, ALeadingDimensionPast32BitsIsNotTruncated) {
   const float a = 3, b = 4, one = 1;
   float c = 5;
   constexpr int64_t huge = int64_t{1} << 32;
-  EXPECT_EQ(cublasSgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, &a, huge, &b, huge, &one, &c, huge),
+  EXPECT_EQ(cublasSgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, &a, huge, &b, huge,
+                           &one, &c, huge),
             CUBLAS_STATUS_SUCCESS);
-  EXPECT_EQ(cublasSgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 3, 1, &one, &a, 1, &b, INT64_MAX, &one, &c, 1),
+  EXPECT_EQ(cublasSgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 3, 1, &one, &a, 1, &b, INT64_MAX,
+                           &one, &c, 1),
             CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_EQ(c, 17);
 #else

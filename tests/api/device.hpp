@@ -37,14 +37,16 @@ class Device : public testing::Test {
   /// Whether the loaded libraries are of the major whose headers we were compiled with.
   static bool is_own_major() {
     int major = 0;
-    return cublasGetProperty(MAJOR_VERSION, &major) == CUBLAS_STATUS_SUCCESS && major == CUBLAS_VER_MAJOR;
+    return cublasGetProperty(MAJOR_VERSION, &major) == CUBLAS_STATUS_SUCCESS &&
+           major == CUBLAS_VER_MAJOR;
   }
 
   template <class T>
   T* upload(const std::vector<T>& host) {
     void* memory = nullptr;
     EXPECT_EQ(cudaMalloc(&memory, host.size() * sizeof(T)), cudaSuccess);
-    EXPECT_EQ(cudaMemcpy(memory, host.data(), host.size() * sizeof(T), cudaMemcpyHostToDevice), cudaSuccess);
+    EXPECT_EQ(cudaMemcpy(memory, host.data(), host.size() * sizeof(T), cudaMemcpyHostToDevice),
+              cudaSuccess);
     allocations_.push_back(memory);
     return static_cast<T*>(memory);
   }
@@ -52,7 +54,8 @@ class Device : public testing::Test {
   template <class T>
   static std::vector<T> download(const T* device, size_t count) {
     std::vector<T> host(count);
-    EXPECT_EQ(cudaMemcpy(host.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost), cudaSuccess);
+    EXPECT_EQ(cudaMemcpy(host.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost),
+              cudaSuccess);
     return host;
   }
 

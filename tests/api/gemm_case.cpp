@@ -7,7 +7,9 @@
 namespace cublas_lazy::test {
 namespace {
 
-bool is_complex(cudaDataType type) { return type == CUDA_C_8I || type == CUDA_C_32F || type == CUDA_C_64F; }
+bool is_complex(cudaDataType type) {
+  return type == CUDA_C_8I || type == CUDA_C_32F || type == CUDA_C_64F;
+}
 bool is_int8(cudaDataType type) { return type == CUDA_R_8I || type == CUDA_C_8I; }
 
 template <class T>
@@ -44,18 +46,21 @@ class Dice {
   }
 
   Number number(int most) {
-    return {static_cast<double>(between(-most, most)), is_complex(types_.input) ? between(-most, most) : 0.0};
+    return {static_cast<double>(between(-most, most)),
+            is_complex(types_.input) ? between(-most, most) : 0.0};
   }
 
   /// Whatever lies outside the matrices is NaN, and so is a matrix that must not be read.
   RandomMatrices matrices(int rows, int columns, int count, cublasOperation_t op, bool is_read) {
     const int unit = is_int8(types_.input) ? 4 : 1;
     RandomMatrices result{op, (op == CUBLAS_OP_N ? rows : columns) + unit * between(0, 3), 0, {}};
-    result.stride = static_cast<long long>(result.leading_dimension) * (op == CUBLAS_OP_N ? columns : rows);
+    result.stride =
+        static_cast<long long>(result.leading_dimension) * (op == CUBLAS_OP_N ? columns : rows);
     result.stride = (result.stride + between(0, 20) + 15) / 16 * 16;
     result.values.assign(static_cast<size_t>(result.stride * count), Number(NAN, NAN));
     for (int batch = 0; batch < count && is_read; ++batch) {
-      for (int index = 0; index < rows * columns; ++index) result.at(batch, index % rows, index / rows) = number(1);
+      for (int index = 0; index < rows * columns; ++index)
+        result.at(batch, index % rows, index / rows) = number(1);
     }
     return result;
   }
@@ -87,10 +92,11 @@ Bytes encode(const std::vector<Number>& values, cudaDataType type) {
 
 Number& RandomMatrices::at(int batch, int row, int column) {
   if (op != CUBLAS_OP_N) std::swap(row, column);
-  return values[static_cast<size_t>(batch * stride + row + static_cast<long long>(column) * leading_dimension)];
+  return values[static_cast<size_t>(batch * stride + row +
+                                    static_cast<long long>(column) * leading_dimension)];
 }
 
-GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched) {
+GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool poisons_unused_inputs) {
   Dice dice(types, seed);
   m = dice.size();
   n = dice.size();
@@ -98,8 +104,9 @@ GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched) {
   batch_count = is_batched ? dice.between(1, 3) : 1;
   alpha = dice.between(0, 7) == 0 ? Number() : dice.number(2);
   beta = dice.number(2);
-  a = dice.matrices(m, k, batch_count, dice.op(), alpha != Number());
-  b = dice.matrices(k, n, batch_count, dice.op(), alpha != Number());
+  const bool has_inputs = alpha != Number() || !poisons_unused_inputs;
+  a = dice.matrices(m, k, batch_count, dice.op(), has_inputs);
+  b = dice.matrices(k, n, batch_count, dice.op(), has_inputs);
   c = dice.matrices(m, n, batch_count, CUBLAS_OP_N, beta != Number());
 
   RandomMatrices result = c;
@@ -108,8 +115,10 @@ GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched) {
       const int row = index % m;
       const int column = index / m;
       Number sum;
-      for (int p = 0; p < k && alpha != Number(); ++p) sum += after_op(a, batch, row, p) * after_op(b, batch, p, column);
-      result.at(batch, row, column) = alpha * sum + (beta != Number() ? beta * c.at(batch, row, column) : Number());
+      for (int p = 0; p < k && alpha != Number(); ++p)
+        sum += after_op(a, batch, row, p) * after_op(b, batch, p, column);
+      result.at(batch, row, column) =
+          alpha * sum + (beta != Number() ? beta * c.at(batch, row, column) : Number());
     }
   }
   expected = result.values;
@@ -117,8 +126,8 @@ GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched) {
 
 std::string GemmCase::describe() const {
   std::ostringstream text;
-  text << m << "x" << n << "x" << k << " ops " << a.op << b.op << " batches " << batch_count << " alpha " << alpha
-       << " beta " << beta;
+  text << m << "x" << n << "x" << k << " ops " << a.op << b.op << " batches " << batch_count
+       << " alpha " << alpha << " beta " << beta;
   return text.str();
 }
 

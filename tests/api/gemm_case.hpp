@@ -36,7 +36,8 @@ struct RandomMatrices {
 };
 
 struct GemmCase {
-  GemmCase(const Types& types, unsigned seed, bool is_batched);
+  /// With `poisons_unused_inputs`, A and B are NaN when alpha is 0.
+  GemmCase(const Types& types, unsigned seed, bool is_batched, bool poisons_unused_inputs);
 
   std::string describe() const;
 

@@ -18,7 +18,12 @@ constexpr Types c64{CUDA_C_64F, CUDA_C_64F, CUDA_C_64F, CUBLAS_COMPUTE_64F};
 constexpr Types f16_to_f32{CUDA_R_16F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F};
 constexpr Types complex_int8{CUDA_C_8I, CUDA_C_32F, CUDA_C_32F, CUBLAS_COMPUTE_32F};
 
-constexpr Types ex_types[] = {f16, f32, f64, c32, c64, f16_to_f32,
+constexpr Types ex_types[] = {f16,
+                              f32,
+                              f64,
+                              c32,
+                              c64,
+                              f16_to_f32,
                               {CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
                               {CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
                               {CUDA_R_16BF, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
@@ -30,7 +35,9 @@ constexpr Types ex_types[] = {f16, f32, f64, c32, c64, f16_to_f32,
 struct AnyPointer {
   void* address;
   template <class T>
-  operator T*() const { return static_cast<T*>(address); }
+  operator T*() const {
+    return static_cast<T*>(address);
+  }
 };
 
 struct Operand {
@@ -51,53 +58,60 @@ struct Call {
 
 template <auto function>
 cublasStatus_t plain(const Call& x) {
-  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.a.ld, x.b.first, x.b.ld, x.beta, x.c.first, x.c.ld);
+  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.a.ld, x.b.first,
+                  x.b.ld, x.beta, x.c.first, x.c.ld);
 }
 
 template <auto function>
 cublasStatus_t batched(const Call& x) {
-  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.each, x.a.ld, x.b.each, x.b.ld, x.beta, x.c.each, x.c.ld, x.count);
+  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.each, x.a.ld, x.b.each,
+                  x.b.ld, x.beta, x.c.each, x.c.ld, x.count);
 }
 
 template <auto function>
 cublasStatus_t strided(const Call& x) {
-  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.a.ld, x.a.stride, x.b.first, x.b.ld,
-                  x.b.stride, x.beta, x.c.first, x.c.ld, x.c.stride, x.count);
+  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.a.ld, x.a.stride,
+                  x.b.first, x.b.ld, x.b.stride, x.beta, x.c.first, x.c.ld, x.c.stride, x.count);
 }
 
 template <auto function>
 cublasStatus_t mixed(const Call& x) {
-  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.types.input, x.a.ld, x.b.first,
-                  x.types.input, x.b.ld, x.beta, x.c.first, x.types.output, x.c.ld);
+  return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha, x.a.first, x.types.input,
+                  x.a.ld, x.b.first, x.types.input, x.b.ld, x.beta, x.c.first, x.types.output,
+                  x.c.ld);
 }
 
 // The Ex functions are overloaded in C++, so they are named by macro.
-#define EX(function)                                                                                    \
-  [](const Call& x) {                                                                                   \
-    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.first.address, x.types.input, x.a.ld, \
-                    x.b.first.address, x.types.input, x.b.ld, x.beta.address, x.c.first.address, x.types.output, x.c.ld, \
-                    x.types.compute, CUBLAS_GEMM_DEFAULT);                                              \
+#define EX(function)                                                                             \
+  [](const Call& x) {                                                                            \
+    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.first.address, \
+                    x.types.input, x.a.ld, x.b.first.address, x.types.input, x.b.ld,             \
+                    x.beta.address, x.c.first.address, x.types.output, x.c.ld, x.types.compute,  \
+                    CUBLAS_GEMM_DEFAULT);                                                        \
   }
-#define BATCHED_EX(function)                                                                            \
-  [](const Call& x) {                                                                                   \
-    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.each, x.types.input, x.a.ld, x.b.each, \
-                    x.types.input, x.b.ld, x.beta.address, x.c.each, x.types.output, x.c.ld, x.count,   \
-                    x.types.compute, CUBLAS_GEMM_DEFAULT);                                              \
+#define BATCHED_EX(function)                                                                \
+  [](const Call& x) {                                                                       \
+    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.each,     \
+                    x.types.input, x.a.ld, x.b.each, x.types.input, x.b.ld, x.beta.address, \
+                    x.c.each, x.types.output, x.c.ld, x.count, x.types.compute,             \
+                    CUBLAS_GEMM_DEFAULT);                                                   \
   }
-#define STRIDED_EX(function)                                                                            \
-  [](const Call& x) {                                                                                   \
-    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.first.address, x.types.input, x.a.ld, \
-                    x.a.stride, x.b.first.address, x.types.input, x.b.ld, x.b.stride, x.beta.address,   \
-                    x.c.first.address, x.types.output, x.c.ld, x.c.stride, x.count, x.types.compute,    \
-                    CUBLAS_GEMM_DEFAULT);                                                               \
+#define STRIDED_EX(function)                                                                     \
+  [](const Call& x) {                                                                            \
+    return function(x.handle, x.a.op, x.b.op, x.m, x.n, x.k, x.alpha.address, x.a.first.address, \
+                    x.types.input, x.a.ld, x.a.stride, x.b.first.address, x.types.input, x.b.ld, \
+                    x.b.stride, x.beta.address, x.c.first.address, x.types.output, x.c.ld,       \
+                    x.c.stride, x.count, x.types.compute, CUBLAS_GEMM_DEFAULT);                  \
   }
 
 /// A sum of zeros may come out with either sign.
 Bytes without_negative_zeros(Bytes bytes, cudaDataType type) {
-  const size_t size = type == CUDA_C_32F || type == CUDA_C_64F ? element_size(type) / 2 : element_size(type);
+  const size_t size =
+      type == CUDA_C_32F || type == CUDA_C_64F ? element_size(type) / 2 : element_size(type);
   for (auto part = bytes.begin(); part != bytes.end(); part += static_cast<long>(size)) {
     const auto last = part + static_cast<long>(size - 1);
-    if (*last == 0x80 && std::all_of(part, last, [](unsigned char byte) { return byte == 0; })) *last = 0;
+    if (*last == 0x80 && std::all_of(part, last, [](unsigned char byte) { return byte == 0; }))
+      *last = 0;
   }
   return bytes;
 }
@@ -106,18 +120,30 @@ class GemmResults : public Device {
  protected:
   void check(const Types& types, bool is_batched, cublasStatus_t (*function)(const Call&)) {
     for (unsigned run = 0; run < cases_for_each_function && !HasFailure(); ++run) {
-      const GemmCase problem(types, ++seed_, is_batched);
-      const bool scalars_on_device = seed_ % 3 == 0 && problem.alpha != Number();
-      SCOPED_TRACE(testing::Message() << "seed " << seed_ << " types " << types.input << " " << types.output << " "
-                                      << problem.describe() << " scalars on device " << scalars_on_device);
+      // NVIDIA's batched kernels multiply by an alpha of 0 rather than skip A and B.
+      const GemmCase problem(types, ++seed_, is_batched, is_cpu() || !is_batched);
+      const bool scalars_on_device = seed_ % 3 == 0 && (is_cpu() || problem.alpha != Number());
+      SCOPED_TRACE(testing::Message()
+                   << "seed " << seed_ << " types " << types.input << " " << types.output << " "
+                   << problem.describe() << " scalars on device " << scalars_on_device);
       Bytes alpha = encode({problem.alpha}, types.scalar);
       Bytes beta = encode({problem.beta}, types.scalar);
-      cublasSetPointerMode(handle, scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
-      const Call call{handle, types, problem.m, problem.n, problem.k, problem.batch_count,
-                      {scalars_on_device ? upload(alpha) : alpha.data()}, {scalars_on_device ? upload(beta) : beta.data()},
-                      operand(problem.a, types.input), operand(problem.b, types.input), operand(problem.c, types.output)};
+      cublasSetPointerMode(
+          handle, scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+      const Call call{handle,
+                      types,
+                      problem.m,
+                      problem.n,
+                      problem.k,
+                      problem.batch_count,
+                      {scalars_on_device ? upload(alpha) : alpha.data()},
+                      {scalars_on_device ? upload(beta) : beta.data()},
+                      operand(problem.a, types.input),
+                      operand(problem.b, types.input),
+                      operand(problem.c, types.output)};
       ASSERT_EQ(function(call), CUBLAS_STATUS_SUCCESS);
-      const Bytes expected = without_negative_zeros(encode(problem.expected, types.output), types.output);
+      const Bytes expected =
+          without_negative_zeros(encode(problem.expected, types.output), types.output);
       const Bytes got = download<unsigned char>(call.c.first, expected.size());
       EXPECT_TRUE(without_negative_zeros(got, types.output) == expected);
     }
@@ -128,7 +154,8 @@ class GemmResults : public Device {
     const Bytes bytes = encode(matrices.values, type);
     unsigned char* first = upload(bytes);
     std::vector<void*> each;
-    for (size_t at = 0; at < bytes.size(); at += static_cast<size_t>(matrices.stride) * element_size(type)) {
+    for (size_t at = 0; at < bytes.size();
+         at += static_cast<size_t>(matrices.stride) * element_size(type)) {
       each.push_back(first + at);
     }
     return {{first}, {upload(each)}, matrices.op, matrices.leading_dimension, matrices.stride};

@@ -54,8 +54,10 @@ TEST_F(Runtime, BadCopiesChangeNothing) {
   EXPECT_EQ(cudaMemcpy(device, host.data(), 9, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
   EXPECT_EQ(cudaMemset(device + 4, 1, 5), cudaErrorInvalidValue);
   EXPECT_EQ(cudaMemcpy(device, nullptr, 8, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
-  EXPECT_EQ(cudaMemcpy(device, host.data(), 8, static_cast<cudaMemcpyKind>(7)), cudaErrorInvalidMemcpyDirection);
-  EXPECT_EQ(cudaMemcpy2D(device, 2, host.data(), 4, 3, 2, cudaMemcpyHostToDevice), cudaErrorInvalidPitchValue);
+  EXPECT_EQ(cudaMemcpy(device, host.data(), 8, static_cast<cudaMemcpyKind>(7)),
+            cudaErrorInvalidMemcpyDirection);
+  EXPECT_EQ(cudaMemcpy2D(device, 2, host.data(), 4, 3, 2, cudaMemcpyHostToDevice),
+            cudaErrorInvalidPitchValue);
   EXPECT_THAT(download(device, 8), Each(0));
 }
 
@@ -122,7 +124,8 @@ TEST_F(Runtime, AStreamRunsItsWorkInOrder) {
   ASSERT_EQ(cudaMallocAsync(&device, 1, stream), cudaSuccess);
   cudaMemsetAsync(device, 20, 1, stream);
   cudaMemcpyAsync(pinned, device, 1, cudaMemcpyDeviceToHost, stream);
-  cudaLaunchHostFunc(stream, [](void* value) { *static_cast<char*>(value) *= 2; }, pinned);
+  cudaLaunchHostFunc(
+      stream, [](void* value) { *static_cast<char*>(value) *= 2; }, pinned);
   EXPECT_EQ(cudaFreeAsync(device, stream), cudaSuccess);
   EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
   EXPECT_EQ(cudaStreamQuery(stream), cudaSuccess);

@@ -49,23 +49,30 @@ void forwarded_call(benchmark::State& state, workload_call call) {
   constexpr long count = 100'000;
   if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
   if (workload_of(0).repeat(call, 1) == 0) return state.SkipWithError("skipped: no GPU");
-  if (workload_of(1).repeat(call, 1) == 0) return state.SkipWithError("the call failed through cublas_lazy");
-  const auto [theirs, ours] =
-      side_by_side(state, [&](size_t side) { return seconds_for([&] { workload_of(side).repeat(call, count); }); });
-  state.counters = {{"direct_ns", theirs / count * 1e9}, {"lazy_ns", ours / count * 1e9}, {"cost_ratio", ours / theirs}};
+  if (workload_of(1).repeat(call, 1) == 0)
+    return state.SkipWithError("the call failed through cublas_lazy");
+  const auto [theirs, ours] = side_by_side(state, [&](size_t side) {
+    return seconds_for([&] { workload_of(side).repeat(call, count); });
+  });
+  state.counters = {{"direct_ns", theirs / count * 1e9},
+                    {"lazy_ns", ours / count * 1e9},
+                    {"cost_ratio", ours / theirs}};
 }
 
 void gemm_4096(benchmark::State& state, workload_type type) {
   constexpr int runs = 10;
   if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
   if (workload_of(0).prepare(type) == 0) return state.SkipWithError("skipped: no GPU");
-  if (workload_of(1).prepare(type) == 0 || workload_of(0).multiply(runs) < 0 || workload_of(1).multiply(runs) < 0 ||
-      workload_of(0).digest() != workload_of(1).digest()) {
+  if (workload_of(1).prepare(type) == 0 || workload_of(0).multiply(runs) < 0 ||
+      workload_of(1).multiply(runs) < 0 || workload_of(0).digest() != workload_of(1).digest()) {
     return state.SkipWithError("the results differ");
   }
-  const auto [theirs, ours] = side_by_side(state, [&](size_t side) { return workload_of(side).multiply(runs); });
+  const auto [theirs, ours] =
+      side_by_side(state, [&](size_t side) { return workload_of(side).multiply(runs); });
   const double tera_operations = 2e-12 * runs * WORKLOAD_SIZE * WORKLOAD_SIZE * WORKLOAD_SIZE;
-  state.counters = {{"direct_TFLOPs", tera_operations / theirs}, {"lazy_TFLOPs", tera_operations / ours}, {"speed_ratio", theirs / ours}};
+  state.counters = {{"direct_TFLOPs", tera_operations / theirs},
+                    {"lazy_TFLOPs", tera_operations / ours},
+                    {"speed_ratio", theirs / ours}};
 }
 
 /// From spawn to exit, beside an empty program.
@@ -74,17 +81,21 @@ void idle_process(benchmark::State& state, const char* name) {
   std::array<double, 2> peak_kib{};
   for (const size_t side : {0U, 1U}) {
     const Outcome outcome = Command{programs[side], {"peak"}, inherited_environment()}.run();
-    if (outcome.exit_code != 0) return state.SkipWithError("skipped: the program does not start here");
+    if (outcome.exit_code != 0)
+      return state.SkipWithError("skipped: the program does not start here");
     peak_kib[side] = std::stod(outcome["peak"]);
   }
   const auto [empty, linked] = side_by_side(state, [&](size_t side) {
     return seconds_for([&] {
       const std::array<char*, 2> arguments{programs[side].data(), nullptr};
       pid_t child = 0;
-      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0) waitpid(child, nullptr, 0);
+      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0)
+        waitpid(child, nullptr, 0);
     });
   });
-  state.counters = {{"empty_ms", empty * 1e3}, {"extra_ms", (linked - empty) * 1e3}, {"extra_MiB", (peak_kib[1] - peak_kib[0]) / 1024}};
+  state.counters = {{"empty_ms", empty * 1e3},
+                    {"extra_ms", (linked - empty) * 1e3},
+                    {"extra_MiB", (peak_kib[1] - peak_kib[0]) / 1024}};
 }
 
 /// Finding, reading and judging every install; all but the winner's dlopen.
@@ -109,7 +120,9 @@ void choose_among_fakes(benchmark::State& state) {
   const Scratch scratch;
   std::vector<std::string> path;
   for (size_t index = 0; index < static_cast<size_t>(state.range(0)); ++index) {
-    path.push_back(install_fake(kits[index % kits.size()], scratch / std::to_string(index) / "lib64").parent_path());
+    path.push_back(
+        install_fake(kits[index % kits.size()], scratch / std::to_string(index) / "lib64")
+            .parent_path());
   }
   choose(state, path);
   state.SetComplexityN(state.range(0));
@@ -117,7 +130,8 @@ void choose_among_fakes(benchmark::State& state) {
 
 /// The eight kits that the tests fetch, two fakes to make ten, and the automatic search on top.
 void choose_among_ten_and_this_machine(benchmark::State& state) {
-  if (!fs::exists(CUBLAS_LAZY_TEST_KITS)) return state.SkipWithError("skipped: the real kits are not fetched");
+  if (!fs::exists(CUBLAS_LAZY_TEST_KITS))
+    return state.SkipWithError("skipped: the real kits are not fetched");
   std::vector<std::string> path{fake_kit("12.4"), fake_kit("13.0"), "default"};
   for (const char* kit : {"10.1", "10.2", "11.2", "11.8", "12.4", "12.9", "13.0", "13.5"}) {
     path.push_back(fs::path(CUBLAS_LAZY_TEST_KITS) / kit);
@@ -134,7 +148,13 @@ BENCHMARK_CAPTURE(gemm_4096, f64, WORKLOAD_F64)->Iterations(41);
 BENCHMARK_CAPTURE(idle_process, static, "idle_static")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, shared, "idle_shared")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, direct, "idle_direct")->Iterations(11);
-BENCHMARK(choose_among_fakes)->Arg(1)->Arg(10)->Arg(30)->Arg(100)->Unit(benchmark::kMillisecond)->Complexity();
+BENCHMARK(choose_among_fakes)
+    ->Arg(1)
+    ->Arg(10)
+    ->Arg(30)
+    ->Arg(100)
+    ->Unit(benchmark::kMillisecond)
+    ->Complexity();
 BENCHMARK(choose_among_ten_and_this_machine)->Unit(benchmark::kMillisecond);
 
 }  // namespace

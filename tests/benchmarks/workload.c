@@ -11,7 +11,9 @@ static cublasHandle_t handle;
 static enum workload_type current;
 static void* matrices[3];
 
-static int has_handle(void) { return handle != NULL || cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS; }
+static int has_handle(void) {
+  return handle != NULL || cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS;
+}
 
 static void fill(void* host, uint64_t state) {
   for (size_t i = 0; i < elements; ++i) {
@@ -31,7 +33,8 @@ static int prepare(enum workload_type type) {
   current = type;
   for (unsigned i = 0; i < 3 && is_ready; ++i) {
     fill(host, i + 1);
-    is_ready = (matrices[i] != NULL || cudaMalloc(&matrices[i], elements * sizeof(double)) == cudaSuccess) &&
+    is_ready = (matrices[i] != NULL ||
+                cudaMalloc(&matrices[i], elements * sizeof(double)) == cudaSuccess) &&
                cudaMemcpy(matrices[i], host, bytes, cudaMemcpyHostToDevice) == cudaSuccess;
   }
   free(host);
@@ -45,12 +48,15 @@ static cublasStatus_t gemm(void) {
   const void* a = matrices[0];
   const void* b = matrices[1];
   void* c = matrices[2];
-  if (current == WORKLOAD_F32) return cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, n, b, n, &zero, c, n);
+  if (current == WORKLOAD_F32)
+    return cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, n, b, n, &zero, c, n);
   if (current == WORKLOAD_F64) {
-    return cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &double_one, a, n, b, n, &double_zero, c, n);
+    return cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &double_one, a, n, b, n,
+                       &double_zero, c, n);
   }
-  return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, CUDA_R_16F, n, b, CUDA_R_16F, n, &zero, c,
-                      CUDA_R_16F, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+  return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, CUDA_R_16F, n, b,
+                      CUDA_R_16F, n, &zero, c, CUDA_R_16F, n, CUBLAS_COMPUTE_32F,
+                      CUBLAS_GEMM_DEFAULT);
 }
 
 static double multiply(int runs) {
@@ -60,7 +66,8 @@ static double multiply(int runs) {
   int works = cudaEventCreate(&start) == cudaSuccess && cudaEventCreate(&end) == cudaSuccess &&
               cudaEventRecord(start, NULL) == cudaSuccess;
   for (int run = 0; run < runs && works; ++run) works = gemm() == CUBLAS_STATUS_SUCCESS;
-  works = works && cudaEventRecord(end, NULL) == cudaSuccess && cudaEventSynchronize(end) == cudaSuccess &&
+  works = works && cudaEventRecord(end, NULL) == cudaSuccess &&
+          cudaEventSynchronize(end) == cudaSuccess &&
           cudaEventElapsedTime(&milliseconds, start, end) == cudaSuccess;
   cudaEventDestroy(start);
   cudaEventDestroy(end);

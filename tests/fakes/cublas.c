@@ -25,8 +25,9 @@ int cublasSgemm_v2(const void* handle, int transa, int transb, int m, int n, int
                    const float* beta, float* c, int ldc) {
   fake_trace(__func__);
   if (handle == NULL) return 1;
-  const float seen[] = {(float)transa, (float)transb, (float)m, (float)n,   (float)k, *alpha,
-                        *a,            (float)lda,    *b,       (float)ldb, *beta,    (float)ldc};
+  const float seen[] = {
+      (float)transa, (float)transb, (float)m,  (float)n, (float)k, *alpha, *a, (float)lda, *b,
+      (float)ldb,    *beta,         (float)ldc};
   memcpy(c, seen, sizeof seen);
   return 0;
 }

@@ -33,7 +33,8 @@ int cuDeviceGet(int* device, int index) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  *value = attribute == CAPABILITY_MAJOR ? fake_capability(device) / 10 : fake_capability(device) % 10;
+  *value =
+      attribute == CAPABILITY_MAJOR ? fake_capability(device) / 10 : fake_capability(device) % 10;
   return 0;
 }
 

@@ -25,11 +25,11 @@ static inline void fake_trace(const char* event) {
   close(file);
 }
 
-#define FAKE_TRACE_LOADING                                      \
-  __attribute__((constructor)) static void fake_loaded(void) {  \
-    fake_trace("load");                                         \
+#define FAKE_TRACE_LOADING                                         \
+  __attribute__((constructor)) static void fake_loaded(void) {     \
+    fake_trace("load");                                            \
     usleep((useconds_t)fake_setting("FAKE_LOAD_MICROSECONDS", 0)); \
-  }                                                             \
+  }                                                                \
   __attribute__((destructor)) static void fake_unloaded(void) { fake_trace("unload"); }
 
 /* Starts the driver as NVIDIA's libraries do, and gives its status. */

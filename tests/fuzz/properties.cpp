@@ -16,8 +16,10 @@ std::string broken_by_bounds(std::string_view text) {
   const std::optional<VersionBounds> bounds = VersionBounds::parse(text);
   if (!bounds) return {};
   const std::optional<VersionBounds> again = VersionBounds::parse(bounds->to_string());
-  for (const Version& version : {Version{10, 2, 2}, Version{11, 11, 3}, Version{12, 4, 5}, Version{14, 0, 0}}) {
-    if (!again || again->allows(version) != bounds->allows(version)) return "bounds mean the same once printed";
+  for (const Version& version :
+       {Version{10, 2, 2}, Version{11, 11, 3}, Version{12, 4, 5}, Version{14, 0, 0}}) {
+    if (!again || again->allows(version) != bounds->allows(version))
+      return "bounds mean the same once printed";
   }
   return {};
 }
@@ -26,10 +28,14 @@ std::string broken_by_bounds(std::string_view text) {
 
 std::string broken_by_library_file(std::string_view bytes) {
   const ElfFile file = ElfFile::read(MemorySource(bytes));
-  if (!file.defect.empty()) return file.exports.empty() && file.soname.empty() ? "" : "a defect leaves no names";
-  if (file.exports.size() > most_elf_symbols || file.needed.size() > most_elf_dynamic_entries) return "the limits hold";
-  for (const std::string_view name : {file.soname, file.exports.empty() ? file.soname : file.exports.back()}) {
-    if (name.size() > longest_elf_name || bytes.find(name) == std::string_view::npos) return "names come from the file";
+  if (!file.defect.empty())
+    return file.exports.empty() && file.soname.empty() ? "" : "a defect leaves no names";
+  if (file.exports.size() > most_elf_symbols || file.needed.size() > most_elf_dynamic_entries)
+    return "the limits hold";
+  for (const std::string_view name :
+       {file.soname, file.exports.empty() ? file.soname : file.exports.back()}) {
+    if (name.size() > longest_elf_name || bytes.find(name) == std::string_view::npos)
+      return "names come from the file";
   }
   return {};
 }
@@ -47,7 +53,8 @@ std::string broken_by_setting(std::string_view text) {
   raw.values.fill(std::string(text));
   report.facts.settings = parse_settings(raw, FunctionSet().set(), "/home/user");
   const Settings& settings = report.facts.settings;
-  if (settings.path.empty() || settings.backends.empty()) return "there is always a path and a backend";
+  if (settings.path.empty() || settings.backends.empty())
+    return "there is always a path and a backend";
   if (contains(settings.path, "")) return "no entry of the path is empty";
   if (contains(settings.backends, Backend::cpu) && lower(text).find("cpu") == std::string::npos) {
     return "the cpu is never used unless named";
@@ -57,7 +64,8 @@ std::string broken_by_setting(std::string_view text) {
   }
   report.selection = select(report.facts);
   if (!nlohmann::json::accept(to_json(report))) return "the report is valid JSON";
-  if (to_text(report).find('\x1b') != std::string::npos) return "the report cannot drive a terminal";
+  if (to_text(report).find('\x1b') != std::string::npos)
+    return "the report cannot drive a terminal";
   return broken_by_bounds(text);
 }
 

@@ -17,7 +17,8 @@ class Gpu : public testing::Test {
  protected:
   void SetUp() override {
     const json report = json::parse(run("cublas-lazy", {"doctor", "--json"}).out);
-    if (report["backend"] != "vendor") GTEST_SKIP() << "no GPU to use: " << report["cublas"]["reason"];
+    if (report["backend"] != "vendor")
+      GTEST_SKIP() << "no GPU to use: " << report["cublas"]["reason"];
   }
 
   Outcome run(const std::string& program, const std::vector<std::string>& arguments) {
@@ -40,7 +41,8 @@ TEST_P(GpuWithKit, ResultsAreThoseOfDirectLinkingBitForBit) {
 
   const Outcome lazy = run("digests", {"lazy"});
   const std::vector<std::string> expected = direct.values();
-  EXPECT_THAT(lazy.values(), ElementsAre(expected.at(0), expected.at(1), expected.at(2), "")) << lazy.err;
+  EXPECT_THAT(lazy.values(), ElementsAre(expected.at(0), expected.at(1), expected.at(2), ""))
+      << lazy.err;
   const Outcome gemm = run("cublas-lazy", {"gemm", "--size", "4096"});
   EXPECT_THAT(gemm.out, AllOf(HasSubstr("verified on the GPU"), HasSubstr(direct["install"])));
 }
@@ -49,7 +51,8 @@ INSTANTIATE_TEST_SUITE_P(Kits, GpuWithKit, testing::Values("11.8", "13.0"));
 
 TEST_F(Gpu, TheCommandVerifiesEveryType) {
   for (const char* type : {"f32", "f64", "f16", "bf16", "tf32", "int8", "c32", "c64"}) {
-    const Outcome outcome = run("cublas-lazy", {"gemm", "-m", "1000", "-n", "516", "-k", "2052", "--transa", "C", "--type", type});
+    const Outcome outcome = run("cublas-lazy", {"gemm", "-m", "1000", "-n", "516", "-k", "2052",
+                                                "--transa", "C", "--type", type});
     EXPECT_THAT(outcome.out, HasSubstr("verified on the GPU")) << type << outcome.err;
   }
 }
@@ -61,7 +64,8 @@ TEST_F(Gpu, TheExampleAndTheLegacyApiCompute) {
 
 TEST_F(Gpu, AChildComputesAfterItsParentAskedQuestions) {
   for (const char* program : {"probe", "probe_shared"}) {
-    const Outcome outcome = run(program, {"version", "status_text:1", "lt_layout", "fork", "create", "malloc"});
+    const Outcome outcome =
+        run(program, {"version", "status_text:1", "lt_layout", "fork", "create", "malloc"});
     EXPECT_EQ(outcome["create"], "0") << outcome.err;
     EXPECT_EQ(outcome["malloc"], "0");
   }

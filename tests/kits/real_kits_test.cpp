@@ -22,7 +22,8 @@ void PrintTo(const Kit& kit, std::ostream* out) { *out << kit.name; }
 class RealKits : public Node {
  protected:
   void SetUp() override {
-    if (!fs::exists(kit("11.8"))) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
+    if (!fs::exists(kit("11.8")))
+      GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
     links_.emplace(kit("11.8").parent_path());
     add_nvml();
   }
@@ -31,7 +32,8 @@ class RealKits : public Node {
 
   static fs::path file_of(const std::string& name, const std::string& stem) {
     for (const fs::path& file : fs::recursive_directory_iterator(kit(name))) {
-      if (starts_with(file.filename().string(), stem + ".so") && fs::exists(file)) return fs::canonical(file);
+      if (starts_with(file.filename().string(), stem + ".so") && fs::exists(file))
+        return fs::canonical(file);
     }
     throw std::runtime_error(concat("no ", stem, " in kit ", name));
   }
@@ -107,9 +109,12 @@ TEST_P(EachKit, NeverBindsToOurSymbols) {
   environment["LD_DEBUG"] = "bindings";
   for (const char* program : {"probe_shared", "probe_rdynamic"}) {
     size_t to_lt = 0;
-    for (const std::string& line : lines_of(probe({"version", "runtime_version"}, built(program)).err)) {
+    for (const std::string& line :
+         lines_of(probe({"version", "runtime_version"}, built(program)).err)) {
       if (line.find("binding file " + kit(GetParam().name).string()) == std::string::npos) continue;
-      if (line.find("symbol `cublas") == std::string::npos && line.find("symbol `cuda") == std::string::npos) continue;
+      if (line.find("symbol `cublas") == std::string::npos &&
+          line.find("symbol `cuda") == std::string::npos)
+        continue;
       EXPECT_THAT(line, HasSubstr(" to " + kit(GetParam().name).string()));
       to_lt += line.find("symbol `cublasLt") != std::string::npos ? 1U : 0U;
     }
@@ -117,11 +122,12 @@ TEST_P(EachKit, NeverBindsToOurSymbols) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Releases, EachKit,
-                         testing::Values(Kit{"10.1", "10.2.1", "10201 10010"}, Kit{"10.2", "10.2.2", "10202 10020"},
-                                         Kit{"11.2", "11.4.1", "11401 11020"}, Kit{"11.8", "11.11.3", "111103 11080"},
-                                         Kit{"12.4", "12.4.5", "120405 12030"}, Kit{"12.9", "12.9.1", "120901 12080"},
-                                         Kit{"13.0", "13.1.0", "130100 13000"}, Kit{"13.5", "13.11.0", "131100 13000"}));
+INSTANTIATE_TEST_SUITE_P(
+    Releases, EachKit,
+    testing::Values(Kit{"10.1", "10.2.1", "10201 10010"}, Kit{"10.2", "10.2.2", "10202 10020"},
+                    Kit{"11.2", "11.4.1", "11401 11020"}, Kit{"11.8", "11.11.3", "111103 11080"},
+                    Kit{"12.4", "12.4.5", "120405 12030"}, Kit{"12.9", "12.9.1", "120901 12080"},
+                    Kit{"13.0", "13.1.0", "130100 13000"}, Kit{"13.5", "13.11.0", "131100 13000"}));
 
 TEST_F(RealKits, OurStatusTextsAreTheLibrarysOwn) {
   search({kit("13.0")});
@@ -200,7 +206,8 @@ TEST_F(RealKits, TheRealStubIsSkippedWhereverItIsPut) {
 
 TEST_F(RealKits, ATruncatedLtIsSkippedInsteadOfKillingTheProcess) {
   const fs::path folder = place("10.2", "libcublas", "cut/libcublas.so.10");
-  fs::resize_file(copy_to(file_of("10.2", "libcublasLt"), folder / "libcublasLt.so.10"), 20'000'000);
+  fs::resize_file(copy_to(file_of("10.2", "libcublasLt"), folder / "libcublasLt.so.10"),
+                  20'000'000);
   search({folder, kit("11.8")});
   set_driver(13000, "7.5");
   const Outcome outcome = probe({"version"});

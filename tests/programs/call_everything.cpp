@@ -13,7 +13,9 @@ struct Zeros;
 
 template <class Result, class... Arguments>
 struct Zeros<Result(Arguments...)> {
-  static void call(void* address) { reinterpret_cast<Result (*)(Arguments...)>(address)(Arguments()...); }
+  static void call(void* address) {
+    reinterpret_cast<Result (*)(Arguments...)>(address)(Arguments()...);
+  }
 };
 
 struct Entry {

@@ -21,14 +21,18 @@ static int make_call(int kind) {
   void* memory = NULL;
   int number = 0;
   switch (kind % 6) {
-    case 0: return cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS && cublasDestroy(handle) == CUBLAS_STATUS_SUCCESS;
+    case 0:
+      return cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS &&
+             cublasDestroy(handle) == CUBLAS_STATUS_SUCCESS;
     case 1: return cudaMalloc(&memory, 16) == cudaSuccess && cudaFree(memory) == cudaSuccess;
-    case 2: return cublasGetProperty(MAJOR_VERSION, &number) == CUBLAS_STATUS_SUCCESS && number >= 11;
+    case 2:
+      return cublasGetProperty(MAJOR_VERSION, &number) == CUBLAS_STATUS_SUCCESS && number >= 11;
     case 3: return cublas_lazy_available();
     case 4: return cudaGetLastError() == cudaSuccess;
     default:
       /* The test disables this function, so its error races with the other threads' queries. */
-      return cudaDeviceReset() == cudaErrorNotSupported && cudaGetLastError() == cudaErrorNotSupported;
+      return cudaDeviceReset() == cudaErrorNotSupported &&
+             cudaGetLastError() == cudaErrorNotSupported;
   }
 }
 

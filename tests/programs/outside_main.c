@@ -5,7 +5,9 @@
 
 static cublasHandle_t handle;
 
-__attribute__((constructor(101))) static void before(void) { printf("before=%d\n", cublasCreate(&handle)); }
+__attribute__((constructor(101))) static void before(void) {
+  printf("before=%d\n", cublasCreate(&handle));
+}
 
 __attribute__((destructor(101))) static void after(void) {
   void* memory = NULL;

@@ -1,4 +1,5 @@
-/* Makes the calls that its arguments name, in order, and prints a line of "name=result" for each. */
+/* Makes the calls that its arguments name, in order, and prints a line of "name=result" for each.
+ */
 #include <cublasLt.h>
 #include <cublas_lazy/cublas_lazy.h>
 #include <cublas_v2.h>
@@ -16,25 +17,23 @@ static const char* argument; /* What follows the colon in the current command. *
 
 static void print_text(const char* text) { printf("%s", text != NULL ? text : "(null)"); }
 
-static void create(void) {
-  printf("%d", cublasCreate(&handle));
-}
+static void create(void) { printf("%d", cublasCreate(&handle)); }
 
 static void sgemm(void) {
   const float alpha = 6, a = 7, b = 9, beta = 11;
   float c[12] = {0};
-  printf("%d", cublasSgemm(handle, CUBLAS_OP_T, CUBLAS_OP_C, 3, 4, 5, &alpha, &a, 8, &b, 10, &beta, c, 12));
+  printf("%d", cublasSgemm(handle, CUBLAS_OP_T, CUBLAS_OP_C, 3, 4, 5, &alpha, &a, 8, &b, 10, &beta,
+                           c, 12));
   for (int i = 0; i < 12; ++i) printf(" %g", c[i]);
 }
 
 static void gemm_ex(void) {
-  printf("%d", cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 0, 0, 0, NULL, NULL, CUDA_R_32F, 1, NULL,
-                            CUDA_R_32F, 1, NULL, NULL, CUDA_R_32F, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+  printf("%d", cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 0, 0, 0, NULL, NULL, CUDA_R_32F, 1,
+                            NULL, CUDA_R_32F, 1, NULL, NULL, CUDA_R_32F, 1, CUBLAS_COMPUTE_32F,
+                            CUBLAS_GEMM_DEFAULT));
 }
 
-static void set_workspace(void) {
-  printf("%d", cublasSetWorkspace(handle, NULL, 0));
-}
+static void set_workspace(void) { printf("%d", cublasSetWorkspace(handle, NULL, 0)); }
 
 static void version(void) {
   int parts[3] = {-1, -1, -1};
@@ -102,13 +101,9 @@ static void fill_gpu(void) {
   printf("%d", blocks > 0);
 }
 
-static void backend(void) {
-  printf("%d %d", cublas_lazy_available(), cublas_lazy_get_backend());
-}
+static void backend(void) { printf("%d %d", cublas_lazy_available(), cublas_lazy_get_backend()); }
 
-static void reason(void) {
-  print_text(cublas_lazy_unavailable_reason());
-}
+static void reason(void) { print_text(cublas_lazy_unavailable_reason()); }
 
 static void path(void) {
   print_text(cublas_lazy_library_path((cublas_lazy_library)atoi(argument)));
@@ -162,27 +157,48 @@ static void fork_here(void) {
   fflush(stdout);
   const pid_t child = fork();
   int status = 0;
-  if (child != 0) _exit(waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 99);
+  if (child != 0)
+    _exit(waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 99);
   printf("0");
 }
 
 static const struct {
   const char* name;
   void (*run)(void);
-} commands[] = {{"create", create}, {"sgemm", sgemm}, {"gemm_ex", gemm_ex}, {"set_workspace", set_workspace},
-                {"version", version}, {"packed_versions", packed_versions}, {"status_text", status_text},
-                {"lt_layout", lt_layout}, {"malloc", allocate}, {"runtime_version", runtime_version},
-                {"driver_version", driver_version}, {"error_text", error_text}, {"last_error", last_error},
-                {"choose_device", choose_device}, {"fill_gpu", fill_gpu}, {"backend", backend},
-                {"reason", reason}, {"path", path}, {"library_version", library_version},
-                {"service", service}, {"set", set}, {"report", report}, {"load", load}, {"plugin", plugin},
-                {"chdir", change_folder}, {"side_effects", side_effects}, {"fork", fork_here}};
+} commands[] = {{"create", create},
+                {"sgemm", sgemm},
+                {"gemm_ex", gemm_ex},
+                {"set_workspace", set_workspace},
+                {"version", version},
+                {"packed_versions", packed_versions},
+                {"status_text", status_text},
+                {"lt_layout", lt_layout},
+                {"malloc", allocate},
+                {"runtime_version", runtime_version},
+                {"driver_version", driver_version},
+                {"error_text", error_text},
+                {"last_error", last_error},
+                {"choose_device", choose_device},
+                {"fill_gpu", fill_gpu},
+                {"backend", backend},
+                {"reason", reason},
+                {"path", path},
+                {"library_version", library_version},
+                {"service", service},
+                {"set", set},
+                {"report", report},
+                {"load", load},
+                {"plugin", plugin},
+                {"chdir", change_folder},
+                {"side_effects", side_effects},
+                {"fork", fork_here}};
 
 int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     const size_t length = strcspn(argv[i], ":");
     size_t index = 0;
-    while (strlen(commands[index].name) != length || strncmp(commands[index].name, argv[i], length) != 0) {
+    while (strlen(commands[index].name) != length ||
+           strncmp(commands[index].name, argv[i], length) != 0) {
       if (++index == sizeof commands / sizeof *commands) return 2;
     }
     printf("%s=", commands[index].name);

@@ -15,7 +15,8 @@ TEST_F(Binding, ForwardsEveryArgumentInOrder) {
   search({fake_kit("12.4")});
   for (const char* program : {"probe", "probe_shared"}) {
     const Outcome outcome = probe({"create", "sgemm", "sgemm"}, built(program));
-    EXPECT_THAT(outcome.values(), ElementsAre("0", "0 1 2 3 4 5 6 7 8 9 10 11 12", "0 1 2 3 4 5 6 7 8 9 10 11 12"));
+    EXPECT_THAT(outcome.values(),
+                ElementsAre("0", "0 1 2 3 4 5 6 7 8 9 10 11 12", "0 1 2 3 4 5 6 7 8 9 10 11 12"));
     EXPECT_EQ(outcome.err, "");
   }
 }
@@ -30,7 +31,8 @@ TEST_F(Binding, DoesNothingBeforeTheFirstCall) {
 }
 
 TEST_F(Binding, OpensOnlyTheWinnerAndOnlyWhatTheCallNeeds) {
-  for (const char* kit : {"10.2", "11.2", "11.8", "12.4", "12.9", "14.0"}) install_fake(kit, scratch / "all");
+  for (const char* kit : {"10.2", "11.2", "11.8", "12.4", "12.9", "14.0"})
+    install_fake(kit, scratch / "all");
   search({scratch / "all"});
   probe({"create"});
   EXPECT_THAT(libraries_loaded(), ElementsAre("libcublasLt.so.12.9.1.4", "libcublas.so.12.9.1.4"));
@@ -48,7 +50,8 @@ TEST_P(EveryFunction, ReachesItsNamesakeExactlyWhenItIsReportedNative) {
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
 
   std::multiset<std::string> reached;
-  for (const std::string& line : lines_of(read_file(scratch / "trace"))) reached.insert(line.substr(0, line.find(' ')));
+  for (const std::string& line : lines_of(read_file(scratch / "trace")))
+    reached.insert(line.substr(0, line.find(' ')));
   std::multiset<std::string> refused;
   for (const std::string& line : lines_of(outcome.err)) {
     refused.insert(line.substr(0, line.find(" is unavailable: ")).substr(line.find(' ') + 1));
@@ -66,7 +69,8 @@ TEST_P(EveryFunction, ReachesItsNamesakeExactlyWhenItIsReportedNative) {
   EXPECT_GT(native, 600U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Kits, EveryFunction, testing::Values("10.2", "11.2", "11.8", "12.4", "13.0", "14.0"));
+INSTANTIATE_TEST_SUITE_P(Kits, EveryFunction,
+                         testing::Values("10.2", "11.2", "11.8", "12.4", "13.0", "14.0"));
 
 TEST_F(Binding, AMissingFunctionMattersOnlyWhenCalled) {
   search({fake_kit("10.2")});
@@ -86,13 +90,16 @@ TEST_F(Binding, RefusesANameThatMeansSomethingElseInTheLoadedMajor) {
   EXPECT_THAT(outcome.values(), ElementsAre("0", "15", "15", "801 -1"));
   EXPECT_THAT(traced("cublasGemmEx"), IsEmpty());
   EXPECT_THAT(traced("cudaChooseDevice"), IsEmpty());
-  EXPECT_THAT(outcome.err, HasSubstr("cudaChooseDevice is unavailable: its ABI in CUDA runtime 10 (cudaDeviceProp)"));
+  EXPECT_THAT(
+      outcome.err,
+      HasSubstr("cudaChooseDevice is unavailable: its ABI in CUDA runtime 10 (cudaDeviceProp)"));
 }
 
 TEST_F(Binding, OurErrorsShowInCudaGetLastErrorInOrder) {
   search({fake_kit("12.4")});
   environment["CUBLAS_LAZY_DISABLE"] = "cudaChooseDevice";
-  EXPECT_THAT(probe({"last_error", "choose_device", "last_error:peek", "last_error", "last_error"}).values(),
+  EXPECT_THAT(probe({"last_error", "choose_device", "last_error:peek", "last_error", "last_error"})
+                  .values(),
               ElementsAre("0", "801 -1", "801", "801", "0"));
   EXPECT_THAT(probe({"malloc:9999", "choose_device", "last_error", "last_error"}).values(),
               ElementsAre("2", "801 -1", "801", "0"));
@@ -128,7 +135,9 @@ TEST_F(Binding, LeavesErrnoAndDlerrorAlone) {
 
 TEST_F(Binding, TheBlasArchiveLeavesTheRuntimeToTheProgram) {
   search({fake_kit("12.4")});
-  const Outcome outcome = probe({"create", "runtime_version", "backend", "path:2", "service:cudaMalloc"}, built("probe_blas"));
+  const Outcome outcome =
+      probe({"create", "runtime_version", "backend", "path:2", "service:cudaMalloc"},
+            built("probe_blas"));
   EXPECT_THAT(outcome.values(), ElementsAre("0", "0 13000", "1 1", "(null)", "0"));
 }
 

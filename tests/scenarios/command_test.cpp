@@ -10,10 +10,13 @@ using nlohmann::json;
 
 class Tool : public Node {
  protected:
-  Outcome tool(const std::vector<std::string>& arguments) { return run(built("cublas-lazy"), arguments); }
+  Outcome tool(const std::vector<std::string>& arguments) {
+    return run(built("cublas-lazy"), arguments);
+  }
 
   void add_compiler_tool(const std::string& name, const std::string& script) {
-    fs::permissions(write_file(scratch / "bin" / name, "#!/bin/sh\n" + script + "\n"), fs::perms::owner_all);
+    fs::permissions(write_file(scratch / "bin" / name, "#!/bin/sh\n" + script + "\n"),
+                    fs::perms::owner_all);
     environment["PATH"] = scratch / "bin";
   }
 };
@@ -24,9 +27,14 @@ TEST_F(Tool, HelpHasAnExampleAndWrongUsageExitsWith2) {
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("Example:"));
   }
-  const std::vector<std::string> wrong[] = {{}, {"nurse"}, {"doctor", "--jsn"}, {"gemm", "-m", "-1"},
-                                            {"gemm", "--type", "f8"}, {"gemm", "--size", "3000000000"},
-                                            {"gemm", "--transa", "X"}, {"gemm", "--repeat", "0"}};
+  const std::vector<std::string> wrong[] = {{},
+                                            {"nurse"},
+                                            {"doctor", "--jsn"},
+                                            {"gemm", "-m", "-1"},
+                                            {"gemm", "--type", "f8"},
+                                            {"gemm", "--size", "3000000000"},
+                                            {"gemm", "--transa", "X"},
+                                            {"gemm", "--repeat", "0"}};
   for (const auto& arguments : wrong) {
     const Outcome outcome = tool(arguments);
     EXPECT_EQ(outcome.exit_code, 2) << testing::PrintToString(arguments);
@@ -42,8 +50,9 @@ TEST_F(Tool, DoctorGivesTheAnswerFirstAndThenEveryVerdict) {
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_EQ(outcome.err, "");
   EXPECT_THAT(outcome.out, StartsWith("Ready on the GPU: cuBLAS 11.4.1 (CUDA 11.2) in "));
-  for (const char* text : {"Fake 80, capability 8.0", "needs driver 580 or newer, this node has 535",
-                           "usable    cuBLAS 12.4.5", "native ", "bridged   4 functions", "missing "}) {
+  for (const char* text :
+       {"Fake 80, capability 8.0", "needs driver 580 or newer, this node has 535",
+        "usable    cuBLAS 12.4.5", "native ", "bridged   4 functions", "missing "}) {
     EXPECT_THAT(outcome.out, HasSubstr(text));
   }
   EXPECT_THAT(outcome.out, Not(HasSubstr("\x1b")));
@@ -56,7 +65,8 @@ TEST_F(Tool, DoctorSaysWhatToInstallWhenNothingFits) {
   set_driver(13000, "6.1");
   const Outcome outcome = tool({"doctor"});
   EXPECT_EQ(outcome.exit_code, 1);
-  EXPECT_THAT(outcome.out, AllOf(StartsWith("Cannot compute: "), HasSubstr("pip install nvidia-cublas-cu12")));
+  EXPECT_THAT(outcome.out,
+              AllOf(StartsWith("Cannot compute: "), HasSubstr("pip install nvidia-cublas-cu12")));
 }
 
 TEST_F(Tool, DoctorAndAProgramGiveTheSameReport) {
@@ -80,26 +90,44 @@ TEST_F(Tool, DoctorNamesMismatchedCompilerTools) {
   add_compiler_tool("ptxas", "echo 'Cuda compilation tools, release 12.4, V12.4.131'");
   EXPECT_EQ(json::parse(tool({"doctor", "--json"}).out)["warnings"], json::array());
   add_compiler_tool("ptxas", "echo 'Cuda compilation tools, release 12.0, V12.0.76'");
-  EXPECT_THAT(tool({"doctor"}).out, testing::ContainsRegex("ptxas 12.0 .* does not match nvcc 12.4"));
+  EXPECT_THAT(tool({"doctor"}).out,
+              testing::ContainsRegex("ptxas 12.0 .* does not match nvcc 12.4"));
   fs::remove(scratch / "bin/nvcc");
-  EXPECT_THAT(tool({"doctor"}).out, testing::ContainsRegex("ptxas 12.0 .* does not match CUDA runtime 12.4"));
+  EXPECT_THAT(tool({"doctor"}).out,
+              testing::ContainsRegex("ptxas 12.0 .* does not match CUDA runtime 12.4"));
   add_compiler_tool("ptxas", "exec /bin/sleep 100");
   EXPECT_THAT(tool({"doctor"}).out, HasSubstr("unknown version"));
 }
 
 TEST_F(Tool, OddFileNamesStayTextAndValidJson) {
   search({install_fake("12.4", scratch / "a\"b\\c\n\x1b[31m\xff")});
-  EXPECT_THAT(tool({"doctor"}).out, AllOf(HasSubstr("a\"b\\c\\x0a\\x1b[31m\\xff"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(tool({"doctor"}).out,
+              AllOf(HasSubstr("a\"b\\c\\x0a\\x1b[31m\\xff"), Not(HasSubstr("\x1b"))));
   const json report = json::parse(tool({"doctor", "--json"}).out);
-  EXPECT_THAT(report["cublas"]["path"].get<std::string>(), HasSubstr("a\"b\\c\n\x1b[31m\xef\xbf\xbd"));
+  EXPECT_THAT(report["cublas"]["path"].get<std::string>(),
+              HasSubstr("a\"b\\c\n\x1b[31m\xef\xbf\xbd"));
 }
 
 TEST_F(Tool, GemmVerifiesEveryTypeAndTranspose) {
   environment["CUBLAS_LAZY_BACKEND"] = "cpu";
   for (const char* type : {"f32", "f64", "f16", "bf16", "tf32", "int8", "C32", "c64"}) {
     for (const char* operations : {"NN", "tn", "NC", "CT"}) {
-      const Outcome outcome = tool({"gemm", "--json", "-m", "37", "-n", "21", "--size", "301", "--repeat", "1", "--type",
-                                    type, "--transa", {operations[0]}, "--transb", {operations[1]}});
+      const Outcome outcome = tool({"gemm",
+                                    "--json",
+                                    "-m",
+                                    "37",
+                                    "-n",
+                                    "21",
+                                    "--size",
+                                    "301",
+                                    "--repeat",
+                                    "1",
+                                    "--type",
+                                    type,
+                                    "--transa",
+                                    {operations[0]},
+                                    "--transb",
+                                    {operations[1]}});
       ASSERT_EQ(outcome.exit_code, 0) << outcome.out << outcome.err;
       const json result = json::parse(outcome.out);
       EXPECT_EQ(result["verified"], true);

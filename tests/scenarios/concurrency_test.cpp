@@ -24,9 +24,10 @@ TEST_F(Concurrency, ManyFirstCallsLoadOnceAndSayItOnce) {
   add_nvml();
   for (int round = 0; round < 20; ++round) {
     environment["FAKE_LOAD_MICROSECONDS"] = std::to_string(round * 200);
-    EXPECT_THAT(lines_of(race().err),
-                testing::UnorderedElementsAre(HasSubstr("using cuBLAS"), HasSubstr("using CUDA runtime"),
-                                              HasSubstr("cudaDeviceReset is unavailable")));
+    EXPECT_THAT(
+        lines_of(race().err),
+        testing::UnorderedElementsAre(HasSubstr("using cuBLAS"), HasSubstr("using CUDA runtime"),
+                                      HasSubstr("cudaDeviceReset is unavailable")));
     EXPECT_THAT(libraries_loaded(), SizeIs(3));
   }
 }

@@ -12,10 +12,11 @@ class Driver : public Node {
 TEST_F(Driver, AnOldOneGetsTheKitThatItCanRun) {
   set_driver(12020, "8.0");
   environment["CUBLAS_LAZY_LOG"] = "info";
-  EXPECT_THAT(lines_of(probe({"create"}).err),
-              ElementsAre("cublas_lazy: skipped cuBLAS 13.1.0 (CUDA 13.0) in " + fake_kit("13.0").string() +
-                              ": needs driver 580 or newer, this node has 535.",
-                          "cublas_lazy: using cuBLAS 12.9.1 in " + fake_kit("12.9").string() + "."));
+  EXPECT_THAT(
+      lines_of(probe({"create"}).err),
+      ElementsAre("cublas_lazy: skipped cuBLAS 13.1.0 (CUDA 13.0) in " + fake_kit("13.0").string() +
+                      ": needs driver 580 or newer, this node has 535.",
+                  "cublas_lazy: using cuBLAS 12.9.1 in " + fake_kit("12.9").string() + "."));
 }
 
 TEST_F(Driver, TooOldForEveryKit) {
@@ -29,14 +30,17 @@ TEST_F(Driver, ItsReleaseIsReadFromItsFileName) {
   fs::rename(scratch / "driver/libcuda.so.1", scratch / "driver/libcuda.so.450.36.06");
   fs::create_symlink("libcuda.so.450.36.06", scratch / "driver/libcuda.so.1");
   set_driver(11000, "7.0");
-  EXPECT_THAT(probe({"create"}).err, HasSubstr("needs driver 450.80 or newer, this node has 450.36"));
+  EXPECT_THAT(probe({"create"}).err,
+              HasSubstr("needs driver 450.80 or newer, this node has 450.36"));
 }
 
 TEST_F(Driver, WithNoneCallsFailAndOneMessageSaysSo) {
   if (machine_has_driver()) GTEST_SKIP() << "this machine has a driver";
   environment.erase("LD_LIBRARY_PATH");
-  const Outcome outcome = probe({"malloc", "create", "sgemm", "last_error", "driver_version", "backend", "error_text:35"});
-  EXPECT_THAT(outcome.values(), ElementsAre("35", "1", "1 0 0 0 0 0 0 0 0 0 0 0 0", "35", "0 0", "0 0", StartsWith("no driver")));
+  const Outcome outcome = probe(
+      {"malloc", "create", "sgemm", "last_error", "driver_version", "backend", "error_text:35"});
+  EXPECT_THAT(outcome.values(), ElementsAre("35", "1", "1 0 0 0 0 0 0 0 0 0 0 0 0", "35", "0 0",
+                                            "0 0", StartsWith("no driver")));
   EXPECT_THAT(lines_of(outcome.err), ElementsAre(StartsWith("cublas_lazy: no driver")));
   EXPECT_THAT(libraries_loaded(), IsEmpty());
 }
@@ -58,8 +62,9 @@ TEST_F(Driver, WithNoGpuTheMessageNamesTheVariableThatHidesIt) {
 }
 
 TEST_F(Driver, ItsErrorsPassThroughWithAHint) {
-  for (const auto& [status, hint] : {std::pair("802", "fabric manager"), std::pair("803", "kernel module"),
-                                     std::pair("804", "forward-compatibility"), std::pair("999", "nvidia_uvm")}) {
+  for (const auto& [status, hint] :
+       {std::pair("802", "fabric manager"), std::pair("803", "kernel module"),
+        std::pair("804", "forward-compatibility"), std::pair("999", "nvidia_uvm")}) {
     environment["FAKE_INIT_STATUS"] = status;
     const Outcome outcome = probe({"malloc", "create", "driver_version"});
     EXPECT_THAT(outcome.values(), ElementsAre(status, "1", "0 13000"));
@@ -73,7 +78,8 @@ TEST_F(Driver, AFullGpuIsReportedAndSwitchesNothing) {
   environment["CUBLAS_LAZY_BACKEND"] = "vendor,cpu";
   const Outcome outcome = probe({"create", "create", "version"});
   EXPECT_THAT(outcome.values(), ElementsAre("3", "3", "13.1.0"));
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("memory is nearly full (2 of 16384 MiB free)")));
+  EXPECT_THAT(lines_of(outcome.err),
+              ElementsAre(HasSubstr("memory is nearly full (2 of 16384 MiB free)")));
   environment.erase("FAKE_FREE_MIB");
   EXPECT_THAT(probe({"create"}).err, HasSubstr("memory is probably full"));
 }
@@ -84,7 +90,8 @@ TEST_F(Driver, TheCpuIsUsedOnlyOnRequestAndNeverQuietly) {
   environment["CUBLAS_LAZY_BACKEND"] = "vendor,cpu";
   const Outcome outcome = probe({"malloc", "create", "create", "backend"});
   EXPECT_THAT(outcome.values(), ElementsAre("0", "0", "0", "1 3"));
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(AllOf(HasSubstr("computing on the CPU"), HasSubstr("error 999"))));
+  EXPECT_THAT(lines_of(outcome.err),
+              ElementsAre(AllOf(HasSubstr("computing on the CPU"), HasSubstr("error 999"))));
 }
 
 TEST_F(Driver, AskingForTheCpuFirstLeavesTheDriverAlone) {
@@ -113,7 +120,8 @@ using Fork = Driver;
 
 TEST_F(Fork, AfterQuestionsTheChildComputesOnTheKitThatItsCardNeeds) {
   set_driver(13000, "6.1");
-  const std::vector<std::string> questions{"version", "status_text:0", "runtime_version", "packed_versions"};
+  const std::vector<std::string> questions{"version", "status_text:0", "runtime_version",
+                                           "packed_versions"};
   std::vector<std::string> then_fork = questions;
   then_fork.insert(then_fork.end(), {"fork", "create", "malloc", "version"});
 
@@ -131,13 +139,15 @@ TEST_F(Fork, AfterQuestionsTheChildComputesOnTheKitThatItsCardNeeds) {
 TEST_F(Fork, AGuessDoesNotHoldTheSonameAgainstTheRealChoice) {
   search({fake_kit("11.2"), fake_kit("11.8")});
   set_driver(13000, "9.0");
-  EXPECT_THAT(probe({"version", "create", "version"}).values(), ElementsAre("11.4.1", "0", "11.11.3"));
+  EXPECT_THAT(probe({"version", "create", "version"}).values(),
+              ElementsAre("11.4.1", "0", "11.11.3"));
 }
 
 TEST_F(Fork, MakingADescriptorDoesNotStartCuda) {
   add_nvml();
   set_driver(13000, "6.1");
-  EXPECT_THAT(probe({"lt_layout", "fork", "create", "version"}).values(), ElementsAre("0", "0", "0", "12.9.1"));
+  EXPECT_THAT(probe({"lt_layout", "fork", "create", "version"}).values(),
+              ElementsAre("0", "0", "0", "12.9.1"));
 }
 
 TEST_F(Fork, ALibraryOpenedBlindIsNotUsedOnACardThatItCannotServe) {

@@ -56,7 +56,8 @@ TEST_F(Finding, APluginLoadedByARelativeNameKeepsItsFolderAfterChdir) {
   copy_to(built("plugin.so"), folder / "plugin.so");
   copy_to(built("plugin.so"), install_fake("unique", scratch / "there") / "plugin.so");
   working_folder = folder;
-  EXPECT_THAT(probe({"load:./plugin.so", "chdir:../there", "plugin:./plugin.so"})["plugin"], StartsWith(folder));
+  EXPECT_THAT(probe({"load:./plugin.so", "chdir:../there", "plugin:./plugin.so"})["plugin"],
+              StartsWith(folder));
 }
 
 TEST_F(Finding, ToolkitVariablesAndTheLoaderPath) {
@@ -74,7 +75,8 @@ TEST_F(Finding, NeverTheWorkingDirectory) {
   working_folder = install_fake("unique", scratch / "downloads");
   install_fake("unique", working_folder / "lib");
   environment["LD_LIBRARY_PATH"] += "::.:lib:/proc/self/cwd";
-  for (const char* variable : {"CUDA_HOME", "CONDA_PREFIX", "PYTHONPATH"}) environment[variable] = ".";
+  for (const char* variable : {"CUDA_HOME", "CONDA_PREFIX", "PYTHONPATH"})
+    environment[variable] = ".";
   environment["CUBLAS_LAZY_PATH"] = "::default:";
   EXPECT_EQ(probe({"create"})["create"], "1");
   EXPECT_THAT(libraries_loaded(), IsEmpty());
@@ -82,7 +84,8 @@ TEST_F(Finding, NeverTheWorkingDirectory) {
 
 TEST_F(Finding, ASetuidProgramTakesNothingFromItsEnvironment) {
   struct statvfs mount {};
-  if (geteuid() != 0 || statvfs(scratch.path().c_str(), &mount) != 0 || (mount.f_flag & ST_NOSUID) != 0) {
+  if (geteuid() != 0 || statvfs(scratch.path().c_str(), &mount) != 0 ||
+      (mount.f_flag & ST_NOSUID) != 0) {
     GTEST_SKIP() << "making a setuid program takes root, and a file system that allows it";
   }
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -100,7 +103,8 @@ TEST_F(Finding, ASetuidProgramTakesNothingFromItsEnvironment) {
   constexpr uid_t nobody = 65534;
   ASSERT_EQ(chown(program.c_str(), nobody, nobody), 0);
   ASSERT_EQ(chmod(program.c_str(), S_ISUID | 0755), 0);
-  EXPECT_THAT(probe({"report"}, program)["report"], AllOf(HasSubstr("\"settings\":{}"), Not(HasSubstr(scratch.path()))));
+  EXPECT_THAT(probe({"report"}, program)["report"],
+              AllOf(HasSubstr("\"settings\":{}"), Not(HasSubstr(scratch.path()))));
   EXPECT_FALSE(fs::exists(scratch / "report.json"));
 }
 
@@ -113,7 +117,8 @@ TEST_F(ExplicitPath, IsTakenInItsOrderAndIsAllThatIsSearched) {
   search({scratch / "typo"});
   const Outcome outcome = probe({"create", "malloc"});
   EXPECT_THAT(outcome.values(), ElementsAre("1", "303"));
-  EXPECT_THAT(outcome.err, HasSubstr("no cuBLAS was found in CUBLAS_LAZY_PATH=" + (scratch / "typo").string()));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("no cuBLAS was found in CUBLAS_LAZY_PATH=" + (scratch / "typo").string()));
 }
 
 TEST_F(ExplicitPath, DefaultStandsForTheAutomaticSearch) {
@@ -156,19 +161,23 @@ TEST_F(BadFiles, AreSkippedUnopenedWithTheReason) {
   const std::string good = read_file(fake_kit("13.0") / "libcublas.so");
   std::string foreign = good;
   foreign[18] = foreign[18] == '\x3e' ? '\xb7' : '\x3e';
-  const std::pair<std::string, const char*> cases[] = {{"", "the file is empty"},
-                                                       {good.substr(0, good.size() / 2), "truncated"},
-                                                       {good.substr(0, good.size() - 1), "truncated"},
-                                                       {foreign, "wrong architecture"},
-                                                       {"version https://git-lfs\n", "not an ELF library"}};
+  const std::pair<std::string, const char*> cases[] = {
+      {"", "the file is empty"},
+      {good.substr(0, good.size() / 2), "truncated"},
+      {good.substr(0, good.size() - 1), "truncated"},
+      {foreign, "wrong architecture"},
+      {"version https://git-lfs\n", "not an ELF library"}};
   install_fake("13.0", scratch / "bad", "libcublasLt");
   search({scratch / "bad", fake_kit("12.4")});
   for (const auto& [contents, reason] : cases) {
     write_file(scratch / "bad/libcublas.so.13", contents);
     const Outcome outcome = probe({"create", "version"});
     EXPECT_EQ(outcome["version"], "12.4.5");
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("skipped " + (scratch / "bad/libcublas.so.13").string()), HasSubstr(reason)));
-    EXPECT_THAT(libraries_loaded(), ElementsAre("libcublasLt.so.12.4.5.8", "libcublas.so.12.4.5.8"));
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("skipped " + (scratch / "bad/libcublas.so.13").string()),
+                      HasSubstr(reason)));
+    EXPECT_THAT(libraries_loaded(),
+                ElementsAre("libcublasLt.so.12.4.5.8", "libcublas.so.12.4.5.8"));
   }
 }
 

@@ -12,7 +12,8 @@ TEST_F(Pairing, AnotherLtOnTheLoaderPathIsNotUsed) {
   environment["LD_LIBRARY_PATH"] += ":" + fake_kit("11.2").string();
   search({fake_kit("11.8")});
   EXPECT_EQ(probe({"create", "version"})["version"], "11.11.3");
-  EXPECT_THAT(libraries_loaded(), ElementsAre("libcublasLt.so.11.11.3.6", "libcublas.so.11.11.3.6"));
+  EXPECT_THAT(libraries_loaded(),
+              ElementsAre("libcublasLt.so.11.11.3.6", "libcublas.so.11.11.3.6"));
 }
 
 TEST_F(Pairing, ACublasWithoutItsLtIsSkipped) {
@@ -23,7 +24,8 @@ TEST_F(Pairing, ACublasWithoutItsLtIsSkipped) {
 }
 
 TEST_F(Pairing, AMixedFolderIsCaughtByNames) {
-  search({install_fake("12.9", install_fake("12.4", scratch / "mixed", "libcublas."), "libcublasLt")});
+  search(
+      {install_fake("12.9", install_fake("12.4", scratch / "mixed", "libcublas."), "libcublasLt")});
   EXPECT_THAT(probe({"create"}).err, HasSubstr("is of another release, 12.9.1"));
   EXPECT_THAT(libraries_loaded(), IsEmpty());
 }
@@ -47,7 +49,8 @@ TEST_F(Pairing, AMixedFolderThatOnlyLoadingRevealsIsClosed) {
 
 TEST_F(Pairing, ALoadedLtRulesOutOtherInstallsOfItsMajor) {
   search({fake_kit("11.8"), fake_kit("12.4")});
-  const Outcome outcome = probe({load(fake_kit("11.2") / "libcublasLt.so.11"), "create", "version"});
+  const Outcome outcome =
+      probe({load(fake_kit("11.2") / "libcublasLt.so.11"), "create", "version"});
   EXPECT_EQ(outcome["version"], "12.4.5");
   EXPECT_THAT(outcome.err, HasSubstr("already loaded another install's libcublasLt.so.11"));
 }

@@ -16,7 +16,8 @@ TEST_F(Variables, VersionBoundsTheChoice) {
   set_driver(14000, "8.0");
   for (const auto& [bounds, version] :
        {std::pair("", "11.4.1"), std::pair("12", "12.4.5"), std::pair(">=11.11,<13", "11.11.3"),
-        std::pair("!=11", "12.4.5"), std::pair(" 'CUDA11.8' ", "11.11.3"), std::pair("14", "14.0.0")}) {
+        std::pair("!=11", "12.4.5"), std::pair(" 'CUDA11.8' ", "11.11.3"),
+        std::pair("14", "14.0.0")}) {
     environment["CUBLAS_LAZY_VERSION"] = bounds;
     EXPECT_EQ(probe({"create", "version"})["version"], version) << bounds;
   }
@@ -42,7 +43,8 @@ TEST_F(Variables, AnUnmetRequirementFailsTheVeryFirstCall) {
     environment["CUBLAS_LAZY_BACKEND"] = backends;
     const Outcome outcome = probe({"malloc", "create"});
     EXPECT_THAT(outcome.values(), ElementsAre("801", "1"));
-    EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cublasSgemvBatched")));
+    EXPECT_THAT(lines_of(outcome.err),
+                ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cublasSgemvBatched")));
   }
 }
 
@@ -50,7 +52,8 @@ TEST_F(Variables, DisableTreatsAFunctionAsMissing) {
   environment["CUBLAS_LAZY_DISABLE"] = "CUBLASSGEMM";
   const Outcome outcome = probe({"create", "sgemm", "service:cublasSgemm", "service:cublasDgemm"});
   EXPECT_THAT(outcome.values(), ElementsAre("0", "15 0 0 0 0 0 0 0 0 0 0 0 0", "1", "2"));
-  EXPECT_THAT(outcome.err, HasSubstr("cublasSgemm_v2 is unavailable: disabled by CUBLAS_LAZY_DISABLE"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("cublasSgemm_v2 is unavailable: disabled by CUBLAS_LAZY_DISABLE"));
 }
 
 TEST_F(Variables, AKitWithoutNativeCodeIsUsedOnlyInStrictMode) {
@@ -70,7 +73,9 @@ TEST_F(Variables, OneThatMakesNoSenseFailsEveryCallAndLoadsNothing) {
   environment["CUBLAS_LAZY_BACKEND"] = "gpu";
   const Outcome outcome = probe({"malloc", "create"});
   EXPECT_THAT(outcome.values(), ElementsAre("3", "1"));
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("CUBLAS_LAZY_BACKEND: \"gpu\" is not one of vendor, builtin, cpu")));
+  EXPECT_THAT(
+      lines_of(outcome.err),
+      ElementsAre(HasSubstr("CUBLAS_LAZY_BACKEND: \"gpu\" is not one of vendor, builtin, cpu")));
   EXPECT_THAT(traced("load"), IsEmpty());
 }
 
@@ -83,10 +88,12 @@ TEST_F(Variables, LogLevelAndFile) {
   environment["CUBLAS_LAZY_LOG_FILE"] = scratch / "%h.log";
   EXPECT_EQ(probe({"create"}).err, "");
   const std::string log = read_file(scratch / (os::host_name() + ".log"));
-  EXPECT_THAT(log, AllOf(HasSubstr("[info] cublas_lazy: using cuBLAS 11.4.1"), HasSubstr("[debug] cublas_lazy: passed over")));
+  EXPECT_THAT(log, AllOf(HasSubstr("[info] cublas_lazy: using cuBLAS 11.4.1"),
+                         HasSubstr("[debug] cublas_lazy: passed over")));
 
   environment["CUBLAS_LAZY_LOG_FILE"] = scratch / "absent/log";
-  EXPECT_THAT(probe({"create"}).err, AllOf(HasSubstr("CUBLAS_LAZY_LOG_FILE: cannot write"), HasSubstr("using cuBLAS")));
+  EXPECT_THAT(probe({"create"}).err,
+              AllOf(HasSubstr("CUBLAS_LAZY_LOG_FILE: cannot write"), HasSubstr("using cuBLAS")));
 }
 
 TEST_F(Variables, ReportRecordsWhatThisProcessUsed) {
@@ -111,24 +118,29 @@ using CApi = Variables;
 
 TEST_F(CApi, SettingsOverrideTheEnvironmentUntilFirstUse) {
   environment["CUBLAS_LAZY_VERSION"] = "11";
-  EXPECT_THAT(probe({"status_text:0", "set:version=12", "create", "version", "set:version=11"}).values(),
-              ElementsAre(testing::_, "0", "0", "12.4.5", StartsWith("3 settings cannot change")));
-  EXPECT_EQ(probe({"set:CUBLAS_LAZY_VERSION=12", "set:CUBLAS_LAZY_VERSION", "version"})["version"], "11.4.1");
+  EXPECT_THAT(
+      probe({"status_text:0", "set:version=12", "create", "version", "set:version=11"}).values(),
+      ElementsAre(testing::_, "0", "0", "12.4.5", StartsWith("3 settings cannot change")));
+  EXPECT_EQ(probe({"set:CUBLAS_LAZY_VERSION=12", "set:CUBLAS_LAZY_VERSION", "version"})["version"],
+            "11.4.1");
 }
 
 TEST_F(CApi, ABadSettingIsRejectedAndChangesNothing) {
-  EXPECT_THAT(probe({"set:colour=red", "set:backend=gpu", "set:require=cublasNothing", "backend"}).values(),
-              ElementsAre(StartsWith("1 \"colour\""), StartsWith("2 CUBLAS_LAZY_BACKEND"),
-                          StartsWith("2 CUBLAS_LAZY_REQUIRE"), "1 1"));
+  EXPECT_THAT(
+      probe({"set:colour=red", "set:backend=gpu", "set:require=cublasNothing", "backend"}).values(),
+      ElementsAre(StartsWith("1 \"colour\""), StartsWith("2 CUBLAS_LAZY_BACKEND"),
+                  StartsWith("2 CUBLAS_LAZY_REQUIRE"), "1 1"));
 }
 
 TEST_F(CApi, TellsPathsAndVersions) {
   search({fake_kit("11.8")});
-  EXPECT_THAT(probe({"path:0", "path:1", "path:2", "path:3", "library_version:1", "library_version:2",
-                     "library_version:3", "reason", "service:printf"}).values(),
-              ElementsAre(fake_kit("11.8") / "libcublas.so.11.11.3.6", fake_kit("11.8") / "libcublasLt.so.11.11.3.6",
-                          fake_kit("11.8") / "libcudart.so.11.8.89", scratch / "driver/libcuda.so.1", "111103",
-                          "110800", "130000", "", "0"));
+  EXPECT_THAT(probe({"path:0", "path:1", "path:2", "path:3", "library_version:1",
+                     "library_version:2", "library_version:3", "reason", "service:printf"})
+                  .values(),
+              ElementsAre(fake_kit("11.8") / "libcublas.so.11.11.3.6",
+                          fake_kit("11.8") / "libcublasLt.so.11.11.3.6",
+                          fake_kit("11.8") / "libcudart.so.11.8.89",
+                          scratch / "driver/libcuda.so.1", "111103", "110800", "130000", "", "0"));
 }
 
 TEST_F(CApi, ProbingAnUnusableNodeIsQuiet) {

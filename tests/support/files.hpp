@@ -36,7 +36,8 @@ fs::path copy_to(const fs::path& from, const fs::path& to);
 fs::path fake_kit(const std::string& name);
 
 /// Copies the files of a fake kit whose names start with `prefix`, links included.
-fs::path install_fake(const std::string& kit, const fs::path& folder, const std::string& prefix = "lib");
+fs::path install_fake(const std::string& kit, const fs::path& folder,
+                      const std::string& prefix = "lib");
 
 class MemorySource final : public ByteSource {
  public:

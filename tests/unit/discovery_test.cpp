@@ -12,13 +12,15 @@ class Discovery : public testing::Test {
     Facts facts;
     facts.caller.runtime_headers = {12, 4};
     facts.settings.path = path;
-    discover({[&](const char* name) { return environment[name]; }, modules, false, root.path()}, facts);
+    discover({[&](const char* name) { return environment[name]; }, modules, false, root.path()},
+             facts);
     return facts;
   }
 
   /// A libcublas and its Lt under bare sonames, as wheels have them.
   fs::path install_bare(const std::string& kit, const fs::path& folder) {
-    for (const char* name : {"libcublas.so.12", "libcublasLt.so.12"}) copy_to(fake_kit(kit) / name, folder / name);
+    for (const char* name : {"libcublas.so.12", "libcublasLt.so.12"})
+      copy_to(fake_kit(kit) / name, folder / name);
     return folder;
   }
 
@@ -50,36 +52,42 @@ TEST_P(Layouts, GiveOneCompleteInstall) {
   }
 }
 
-constexpr const char* sdk_math = "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/math_libs/12.4/targets/x86_64-linux/lib";
+constexpr const char* sdk_math =
+    "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/math_libs/12.4/targets/x86_64-linux/lib";
 constexpr const char* sdk_cuda = "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/cuda/12.4/lib64";
 constexpr const char* wheel_cublas = "e/lib/python3.9/site-packages/nvidia/cublas/lib";
 constexpr const char* wheel_runtime = "e/lib/python3.9/site-packages/nvidia/cuda_runtime/lib";
 
 INSTANTIATE_TEST_SUITE_P(
     All, Layouts,
-    testing::Values(Layout{"Folder", "x", "x", "x"}, Layout{"Lib", "x", "x/lib", "x/lib"},
-                    Layout{"Sbsa", "x", "x/targets/sbsa-linux/lib", "x/targets/sbsa-linux/lib"},
-                    Layout{"Environment", "e", wheel_cublas, wheel_runtime},
-                    Layout{"SitePackages", "e/lib/python3.9/site-packages", wheel_cublas, wheel_runtime},
-                    Layout{"OneWheel", wheel_cublas, wheel_cublas, wheel_runtime},
-                    Layout{"WheelsFrom13", "s", "s/nvidia/cu13/lib", "s/nvidia/cu13/lib"},
-                    Layout{"SdkRelease", "opt/nvidia/hpc_sdk/Linux_x86_64/24.5", sdk_math, sdk_cuda},
-                    Layout{"SdkPlatform", "opt/nvidia/hpc_sdk/Linux_x86_64", sdk_math, sdk_cuda},
-                    Layout{"SdkInItsUsualPlace", nullptr, sdk_math, sdk_cuda},
-                    Layout{"UsrLocal", nullptr, "usr/local/cuda-12.4/lib64", "usr/local/cuda-12.4/lib64"},
-                    Layout{"Opt", nullptr, "opt/cuda/lib64", "opt/cuda/lib64"},
-                    Layout{"System", nullptr, "usr/lib64", "usr/lib64"}));
+    testing::Values(
+        Layout{"Folder", "x", "x", "x"}, Layout{"Lib", "x", "x/lib", "x/lib"},
+        Layout{"Sbsa", "x", "x/targets/sbsa-linux/lib", "x/targets/sbsa-linux/lib"},
+        Layout{"Environment", "e", wheel_cublas, wheel_runtime},
+        Layout{"SitePackages", "e/lib/python3.9/site-packages", wheel_cublas, wheel_runtime},
+        Layout{"OneWheel", wheel_cublas, wheel_cublas, wheel_runtime},
+        Layout{"WheelsFrom13", "s", "s/nvidia/cu13/lib", "s/nvidia/cu13/lib"},
+        Layout{"SdkRelease", "opt/nvidia/hpc_sdk/Linux_x86_64/24.5", sdk_math, sdk_cuda},
+        Layout{"SdkPlatform", "opt/nvidia/hpc_sdk/Linux_x86_64", sdk_math, sdk_cuda},
+        Layout{"SdkInItsUsualPlace", nullptr, sdk_math, sdk_cuda},
+        Layout{"UsrLocal", nullptr, "usr/local/cuda-12.4/lib64", "usr/local/cuda-12.4/lib64"},
+        Layout{"Opt", nullptr, "opt/cuda/lib64", "opt/cuda/lib64"},
+        Layout{"System", nullptr, "usr/lib64", "usr/lib64"}));
 
 TEST_F(Discovery, PlacesComeInTheirOrder) {
-  for (const char* folder : {"usr/local/cuda/lib64", "ld", "home/lib64", "conda/lib", "app", "host"}) {
+  for (const char* folder :
+       {"usr/local/cuda/lib64", "ld", "home/lib64", "conda/lib", "app", "host"}) {
     install_fake("12.4", root / folder, "libcudart");
   }
-  environment = {{"LD_LIBRARY_PATH", root / "ld"}, {"CUDA_HOME", root / "home"}, {"CONDA_PREFIX", root / "conda"}};
-  modules = {{root / "app/program", "", {}, {}, true, true}, {root / "host/libcudart.so.12", "libcudart.so.12", {}, {}}};
+  environment = {{"LD_LIBRARY_PATH", root / "ld"},
+                 {"CUDA_HOME", root / "home"},
+                 {"CONDA_PREFIX", root / "conda"}};
+  modules = {{root / "app/program", "", {}, {}, true, true},
+             {root / "host/libcudart.so.12", "libcudart.so.12", {}, {}}};
   std::vector<Origin> origins;
   for (const Candidate& candidate : search().candidates) origins.push_back(candidate.origin);
-  EXPECT_THAT(origins, ElementsAre(Origin::loaded, Origin::shipped, Origin::environment, Origin::toolkit_variable,
-                                   Origin::system, Origin::usual));
+  EXPECT_THAT(origins, ElementsAre(Origin::loaded, Origin::shipped, Origin::environment,
+                                   Origin::toolkit_variable, Origin::system, Origin::usual));
 }
 
 TEST_F(Discovery, AnInstallReachedTwiceIsOneCandidate) {
@@ -120,7 +128,8 @@ TEST_F(Discovery, OnlyLibraryNamesAreLookedAt) {
   for (const char* name : {"libcublas.so", "libcublas.so.12.4.5.8", "libcublas-1a2b3c4d.so.12"}) {
     EXPECT_TRUE(is_library_name(name, "libcublas")) << name;
   }
-  for (const char* name : {"libcublasLt.so.12", "libcublas_static.a", "libcublas.so.12.bak", "libcublas_lazy_shared.so"}) {
+  for (const char* name : {"libcublasLt.so.12", "libcublas_static.a", "libcublas.so.12.bak",
+                           "libcublas_lazy_shared.so"}) {
     EXPECT_FALSE(is_library_name(name, "libcublas")) << name;
   }
 }

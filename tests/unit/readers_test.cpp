@@ -23,10 +23,12 @@ void poke(std::string& bytes, size_t offset, T value) {
 
 /// Overwrites a few words with values that make good offsets and counts.
 std::string mutated(std::string bytes, std::mt19937& random) {
-  const std::array<uint32_t, 6> edges{0, 1, 0xffffffff, 0x7fffffff, static_cast<uint32_t>(bytes.size()), 0x1000};
+  const std::array<uint32_t, 6> edges{
+      0, 1, 0xffffffff, 0x7fffffff, static_cast<uint32_t>(bytes.size()), 0x1000};
   for (size_t change = random() % 6; change < 6; ++change) {
     const size_t reach = random() % 2 == 0 ? std::min<size_t>(1024, bytes.size()) : bytes.size();
-    poke(bytes, random() % (reach / 4) * 4, random() % 2 == 0 ? edges[random() % edges.size()] : static_cast<uint32_t>(random()));
+    poke(bytes, random() % (reach / 4) * 4,
+         random() % 2 == 0 ? edges[random() % edges.size()] : static_cast<uint32_t>(random()));
   }
   return bytes;
 }
@@ -36,7 +38,8 @@ TEST(ElfReader, GivesSonameNeedsAndExportsButNoImports) {
   EXPECT_EQ(file.defect, "");
   EXPECT_EQ(file.soname, "libcublas.so.11");
   EXPECT_THAT(file.needed, Contains("libcublasLt.so.11"));
-  EXPECT_THAT(file.exports, AllOf(Contains("cublasSgemm_v2"), Contains("cublasZtrttp"), SizeIs(testing::Gt(480U))));
+  EXPECT_THAT(file.exports, AllOf(Contains("cublasSgemm_v2"), Contains("cublasZtrttp"),
+                                  SizeIs(testing::Gt(480U))));
   EXPECT_FALSE(file.has_export("cublasLtGetProperty"));
   EXPECT_FALSE(file.has_export("cublasSgemm_v2_64"));
 }
@@ -44,7 +47,8 @@ TEST(ElfReader, GivesSonameNeedsAndExportsButNoImports) {
 TEST(ElfReader, RejectsEveryTruncation) {
   const std::string bytes = library_bytes();
   for (size_t length = SELFMAG; length < bytes.size(); length += length < 700 ? 1 : 97) {
-    ASSERT_THAT(ElfFile::read(MemorySource({bytes.data(), length})).defect, HasSubstr("truncated")) << length;
+    ASSERT_THAT(ElfFile::read(MemorySource({bytes.data(), length})).defect, HasSubstr("truncated"))
+        << length;
   }
 }
 
@@ -55,9 +59,12 @@ TEST(ElfReader, NamesWhatIsWrong) {
     return ElfFile::read(MemorySource(bytes)).defect;
   };
   EXPECT_THAT(defect_with(EI_CLASS, char{ELFCLASS32}), HasSubstr("32-bit"));
-  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_machine), uint16_t{EM_RISCV}), HasSubstr("wrong architecture"));
-  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_type), uint16_t{ET_REL}), HasSubstr("not a shared library"));
-  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_phnum), uint16_t{most_elf_segments + 1}), HasSubstr("oversized"));
+  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_machine), uint16_t{EM_RISCV}),
+              HasSubstr("wrong architecture"));
+  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_type), uint16_t{ET_REL}),
+              HasSubstr("not a shared library"));
+  EXPECT_THAT(defect_with(offsetof(Elf64_Ehdr, e_phnum), uint16_t{most_elf_segments + 1}),
+              HasSubstr("oversized"));
 }
 
 TEST(ElfReader, KeepsItsPropertiesUnderSeededDamage) {
@@ -85,8 +92,11 @@ std::string cache_with(const std::vector<std::pair<uint32_t, std::string>>& entr
 }
 
 TEST(LoaderCache, GivesEach64BitFolderOnceInEitherFormat) {
-  const std::string cache = cache_with({{0x303, "/opt/a/libx.so"}, {0x003, "/lib32/libx.so"}, {0x303, "/opt/b/liby.so"},
-                                        {0x303, "/opt/a/libz.so"}, {0x303, "relative/libz.so"}});
+  const std::string cache = cache_with({{0x303, "/opt/a/libx.so"},
+                                        {0x003, "/lib32/libx.so"},
+                                        {0x303, "/opt/b/liby.so"},
+                                        {0x303, "/opt/a/libz.so"},
+                                        {0x303, "relative/libz.so"}});
   EXPECT_THAT(folders_in_loader_cache(MemorySource(cache)), ElementsAre("/opt/a", "/opt/b"));
   std::string old = "ld.so-1.7.0";
   old.resize(16 + 12 + 4);
@@ -98,13 +108,15 @@ TEST(LoaderCache, UnderstandsThisMachinesOwn) {
   const std::string cache = read_file("/etc/ld.so.cache");
   if (cache.empty()) GTEST_SKIP() << "this machine has no loader cache";
   EXPECT_THAT(folders_in_loader_cache(MemorySource(cache)),
-              Contains(testing::Truly([](const fs::path& folder) { return fs::exists(folder / "libc.so.6"); })));
+              Contains(testing::Truly(
+                  [](const fs::path& folder) { return fs::exists(folder / "libc.so.6"); })));
 }
 
 TEST(LoaderCache, KeepsItsPropertiesUnderSeededDamage) {
   const std::string cache = cache_with({{0x303, "/opt/a/libx.so"}, {0x303, "/opt/b/liby.so"}});
   std::mt19937 random(2);
-  for (int round = 0; round < 20000; ++round) ASSERT_EQ(broken_by_loader_cache(mutated(cache, random)), "") << round;
+  for (int round = 0; round < 20000; ++round)
+    ASSERT_EQ(broken_by_loader_cache(mutated(cache, random)), "") << round;
 }
 
 }  // namespace

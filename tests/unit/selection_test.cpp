@@ -23,7 +23,8 @@ Facts node(const std::string& driver_cuda, const std::string& gpus, const std::s
   facts.driver.path = "/lib/libcuda.so.1";
   facts.driver.cuda = version(driver_cuda);
   facts.driver.gpu_knowledge = GpuKnowledge::exact;
-  for (const std::string_view gpu : split(gpus, " ")) facts.driver.gpus.push_back({"Card", version(gpu)});
+  for (const std::string_view gpu : split(gpus, " "))
+    facts.driver.gpus.push_back({"Card", version(gpu)});
 
   RawSettings raw;
   for (const std::string_view setting : split(settings, " ")) {
@@ -48,7 +49,8 @@ Facts node(const std::string& driver_cuda, const std::string& gpus, const std::s
     candidate.origin = ends_with(word, "/shipped") ? Origin::shipped : Origin::system;
     candidate.is_loaded = ends_with(word, "/loaded");
     candidate.is_complete = !ends_with(word, "/lone");
-    for (FunctionId id = 0; id < function_count(); ++id) candidate.exports[id] = function(id).since <= candidate.version;
+    for (FunctionId id = 0; id < function_count(); ++id)
+      candidate.exports[id] = function(id).since <= candidate.version;
   }
   return facts;
 }
@@ -69,43 +71,62 @@ constexpr const char* all = "10.2.2 11.4.1 11.11.3 12.4.5 12.9.1 13.1.0";
 
 constexpr Row rows[] = {
     {"NewestThatFits", "13.0", "9.0", all, "", "13.1.0", "another is newer"},
-    {"Driver515", "11.7", "8.0", "12.4.5 11.11.3 13.1.0", "", "11.11.3", "needs driver 525 or newer, this node has 515"},
+    {"Driver515", "11.7", "8.0", "12.4.5 11.11.3 13.1.0", "", "11.11.3",
+     "needs driver 525 or newer, this node has 515"},
     {"AnyMinorRunsOnItsMajorsDriver", "12.0", "8.6", all, "", "12.9.1", ""},
     {"Driver440", "10.2", "7.0", all, "", "10.2.2", ""},
     {"Driver418NeedsToolkit10_1", "10.1", "7.0", "10.2.2 10.2.1", "", "10.2.1", "needs driver 440"},
     {"TooOldToSupport", "13.0", "7.0", "10.0.130 9.2.148", "", "", "older than CUDA 10.1"},
-    {"PascalUnderDriver580", "13.0", "6.1", "13.1.0 12.9.1", "", "12.9.1", "no longer supports GPU 0 (Card, capability 6.1)"},
+    {"PascalUnderDriver580", "13.0", "6.1", "13.1.0 12.9.1", "", "12.9.1",
+     "no longer supports GPU 0 (Card, capability 6.1)"},
     {"Volta", "13.0", "7.0", all, "", "12.9.1", ""},
     {"Turing", "13.0", "7.5", all, "", "13.1.0", ""},
     {"Kepler", "11.4", "3.5", all, "", "11.11.3", ""},
     {"FirstKepler", "11.4", "3.0", all, "", "10.2.2", ""},
     {"AdaRunsAmpereCode", "12.0", "8.9", "11.4.1", "", "11.4.1", ""},
     {"Blackwell", "12.8", "12.0", "12.4.5 | 12.9.1", "", "12.9.1", "no native code"},
-    {"OneKitForAllGpus", "13.0", "9.0 6.1", "13.1.0 | 12.9.1", "", "12.9.1", "another serves more of the GPUs"},
-    {"NoKitForAllGpus", "13.0", "12.0 6.1 12.0", "13.1.0 12.4.5", "", "13.1.0", "leaves out GPU 1 (Card, capability 6.1)"},
+    {"OneKitForAllGpus", "13.0", "9.0 6.1", "13.1.0 | 12.9.1", "", "12.9.1",
+     "another serves more of the GPUs"},
+    {"NoKitForAllGpus", "13.0", "12.0 6.1 12.0", "13.1.0 12.4.5", "", "13.1.0",
+     "leaves out GPU 1 (Card, capability 6.1)"},
     {"HopperPassesOver11_2", "13.0", "9.0", "11.4.1", "", "", "compiling it can take minutes"},
-    {"StrictModeWaitsFor11_2", "13.0", "9.0", "11.4.1", "backend=vendor", "11.4.1", "may wait minutes"},
-    {"StrictModeStillPrefersNativeCode", "13.0", "9.0", "11.4.1 | 11.11.3", "backend=vendor", "11.11.3", ""},
-    {"StrictModeCannotHelpAnOldCard", "13.0", "6.1", "13.1.0", "backend=vendor", "", "no longer supports"},
-    {"PathOrderBeatsVersion", "13.0", "8.0", "11.4.1 | 13.1.0", "", "11.4.1", "earlier in CUBLAS_LAZY_PATH"},
-    {"ShippedBeatsNewer", "13.0", "8.0", "13.1.0 11.11.3/shipped", "", "11.11.3/shipped", "shipped with the program"},
-    {"LoadedBeatsShipped", "13.0", "8.0", "12.4.5/shipped 11.11.3/loaded", "", "11.11.3/loaded", "already loaded"},
-    {"LoadedMustStillFit", "13.0", "6.1", "13.1.0/loaded 12.9.1", "", "12.9.1", "handles must not cross"},
-    {"FutureMajorIsRefused", "14.0", "9.0", "14.0.0 13.1.0", "", "13.1.0", "CUBLAS_LAZY_VERSION=14"},
+    {"StrictModeWaitsFor11_2", "13.0", "9.0", "11.4.1", "backend=vendor", "11.4.1",
+     "may wait minutes"},
+    {"StrictModeStillPrefersNativeCode", "13.0", "9.0", "11.4.1 | 11.11.3", "backend=vendor",
+     "11.11.3", ""},
+    {"StrictModeCannotHelpAnOldCard", "13.0", "6.1", "13.1.0", "backend=vendor", "",
+     "no longer supports"},
+    {"PathOrderBeatsVersion", "13.0", "8.0", "11.4.1 | 13.1.0", "", "11.4.1",
+     "earlier in CUBLAS_LAZY_PATH"},
+    {"ShippedBeatsNewer", "13.0", "8.0", "13.1.0 11.11.3/shipped", "", "11.11.3/shipped",
+     "shipped with the program"},
+    {"LoadedBeatsShipped", "13.0", "8.0", "12.4.5/shipped 11.11.3/loaded", "", "11.11.3/loaded",
+     "already loaded"},
+    {"LoadedMustStillFit", "13.0", "6.1", "13.1.0/loaded 12.9.1", "", "12.9.1",
+     "handles must not cross"},
+    {"FutureMajorIsRefused", "14.0", "9.0", "14.0.0 13.1.0", "", "13.1.0",
+     "CUBLAS_LAZY_VERSION=14"},
     {"AnOpenRangeDoesNotNameIt", "14.0", "9.0", "14.0.0 13.1.0", "version=>=12", "13.1.0", ""},
     {"FutureMajorByName", "14.0", "13.0", "14.0.0 13.1.0", "version=14", "14.0.0", ""},
-    {"FutureMajorNeedsItsDriver", "13.2", "9.0", "14.0.0", "version=14", "", "needs a driver for CUDA 14"},
+    {"FutureMajorNeedsItsDriver", "13.2", "9.0", "14.0.0", "version=14", "",
+     "needs a driver for CUDA 14"},
     {"FutureMinorIsFine", "13.0", "9.0", "13.40.0 13.1.0", "", "13.40.0", ""},
-    {"ToolkitNumberMistaken", "13.0", "8.0", all, "version=11.8", "", "its toolkit is written cuda11.8"},
-    {"RequiredFunction", "13.0", "8.0", "11.11.3 | 12.4.5", "require=cublasSgemm_64", "12.4.5", "cuBLAS 12.0.1 has it"},
-    {"RequiredWithTheCallersAbi", "13.0", "7.0", "10.2.2", "require=cublasGemmEx", "", "its ABI in cuBLAS 10"},
-    {"RequiredButDisabled", "13.0", "8.0", all, "require=cublasSgemm disable=cublasSgemm", "", "CUBLAS_LAZY_DISABLE"},
+    {"ToolkitNumberMistaken", "13.0", "8.0", all, "version=11.8", "",
+     "its toolkit is written cuda11.8"},
+    {"RequiredFunction", "13.0", "8.0", "11.11.3 | 12.4.5", "require=cublasSgemm_64", "12.4.5",
+     "cuBLAS 12.0.1 has it"},
+    {"RequiredWithTheCallersAbi", "13.0", "7.0", "10.2.2", "require=cublasGemmEx", "",
+     "its ABI in cuBLAS 10"},
+    {"RequiredButDisabled", "13.0", "8.0", all, "require=cublasSgemm disable=cublasSgemm", "",
+     "CUBLAS_LAZY_DISABLE"},
     {"BuiltinAlone", "13.0", "8.0", all, "backend=builtin", "", "no builtin backend"},
-    {"RuntimeOfTheCallersMajor", "14.0", "8.0", "r14.0 r13.0 r12.9", "version=14", "r13.0", "the major that the program was built for"},
+    {"RuntimeOfTheCallersMajor", "14.0", "8.0", "r14.0 r13.0 r12.9", "version=14", "r13.0",
+     "the major that the program was built for"},
     {"RuntimeOfAnotherMajor", "12.4", "8.0", "r13.0 r11.8 r12.4", "", "r12.4", ""},
     {"RuntimeNeedsNoNativeCode", "13.0", "9.0", "r11.2", "", "r11.2", ""},
     {"RuntimeIgnoresCublasBounds", "13.0", "8.0", "r13.0 r11.8", "version=11", "r13.0", ""},
-    {"CompleteInstallBeatsALoneRuntime", "13.0", "8.0", "r13.2/lone r13.0", "", "r13.0", "complete install"},
+    {"CompleteInstallBeatsALoneRuntime", "13.0", "8.0", "r13.2/lone r13.0", "", "r13.0",
+     "complete install"},
     {"ALoneRuntimeBeatsNone", "13.0", "8.0", "r12.4/lone", "", "r12.4/lone", ""},
 };
 
@@ -128,22 +149,27 @@ TEST(Selection, OnSeededNodesEveryCandidateHasAReasonAndTheWinnerFits) {
   const auto some_of = [&](const std::string& words, size_t most) {
     const std::vector<std::string_view> choices = split(words, " ");
     std::string chosen(choices[random() % choices.size()]);
-    for (size_t more = random() % most; more > 0; --more) chosen += concat(" ", choices[random() % choices.size()]);
+    for (size_t more = random() % most; more > 0; --more)
+      chosen += concat(" ", choices[random() % choices.size()]);
     return chosen;
   };
   for (int round = 0; round < 1000; ++round) {
-    const Facts facts = node(some_of("10.1 10.2 11.4 12.2 13.0", 1), some_of("3.5 6.1 7.5 8.6 9.0 12.0", 3),
-                             some_of(concat(all, " 14.0.0 r10.2 r11.8 r12.4 r13.0 |"), 9),
-                             some_of("log=off backend=vendor,cpu", 1));
+    const Facts facts =
+        node(some_of("10.1 10.2 11.4 12.2 13.0", 1), some_of("3.5 6.1 7.5 8.6 9.0 12.0", 3),
+             some_of(concat(all, " 14.0.0 r10.2 r11.8 r12.4 r13.0 |"), 9),
+             some_of("log=off backend=vendor,cpu", 1));
     const Selection selection = select(facts);
-    ASSERT_EQ(selection.choices[0].backend == Backend::cpu, selection.choices[1].backend == Backend::cpu);
+    ASSERT_EQ(selection.choices[0].backend == Backend::cpu,
+              selection.choices[1].backend == Backend::cpu);
     ASSERT_TRUE(!selection.is_on_cpu() || contains(facts.settings.backends, Backend::cpu));
     for (size_t index = 0; index < facts.candidates.size(); ++index) {
       const Candidate& candidate = facts.candidates[index];
       const Verdict& verdict = selection.verdicts.at(index);
       ASSERT_NE(verdict.reason, "");
-      ASSERT_EQ(verdict.standing == Standing::chosen, selection.choice(candidate.component).candidate == index);
-      ASSERT_TRUE(verdict.standing == Standing::skipped || candidate.version.major <= facts.driver.cuda.major);
+      ASSERT_EQ(verdict.standing == Standing::chosen,
+                selection.choice(candidate.component).candidate == index);
+      ASSERT_TRUE(verdict.standing == Standing::skipped ||
+                  candidate.version.major <= facts.driver.cuda.major);
     }
   }
 }
@@ -152,16 +178,19 @@ TEST(Catalog, KnowsWhichNamesChangedTheirMeaning) {
   const auto majors_for = [](const char* name, int caller) {
     std::string majors;
     for (int loaded = 10; loaded <= 14; ++loaded) {
-      if (function(find_function(name).value()).has_same_abi(caller, loaded)) majors += concat(loaded, " ");
+      if (function(find_function(name).value()).has_same_abi(caller, loaded))
+        majors += concat(loaded, " ");
     }
     return majors;
   };
   EXPECT_EQ(majors_for("cublasSgemm_v2", 13), "10 11 12 13 14 ");
-  for (const char* name : {"cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx", "cublasLtMatmulDescCreate"}) {
+  for (const char* name : {"cublasGemmEx", "cublasGemmBatchedEx", "cublasGemmStridedBatchedEx",
+                           "cublasLtMatmulDescCreate"}) {
     EXPECT_EQ(majors_for(name, 12), "11 12 13 14 ") << name;
   }
-  for (const char* name : {"cudaGetDeviceProperties", "cudaPointerGetAttributes", "cudaMemAdvise", "cudaMemPrefetchAsync_ptsz",
-                           "cudaStreamGetCaptureInfo", "cudaGraphAddNode", "cudaCreateTextureObject", "cudaMemcpyBatchAsync",
+  for (const char* name : {"cudaGetDeviceProperties", "cudaPointerGetAttributes", "cudaMemAdvise",
+                           "cudaMemPrefetchAsync_ptsz", "cudaStreamGetCaptureInfo",
+                           "cudaGraphAddNode", "cudaCreateTextureObject", "cudaMemcpyBatchAsync",
                            "cudaWaitExternalSemaphoresAsync", "cudaGetDriverEntryPoint"}) {
     EXPECT_EQ(majors_for(name, 13), "13 ") << name;
   }

@@ -31,13 +31,15 @@ std::string version_output(std::string program) {
   std::string flag = "--version";
   const std::array<char*, 3> arguments{program.data(), flag.data(), nullptr};
   pid_t child = 0;
-  const bool is_running = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0;
+  const bool is_running =
+      posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0;
   posix_spawn_file_actions_destroy(&actions);
   close(pipe_ends[1]);
 
   std::string output;
   pollfd readable{pipe_ends[0], POLLIN, 0};
-  while (is_running && output.size() < longest_output && poll(&readable, 1, longest_silence_ms) > 0) {
+  while (is_running && output.size() < longest_output &&
+         poll(&readable, 1, longest_silence_ms) > 0) {
     std::array<char, 512> buffer{};
     const ssize_t count = read(pipe_ends[0], buffer.data(), buffer.size());
     if (count <= 0) break;
@@ -57,7 +59,8 @@ std::optional<Version> release_in(std::string_view output) {
   const size_t at = output.find(marker);
   if (at == std::string_view::npos) return std::nullopt;
   output.remove_prefix(at + marker.size());
-  const std::optional<ParsedVersion> parsed = parse_version(output.substr(0, output.find_first_not_of("0123456789.")));
+  const std::optional<ParsedVersion> parsed =
+      parse_version(output.substr(0, output.find_first_not_of("0123456789.")));
   return parsed ? std::optional(parsed->version.truncated(2)) : std::nullopt;
 }
 

@@ -48,7 +48,8 @@ void print_json(const GemmOptions& options, const Report& report, const Outcome&
       {"format", "cublas_lazy.gemm"},
       {"format_version", 1},
       {"verified", outcome.is_verified()},
-      {"failure", or_null(failed != nullptr ? concat(outcome.failure, ": ", failed->reason) : outcome.failure)},
+      {"failure", or_null(failed != nullptr ? concat(outcome.failure, ": ", failed->reason)
+                                            : outcome.failure)},
       {"backend", name_of(backend)},
       {"version", or_null(cublas != nullptr ? version_text(*cublas) : "")},
       {"path", or_null(cublas != nullptr ? cublas->path : "")},
@@ -78,12 +79,14 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
   }
   const GemmResult& result = *outcome.result;
   const Candidate* cublas = report.chosen(Component::cublas);
-  const std::string backend = cublas != nullptr ? "vendor, " + describe(*cublas) : "cpu, " + report.cpu_blas;
+  const std::string backend =
+      cublas != nullptr ? "vendor, " + describe(*cublas) : "cpu, " + report.cpu_blas;
   std::printf("backend  %s\n", printable(backend).c_str());
   std::printf("device   %s\n", printable(device_name(report)).c_str());
   std::printf("problem  %s %s%s, m %d, n %d, k %d\n", options.type.c_str(), options.transa.c_str(),
               options.transb.c_str(), options.m, options.n, options.k);
-  std::printf("speed    %.4g TFLOP/s (%.4g ms, mean of %d)\n", teraflops(result), result.seconds * 1e3, result.runs);
+  std::printf("speed    %.4g TFLOP/s (%.4g ms, mean of %d)\n", teraflops(result),
+              result.seconds * 1e3, result.runs);
   std::printf("error    %.2g against float64 (worst %.2g, bound %.2g)\n", result.deviation.typical,
               result.deviation.worst, result.bound);
   std::printf("result   %s on the %s\n", outcome.is_verified() ? "verified" : "WRONG",

@@ -39,7 +39,8 @@ struct Type {
   cudaDataType input;
   cudaDataType output;
   cublasComputeType_t compute;
-  /// The bits that rounding keeps: in the inputs or the result, and in the sums. 0 where it is exact.
+  /// The bits that rounding keeps: in the inputs or the result, and in the sums. 0 where it is
+  /// exact.
   int result_bits;
   int sum_bits;
 };
@@ -84,14 +85,17 @@ template <class T>
 class Matrix {
  public:
   Matrix(int rows, int columns, const std::string& letter)
-      : op_(letter == "N" ? CUBLAS_OP_N : letter == "T" ? CUBLAS_OP_T : CUBLAS_OP_C) {
+      : op_(letter == "N"   ? CUBLAS_OP_N
+            : letter == "T" ? CUBLAS_OP_T
+                            : CUBLAS_OP_C) {
     if (op_ != CUBLAS_OP_N) std::swap(rows, columns);
     // cuBLAS wants int8 columns to start at multiples of four bytes.
     const int64_t padded = sizeof(T) == 1 ? (rows + int64_t{3}) / 4 * 4 : rows;
     leading_dimension_ = static_cast<int>(std::clamp<int64_t>(padded, 1, INT32_MAX));
     const size_t count = static_cast<size_t>(leading_dimension_) * static_cast<size_t>(columns);
     if (count > os::host_memory().total / 3 / sizeof(T)) {
-      throw std::runtime_error(concat("a ", rows, " by ", columns, " matrix is too large to verify in this host's memory"));
+      throw std::runtime_error(concat("a ", rows, " by ", columns,
+                                      " matrix is too large to verify in this host's memory"));
     }
     void* memory = nullptr;
     check(cudaMalloc(&memory, std::max<size_t>(count, 1) * sizeof(T)), "cudaMalloc");
@@ -107,7 +111,9 @@ class Matrix {
   /// With NaN, so that an element left unwritten cannot pass.
   void poison() { check(cudaMemset(data(), 0xff, bytes()), "cudaMemset"); }
 
-  void download() { check(cudaMemcpy(host_.data(), data(), bytes(), cudaMemcpyDeviceToHost), "cudaMemcpy"); }
+  void download() {
+    check(cudaMemcpy(host_.data(), data(), bytes(), cudaMemcpyDeviceToHost), "cudaMemcpy");
+  }
 
   auto operator()(int64_t row, int64_t column) const {
     if (op_ != CUBLAS_OP_N) std::swap(row, column);
@@ -177,7 +183,8 @@ GemmResult run_as(const Type& type, const GemmOptions& options) {
     if constexpr (std::is_null_pointer_v<decltype(typed_gemm)>) {
       check(cublasGemmEx(handle.get(), a.op(), b.op(), m, n, k, &one, a.data(), type.input,
                          a.leading_dimension(), b.data(), type.input, b.leading_dimension(), &zero,
-                         c.data(), type.output, c.leading_dimension(), type.compute, CUBLAS_GEMM_DEFAULT),
+                         c.data(), type.output, c.leading_dimension(), type.compute,
+                         CUBLAS_GEMM_DEFAULT),
             "cublasGemmEx");
     } else {
       check(typed_gemm(handle.get(), a.op(), b.op(), m, n, k, &one, a.data(), a.leading_dimension(),
@@ -192,27 +199,35 @@ GemmResult run_as(const Type& type, const GemmOptions& options) {
   GemmResult result;
   result.runs = options.repeat;
   if (result.runs == 0) {
-    result.runs = static_cast<int>(std::clamp(time_to_spend / seconds_for(1, multiply), 1.0, 1000.0));
+    result.runs =
+        static_cast<int>(std::clamp(time_to_spend / seconds_for(1, multiply), 1.0, 1000.0));
   }
   c.poison();
   result.seconds = seconds_for(result.runs, multiply);
   c.download();
 
-  result.deviation = deviation_of_product<decltype(c(0, 0))>(m, n, k, std::cref(a), std::cref(b), std::cref(c));
+  result.deviation =
+      deviation_of_product<decltype(c(0, 0))>(m, n, k, std::cref(a), std::cref(b), std::cref(c));
   result.bound = error_bound(type, k);
   result.operations = (is_complex<Input> ? 8.0 : 2.0) * m * n * k;
   return result;
 }
 
 constexpr Type types[] = {
-    {"f32", run_as<float, float, float, cublasSgemm>, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F, 24, 24},
-    {"f64", run_as<double, double, double, cublasDgemm>, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F, 52, 52},
+    {"f32", run_as<float, float, float, cublasSgemm>, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F,
+     24, 24},
+    {"f64", run_as<double, double, double, cublasDgemm>, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F,
+     52, 52},
     {"f16", run_as<__half, __half, float>, CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F, 11, 24},
-    {"bf16", run_as<__nv_bfloat16, __nv_bfloat16, float>, CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F, 8, 24},
-    {"tf32", run_as<float, float, float>, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32, 10, 24},
+    {"bf16", run_as<__nv_bfloat16, __nv_bfloat16, float>, CUDA_R_16BF, CUDA_R_16BF,
+     CUBLAS_COMPUTE_32F, 8, 24},
+    {"tf32", run_as<float, float, float>, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32, 10,
+     24},
     {"int8", run_as<int8_t, int32_t, int32_t>, CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I, 0, 0},
-    {"c32", run_as<cuComplex, cuComplex, cuComplex, cublasCgemm>, CUDA_C_32F, CUDA_C_32F, CUBLAS_COMPUTE_32F, 24, 24},
-    {"c64", run_as<cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, cublasZgemm>, CUDA_C_64F, CUDA_C_64F, CUBLAS_COMPUTE_64F, 52, 52},
+    {"c32", run_as<cuComplex, cuComplex, cuComplex, cublasCgemm>, CUDA_C_32F, CUDA_C_32F,
+     CUBLAS_COMPUTE_32F, 24, 24},
+    {"c64", run_as<cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, cublasZgemm>, CUDA_C_64F,
+     CUDA_C_64F, CUBLAS_COMPUTE_64F, 52, 52},
 };
 
 }  // namespace

@@ -10,10 +10,11 @@ namespace cublas_lazy::cli {
 namespace {
 
 CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("doctor", "Show the driver, the GPUs, every library found, and the choice");
+  CLI::App* command = app.add_subcommand(
+      "doctor", "Show the driver, the GPUs, every library found, and the choice");
   command->add_flag("--json", options.json, "Print the report as one line of JSON");
-  command->add_flag("--functions", options.every_function, "Name every bridged or missing function");
+  command->add_flag("--functions", options.every_function,
+                    "Name every bridged or missing function");
   command->add_option("--color", options.colour, "When to use colour")
       ->transform(CLI::IsMember({"auto", "always", "never"}, CLI::ignore_case))
       ->capture_default_str();
@@ -39,7 +40,9 @@ CLI::App* add_gemm(CLI::App& app, GemmOptions& options, int& size) {
   command->add_option("--transa", options.transa, "A as it is, transposed, or conjugate transposed")
       ->transform(operation)
       ->capture_default_str();
-  command->add_option("--transb", options.transb, "The same for B")->transform(operation)->capture_default_str();
+  command->add_option("--transb", options.transb, "The same for B")
+      ->transform(operation)
+      ->capture_default_str();
   command->add_option("--repeat", options.repeat, "Timed runs (default: as fit in 0.2 s)")
       ->check(CLI::Range(1, 1'000'000));
   command->add_option("--seed", options.seed, "Seed of the random inputs")->capture_default_str();
@@ -51,7 +54,8 @@ CLI::App* add_gemm(CLI::App& app, GemmOptions& options, int& size) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Shows and tests what a program linked with cublas_lazy gets on this node.", "cublas-lazy");
+  CLI::App app("Shows and tests what a program linked with cublas_lazy gets on this node.",
+               "cublas-lazy");
   app.set_version_flag("--version", cublas_lazy_version());
   app.require_subcommand(0, 1);
   app.footer("Example:\n  cublas-lazy doctor");

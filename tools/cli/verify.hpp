@@ -75,9 +75,11 @@ Deviation deviation_of_product(int64_t m, int64_t n, int64_t k, A a, B b, C c,
   if (std::isnan(squares)) return {squares, squares};
   // Taken from the inputs, since a tiny C can be near zero by chance.
   const double elements = static_cast<double>(m) * static_cast<double>(n);
-  const double expected = k == 0 ? 0 : std::sqrt(a_squares * b_squares / static_cast<double>(k) / elements);
+  const double expected =
+      k == 0 ? 0 : std::sqrt(a_squares * b_squares / static_cast<double>(k) / elements);
   const double scale = expected > 0 ? expected : 1;
-  return {std::sqrt(squares / elements) / scale, largest / std::sqrt(static_cast<double>(width)) / scale};
+  return {std::sqrt(squares / elements) / scale,
+          largest / std::sqrt(static_cast<double>(width)) / scale};
 }
 
 }  // namespace cublas_lazy::cli

@@ -36,7 +36,7 @@ class Wheel:
             options = ["--no-deps", "--only-binary=:all:", "--dest", scratch]
             subprocess.run([*pip, *options, f"{self.name}=={self.version}"], check=True)
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                wheel.extractall(into, filter(_is_wanted, wheel.namelist()))
+                wheel.extractall(into, [name for name in wheel.namelist() if _is_wanted(name)])
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ need_python() {
   "$python_env/bin/python" -m pip --version >/dev/null 2>&1 && return
   python3 -c 'import ensurepip, venv' 2>/dev/null ||
     need_packages python3 python3-venv ca-certificates
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' || fail "Python 3.10 or newer is needed"
   say "Creating a Python environment in $python_env"
   python3 -m venv --clear "$python_env" >&2
 }
@@ -60,3 +61,6 @@ need_python_packages() {
 run_python() {
   PYTHONPATH=$source_root/tools PIP_DISABLE_PIP_VERSION_CHECK=1 "$python_env/bin/python" "$@"
 }
+
+# Prints the comment at the top of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$0"; }
