@@ -8,6 +8,13 @@
 namespace cublas_lazy {
 namespace {
 
+/// Passing over other nodes' toolkits is routine. It is not routine to pass over what the user put
+/// first, or a broken file that lies ahead of the choice.
+bool is_surprising_skip(const Candidate& skipped, const Candidate& chosen) {
+  return (skipped.origin == Origin::explicit_path && skipped.entry < chosen.entry) ||
+         (skipped.defect && &skipped < &chosen) || skipped.defect.cause == Cause::failed_to_open;
+}
+
 void announce_candidates(const Report& report, Component component) {
   const Candidate* chosen = report.chosen(component);
   for (const Candidate& candidate : report.facts.candidates) {
@@ -17,13 +24,9 @@ void announce_candidates(const Report& report, Component component) {
       log_once(LogLevel::debug, concat("passed over ", describe(candidate), ": ", verdict.reason));
       continue;
     }
-    // Passing over other nodes' toolkits is routine. Not getting what the user put first is not.
     // With nothing chosen, the one message about the failure gives these reasons.
-    const bool was_preferred =
-        chosen != nullptr &&
-        ((candidate.origin == Origin::explicit_path && candidate.entry < chosen->entry) ||
-         verdict.cause == Cause::failed_to_open);
-    log_once(was_preferred ? LogLevel::warn : LogLevel::info,
+    const bool is_warning = chosen != nullptr && is_surprising_skip(candidate, *chosen);
+    log_once(is_warning ? LogLevel::warn : LogLevel::info,
              concat("skipped ", describe(candidate), ": ", verdict.reason));
   }
 }

@@ -90,22 +90,26 @@ Candidate Inspector::inspect(const std::string& path) {
   const Library library =
       candidate.component == Component::cublas ? Library::blas : Library::runtime;
   candidate.exports = known_exports(file, library);
-  const Release release = release_of(candidate.path, library, candidate.version, candidate.exports);
+  // Before 11 a soname has the minor too: every runtime's, and that of a cuBLAS from before Lt.
+  const bool is_dated_by_soname =
+      candidate.version.major < 11 && version_in_name(file.soname)->parts > 1;
+  const Release release =
+      is_dated_by_soname
+          ? Release{candidate.version, VersionSource::file_name}
+          : release_of(candidate.path, library, candidate.version.major, candidate.exports);
   candidate.version = release.version;
   candidate.version_source = release.source;
   candidate.is_loaded = std::any_of(loaded_.begin(), loaded_.end(), [&](const os::Module* module) {
     return module->soname == file.soname && is_same_file(module->path, candidate.path);
   });
-  if (library == Library::runtime) return candidate;
+  if (library == Library::runtime || is_dated_by_soname) return candidate;
 
   const auto lt = std::find_if(file.needed.begin(), file.needed.end(), [](std::string_view name) {
     return library_of_soname(name) == Library::lt;
   });
   if (lt != file.needed.end()) {
     candidate.defect = pair_with_lt(path, *lt, candidate);
-  } else if (file.soname != concat("libcublas.so.", to_string(candidate.version, 2))) {
-    // Only 10.0 and older, whose sonames have two numbers, work without Lt.
-    candidate.version = candidate.version.truncated(1);
+  } else {
     candidate.version_source = VersionSource::unknown;
     candidate.defect = {Cause::stub, "it is a stub, made for linking and unable to compute"};
   }
@@ -128,22 +132,20 @@ Objection Inspector::identify(const ElfFile& file, Candidate& candidate) const {
   return {};
 }
 
-Inspector::Release Inspector::release_of(const std::string& path, Library library,
-                                         const Version& soname, const FunctionSet& exports) {
+Inspector::Release Inspector::release_of(const std::string& path, Library library, int major,
+                                         const FunctionSet& exports) {
   // The runtime's third number counts builds, and the library never reports it.
   const int parts = library == Library::runtime ? 2 : 3;
-  const bool soname_has_minor = soname.major < 10 || (soname.major == 10 && parts == 2);
-  if (soname_has_minor) return {soname, VersionSource::file_name};
 
   // A name of another major, or a shorter one, tells nothing: the file may have been renamed.
   const std::optional<ParsedVersion> named = version_in_name(file_name(path));
-  if (named && named->parts == 3 && named->version.major == soname.major) {
+  if (named && named->parts == 3 && named->version.major == major) {
     return {named->version.truncated(parts), VersionSource::file_name};
   }
-  if (const std::optional<Version> wheel = wheel_version(path, library, soname.major)) {
+  if (const std::optional<Version> wheel = wheel_version(path, library, major)) {
     return {wheel->truncated(parts), VersionSource::wheel_metadata};
   }
-  return {oldest_with(exports, soname), VersionSource::exports};
+  return {oldest_with(exports, {major}), VersionSource::exports};
 }
 
 std::optional<Version> Inspector::wheel_version(const std::string& path, Library library,
@@ -212,7 +214,7 @@ Objection Inspector::try_lt(const std::string& path, std::string_view soname, bo
   if (file.soname != soname) return unmatched(" is really ", quote(file.soname));
 
   const FunctionSet exports = known_exports(file, Library::lt);
-  const Release lt = release_of(real, Library::lt, candidate.version.truncated(1), exports);
+  const Release lt = release_of(real, Library::lt, candidate.version.major, exports);
   const Release own{candidate.version, candidate.version_source};
   const bool are_comparable = own.is_revealed() && lt.is_revealed();
   if (are_comparable

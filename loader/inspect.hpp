@@ -40,7 +40,7 @@ class Inspector {
   };
 
   Objection identify(const ElfFile& file, Candidate& candidate) const;
-  Release release_of(const std::string& path, Library library, const Version& soname,
+  Release release_of(const std::string& path, Library library, int major,
                      const FunctionSet& exports);
   std::optional<Version> wheel_version(const std::string& path, Library library, int major);
   Objection pair_with_lt(const std::string& found_as, std::string_view lt_soname,

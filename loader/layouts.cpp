@@ -112,7 +112,7 @@ std::string install_root(const std::string& library_folder) {
   if (file_name(root) != "lib" && file_name(root) != "lib64") return root;
   root = parent_folder(root);
   if (file_name(parent_folder(root)) == "targets") root = parent_folder(parent_folder(root));
-  const std::string above = parent_folder(root);
+  std::string above = parent_folder(root);
   if (file_name(above) == "nvidia" && starts_with(file_name(root), "cu") &&
       !starts_with(file_name(root), "cuda-")) {
     return above;

@@ -176,7 +176,7 @@ class Selector {
       const Choice& choice = selection_.choice(function(id).component());
       if (choice.candidate) continue;
       const bool is_named = choice.reason.find(function(id).name) != std::string::npos;
-      refuse_all(is_named ? choice.reason
+      refuse_all(is_named ? std::string(choice.reason)
                           : concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, ", but ",
                                    choice.reason),
                  driver_status::not_supported);
@@ -193,7 +193,7 @@ class Selector {
   }
 
   /// What is already in use stays, since the program may hold its handles and pointers.
-  void refuse_all(std::string reason, int status) {
+  void refuse_all(const std::string& reason, int status) {
     for (Choice& choice : selection_.choices) {
       if (!is_in_use(choice)) choice = {Backend::none, {}, reason, status, {}};
     }

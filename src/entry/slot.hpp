@@ -6,8 +6,10 @@
 #include "src/entry/header_versions.hpp"
 
 // Names are pasted and never expanded, since NVIDIA's headers define many of them as macros.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.
 #define CUBLAS_LAZY_DECLARE_SLOT(Result, slot, signature, parameters)        \
   namespace cublas_lazy {                                                    \
   using signature = Result parameters;                                       \
   extern __attribute__((visibility("hidden"))) std::atomic<signature*> slot; \
   }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -18,4 +18,4 @@ struct workload {
   int (*repeat)(enum workload_call call, long count);
 };
 
-enum { WORKLOAD_SIZE = 4096 };
+#define WORKLOAD_SIZE 4096

@@ -71,6 +71,16 @@ TEST_F(Finding, ToolkitVariablesAndTheLoaderPath) {
   EXPECT_EQ(folder_chosen(), folder);
 }
 
+TEST_F(Finding, StubsOnTheLoaderPathAreNamedWithoutAskingForALog) {
+  environment["LD_LIBRARY_PATH"] = (build_folder() / "fakes/stubs:").string() +
+                                   environment["LD_LIBRARY_PATH"] + ":" +
+                                   fake_kit("unique").string();
+  const Outcome outcome = probe({"create"});
+  EXPECT_EQ(outcome["create"], "0");
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("stubs/libcuda.so.1: it is a stub"),
+                                                 HasSubstr("stubs/libcublas.so.12: it is a stub")));
+}
+
 TEST_F(Finding, NeverTheWorkingDirectory) {
   working_folder = install_fake("unique", scratch / "downloads");
   install_fake("unique", working_folder / "lib");

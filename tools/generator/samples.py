@@ -62,7 +62,10 @@ class Sample:
             return
         unpack_all([self.package], self.folder)
         for library in self.versions:
-            file = next(self.folder.rglob(f"{LIBRARY_FILES[library]}.so.*"))
+            file = next(self.folder.rglob(f"{LIBRARY_FILES[library]}.so.*")).resolve()
+            named = file.name.partition(".so.")[2]
+            if named.count(".") == 3 and parse_version(named) != self.versions[library]:
+                raise ValueError(f"{file.name} is not the version listed for {self.package}")
             names = "\n".join(sorted(_exported_functions(file)))
             (self.folder / f"{library}.exports").write_text(names)
         for folder in (self.folder / "lib", *self.folder.glob("nvidia/*/lib")):

@@ -142,6 +142,13 @@ def _runtime_errors(releases: list[Release]) -> dict[str, int]:
     return {names[value]: value for value in sorted(names)}
 
 
+def _check_nothing_was_dropped(names: set[str], releases: list[Release]) -> None:
+    """The loader dates a libcublas by the functions that it lacks."""
+    for older, newer in itertools.pairwise(releases):
+        if dropped := (older.exports & names) - newer.exports:
+            raise ValueError(f"cuBLAS {_dotted(newer.version)} dropped {sorted(dropped)}")
+
+
 def survey() -> None:
     for sample in SAMPLES:
         sample.fetch()
@@ -150,6 +157,8 @@ def survey() -> None:
         releases = [_read_release(s, library) for s in SAMPLES if library in s.versions]
         names = {name for release in releases for name in release.declarations or ()}
         functions += [_function(name, library, releases) for name in names]
+        if library == "blas":
+            _check_nothing_was_dropped(names, releases)
         if library == "runtime":
             ERRORS_FILE.write_text(json.dumps(_runtime_errors(releases), indent=0) + "\n")
     FACTS_FILE.write_text(format_functions(sorted(functions, key=lambda f: f.name)))
