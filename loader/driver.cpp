@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "loader/call_by_name.hpp"
 #include "loader/driver_status.hpp"
 #include "loader/elf_file.hpp"
 #include "loader/inspect.hpp"
@@ -17,12 +18,6 @@ namespace {
 constexpr std::string_view driver_soname = "libcuda.so.1";
 constexpr int attribute_capability_major = 75;
 constexpr int attribute_capability_minor = 76;
-
-template <class... Arguments>
-int call(void* library, const char* name, Arguments... arguments) {
-  auto* function = os::find_symbol<int(Arguments...)>(library, name);
-  return function != nullptr ? function(arguments...) : driver_status::symbol_not_found;
-}
 
 bool is_in_stubs_folder(const std::string& path) {
   return file_name(parent_folder(path)) == "stubs";

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "loader/call_by_name.hpp"
 #include "loader/elf_file.hpp"
 #include "loader/path.hpp"
 #include "loader/text.hpp"
@@ -10,12 +11,6 @@ namespace cublas_lazy {
 namespace {
 
 constexpr int no_permission = 4;
-
-template <class... Arguments>
-int call(void* nvml, const char* name, Arguments... arguments) {
-  auto* function = os::find_symbol<int(Arguments...)>(nvml, name);
-  return function != nullptr ? function(arguments...) : -1;
-}
 
 std::string device_text(void* nvml, const char* name, void* device) {
   std::array<char, 256> text{};

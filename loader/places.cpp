@@ -75,10 +75,11 @@ class PlaceList {
     }
   }
 
-  /// What a distribution puts beside its programs was not shipped with any one of them.
+  /// What lies in the system's own folders was not shipped with any one program.
   bool belongs_to_system(const std::string& folder) const {
-    for (const std::string_view name : {"usr/bin", "usr/sbin", "usr/lib", "usr/lib64", "bin", "lib",
-                                        "lib64", multiarch_folder.data()}) {
+    for (const std::string_view name :
+         {"usr/local/bin", "usr/local/lib", "usr/bin", "usr/sbin", "usr/lib", "usr/lib64", "bin",
+          "lib", "lib64", multiarch_folder.data()}) {
       if (folder == join_path(process_.system_root, name)) return true;
     }
     return false;
