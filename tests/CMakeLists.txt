@@ -41,7 +41,7 @@ function(add_tier tier program)
                        PROPERTIES TIMEOUT 300 ${ARGN})
 endfunction()
 
-add_test_program(unit_tests LIBRARIES test_support fuzz_target SOURCES
+add_test_program(unit_tests LIBRARIES test_support properties SOURCES
                  unit/discovery_test.cpp unit/readers_test.cpp unit/selection_test.cpp
                  unit/settings_test.cpp unit/verify_test.cpp)
 add_tier(unit unit_tests)
@@ -80,10 +80,15 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   endif()
 endif()
 
-add_library(fuzz_target OBJECT fuzz/fuzz.cpp fuzz/properties.cpp)
-target_link_libraries(fuzz_target PRIVATE cublas_lazy_loader)
-if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
-  add_executable(fuzz)
-  target_link_libraries(fuzz PRIVATE fuzz_target cublas_lazy_loader)
-  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-endif()
+add_library(properties OBJECT fuzz/properties.cpp)
+target_link_libraries(properties PRIVATE cublas_lazy_loader)
+foreach(input files settings)
+  # Compiled in every build, so that the warnings and clang-tidy see it.
+  add_library(fuzz_${input}_target OBJECT fuzz/${input}.cpp)
+  target_link_libraries(fuzz_${input}_target PRIVATE cublas_lazy_loader)
+  if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${input})
+    target_link_libraries(fuzz_${input} PRIVATE fuzz_${input}_target properties cublas_lazy_loader)
+    target_link_options(fuzz_${input} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
