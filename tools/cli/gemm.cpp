@@ -87,8 +87,9 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
               options.transb.c_str(), options.m, options.n, options.k);
   std::printf("speed    %.4g TFLOP/s (%.4g ms, mean of %d)\n", teraflops(result),
               result.seconds * 1e3, result.runs);
-  std::printf("error    %.2g against float64 (worst %.2g, bound %.2g)\n", result.deviation.typical,
-              result.deviation.worst, result.bound);
+  std::printf("error    %.2g against float64 (bound %.2g); at worst %.2g (bound %.2g)\n",
+              result.deviation.typical, result.bound, result.deviation.worst,
+              Deviation::outlier_allowance * result.bound);
   std::printf("result   %s on the %s\n", outcome.is_verified() ? "verified" : "WRONG",
               cublas != nullptr ? "GPU" : "CPU");
 }

@@ -18,8 +18,9 @@ struct Deviation {
   double typical = 0;
   double worst = 0;
 
+  static constexpr double outlier_allowance = 8;
+
   bool is_within(double bound) const {
-    constexpr double outlier_allowance = 8;
     return typical <= bound && worst <= outlier_allowance * bound;
   }
 };
