@@ -143,6 +143,11 @@ static void plugin(void) {
   print_text(cublas_path != NULL ? cublas_path() : dlerror());
 }
 
+static void unload(void) {
+  void* library = dlopen(argument, RTLD_NOW | RTLD_NOLOAD);
+  printf("%d", library != NULL ? dlclose(library) + dlclose(library) : -1);
+}
+
 static void change_folder(void) { printf("%d", chdir(argument)); }
 
 static void side_effects(void) {
@@ -189,6 +194,7 @@ static const struct {
                 {"report", report},
                 {"load", load},
                 {"plugin", plugin},
+                {"unload", unload},
                 {"chdir", change_folder},
                 {"side_effects", side_effects},
                 {"fork", fork_here}};

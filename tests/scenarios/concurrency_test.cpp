@@ -53,6 +53,18 @@ TEST_F(Concurrency, APluginsConstructorCallsWhileAnotherThreadIsChoosing) {
   EXPECT_THAT(libraries_loaded(), SizeIs(3));
 }
 
+TEST_F(Concurrency, TheChosenLibrariesOutliveThePluginThatChoseThem) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "the archive of a sanitizer build is not sealed, which can pin a plug-in";
+#endif
+  const std::string plugin = built("plugin.so");
+  const Outcome outcome = probe({"plugin:" + plugin, "unload:" + plugin, "plugin:" + plugin});
+  EXPECT_THAT(outcome.values(),
+              ElementsAre(StartsWith(fake_kit("12.4")), "0", StartsWith(fake_kit("12.4"))));
+  EXPECT_THAT(lines_of(outcome.err), SizeIs(4)) << "the plug-in must really have been unloaded";
+  EXPECT_THAT(libraries_loaded(), SizeIs(3));
+}
+
 TEST_F(Concurrency, CallsBeforeAndAfterMain) {
   const Outcome outcome = run(built("outside_main"));
   EXPECT_EQ(outcome.exit_code, 0);
