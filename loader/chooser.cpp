@@ -5,6 +5,7 @@
 #include "loader/driver.hpp"
 #include "loader/judge.hpp"
 #include "loader/open.hpp"
+#include "loader/text.hpp"
 
 namespace cublas_lazy {
 
@@ -73,6 +74,16 @@ void gather(Facts& facts, CallKind kind) {
   } else {
     observe_gpus(process, facts.driver);
   }
+}
+
+/// Whether starting CUDA could teach nothing that would change the choice.
+bool is_enough_to_choose(const Facts& facts) {
+  const Driver& driver = facts.driver;
+  if (!driver.was_sought || driver.is_started) return true;
+  // A GPU that NVML lists can still fail to start, and then the cpu backend must be free to step
+  // in.
+  const bool may_need_cpu = !driver.gpus.empty() && contains(facts.settings.backends, Backend::cpu);
+  return driver.gpu_knowledge == GpuKnowledge::exact && !may_need_cpu;
 }
 
 /// Selects and opens until a winner holds or none is left. Returns what it opened.
@@ -159,10 +170,7 @@ const Report& Chooser::settle_or_guess(Component component) {
 
   auto report = std::make_unique<Report>(current());
   gather(report->facts, CallKind::version);
-  const Driver& driver = report->facts.driver;
-  if (!driver.was_sought || driver.is_started || driver.gpu_knowledge == GpuKnowledge::exact) {
-    return advance(component, CallKind::version);
-  }
+  if (is_enough_to_choose(report->facts)) return advance(component, CallKind::version);
   if (Candidate* opened = open_winner(*report, component, CallKind::version))
     close_candidate(*opened);
   return guess.get_or_make([&] { return std::move(report); });

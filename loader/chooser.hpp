@@ -32,7 +32,7 @@ class Chooser {
   /// Chooses and opens what a call of this kind needs.
   const Report& settle(Component component, CallKind kind);
 
-  /// For a question about versions. If the GPUs cannot be learnt without starting CUDA, the result
+  /// For a question about versions. If starting CUDA could still change the choice, the result
   /// is a guess: its library has been closed again, and the real choice is still open.
   const Report& settle_or_guess(Component component);
 

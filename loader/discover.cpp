@@ -40,7 +40,9 @@ class Search {
     }
     for (Candidate& candidate : facts_.candidates) {
       if (const auto status = os::file_status(candidate.path)) seen_.insert(status->id);
-      if (candidate.library != nullptr || candidate.defect) continue;
+      const bool was_opened =
+          candidate.library != nullptr || candidate.version_source == VersionSource::library;
+      if (was_opened || candidate.defect) continue;
       Candidate fresh = inspector_.inspect(candidate.path);
       fresh.origin = candidate.origin;
       fresh.entry = candidate.entry;

@@ -9,6 +9,11 @@
 #include "loader/settings.hpp"
 #include "loader/text.hpp"
 
+// We format no floating-point numbers, and fmt's code for them would need libm.
+#define FMT_USE_FLOAT 0
+#define FMT_USE_DOUBLE 0
+#define FMT_USE_LONG_DOUBLE 0
+
 // Our copies get namespaces of their own, so no link can merge them with the program's.
 #define spdlog cublas_lazy_spdlog
 #define fmt cublas_lazy_fmt

@@ -55,6 +55,13 @@ check_plain_c() {
     fail "the archive has global symbols that are not entry points"
 }
 
+check_one_flag() {
+  "$CC" -x c - -o empty <<<'void* dlopen(); int main(void) { return !dlopen(0, 1); }' 2>/dev/null ||
+    skip "this glibc needs -ldl"
+  "$CC" "${includes[@]}" "$example" "-L$LIBDIR" -lcublas_lazy -o app
+  computes ./app
+}
+
 check_plugin() {
   "$CC" "${includes[@]}" -shared -fPIC "$SOURCE/tests/programs/plugin.c" "${archive[@]}" -Wl,--no-undefined -o plugin.so
   needs_only_glibc plugin.so

@@ -94,6 +94,13 @@ TEST_F(Driver, TheCpuIsUsedOnlyOnRequestAndNeverQuietly) {
               ElementsAre(AllOf(HasSubstr("computing on the CPU"), HasSubstr("error 999"))));
 }
 
+TEST_F(Driver, AQuestionDoesNotKeepTheCpuFromTakingOver) {
+  add_nvml();
+  environment["FAKE_INIT_STATUS"] = "999";
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor,cpu";
+  EXPECT_THAT(probe({"version", "create", "backend"}).values(), ElementsAre("13.1.0", "0", "1 3"));
+}
+
 TEST_F(Driver, AskingForTheCpuFirstLeavesTheDriverAlone) {
   environment["CUBLAS_LAZY_BACKEND"] = "cpu,vendor";
   const Outcome outcome = probe({"version", "create", "backend"});

@@ -31,6 +31,15 @@ TEST_F(Variables, VersionIsCheckedAgainOnceTheLibraryTellsItsOwn) {
   EXPECT_EQ(probe({"create", "version"})["version"], "12.9.1");
 }
 
+TEST_F(Variables, WhatALibraryToldIsRememberedWhenTheHostLoadsAnother) {
+  copy_to(fake_kit("12.4") / "libcublas.so", scratch / "bare/libcublas.so.12");
+  copy_to(fake_kit("12.4") / "libcublasLt.so", scratch / "bare/libcublasLt.so.12");
+  search({scratch / "bare", fake_kit("12.4") / "libcudart.so"});
+  environment["CUBLAS_LAZY_VERSION"] = "!=12.4.5";
+  EXPECT_EQ(probe({"load:" + (fake_kit("11.8") / "libcudart.so").string(), "backend"})["backend"],
+            "0 0");
+}
+
 TEST_F(Variables, RequirePassesOverWhatLacksAFunction) {
   environment["CUBLAS_LAZY_REQUIRE"] = "cublasSgemm, cublasSgemvBatched";
   EXPECT_EQ(probe({"create", "version"})["version"], "11.11.3");
