@@ -11,8 +11,8 @@ namespace {
 enum class Colour { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
 
 constexpr size_t label_width = 10;
-constexpr size_t names_in_a_summary = 3;
-constexpr size_t groups_in_a_summary = 4;
+constexpr size_t names_width = 86;
+constexpr size_t most_examples = 2;
 
 class TextReport {
  public:
@@ -125,33 +125,42 @@ class TextReport {
   void write_functions(const std::vector<FunctionGroup>& groups) {
     for (const Service service :
          {Service::native, Service::cpu, Service::fallback, Service::missing}) {
-      size_t count = 0;
-      std::vector<std::string> details;
-      for (const FunctionGroup& group : groups) {
-        if (group.served.service != service) continue;
-        count += group.functions.size();
-        if (!group.served.reason.empty()) details.push_back(summary_of(group));
-      }
-      if (count == 0) continue;
-      row(service == Service::fallback ? "bridged" : name_of(service),
-          concat(count, count == 1 ? " function" : " functions"),
-          service == Service::missing ? Colour::yellow : Colour::plain);
-      if (!style_.every_function && details.size() > groups_in_a_summary) {
-        details.resize(groups_in_a_summary);
-        details.emplace_back("cublas-lazy doctor --functions lists the rest");
-      }
-      for (const std::string& text : details) detail(text);
+      std::vector<FunctionGroup> served_so;
+      std::copy_if(
+          groups.begin(), groups.end(), std::back_inserter(served_so),
+          [service](const FunctionGroup& group) { return group.served.service == service; });
+      if (!served_so.empty()) write_service(service, served_so);
     }
   }
 
-  std::string summary_of(const FunctionGroup& group) const {
-    const size_t count = group.functions.size();
-    const size_t shown = style_.every_function ? count : std::min(count, names_in_a_summary);
-    std::vector<std::string> names;
-    for (size_t index = 0; index < shown; ++index)
-      names.emplace_back(function(group.functions[index]).name);
-    return concat(join(names, ", "), shown < count ? concat(" and ", count - shown, " more") : "",
-                  ": ", group.served.reason);
+  void write_service(Service service, const std::vector<FunctionGroup>& groups) {
+    size_t count = 0;
+    std::vector<std::string> examples;
+    for (const FunctionGroup& group : groups) {
+      count += group.functions.size();
+      if (examples.size() < most_examples) examples.emplace_back(function(group.functions[0]).name);
+    }
+    const bool has_reasons = !groups[0].served.reason.empty();
+    const bool is_summary = has_reasons && !style_.every_function;
+    row(service == Service::fallback ? "bridged" : name_of(service),
+        concat(count, count == 1 ? " function" : " functions",
+               is_summary ? ", such as " + join(examples, " and ") : ""),
+        service == Service::missing ? Colour::yellow : Colour::plain);
+    if (is_summary) {
+      detail("cublas-lazy doctor --functions lists them, with the reasons");
+    } else if (has_reasons) {
+      for (const FunctionGroup& group : groups) write_group(group);
+    }
+  }
+
+  void write_group(const FunctionGroup& group) {
+    detail(group.served.reason + ":");
+    std::string line;
+    for (const FunctionId id : group.functions) {
+      if (line.size() + function(id).name.size() > names_width) row("", std::exchange(line, ""));
+      line += concat("  ", function(id).name);
+    }
+    row("", line);
   }
 
   void write_list(std::string_view title, Colour colour, const std::vector<std::string>& items) {

@@ -26,7 +26,7 @@ CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
 
 CLI::App* add_gemm(CLI::App& app, GemmOptions& options, int& size) {
   CLI::App* command = app.add_subcommand("gemm", "Compute C = op(A) op(B), verify it, and time it");
-  const CLI::Range dimension(0, INT_MAX);
+  const CLI::Validator dimension = CLI::Range(0, INT_MAX).description("");
   const CLI::IsMember operation({"N", "T", "C"}, CLI::ignore_case);
   command->add_option("-s,--size", size, "m, n and k, where they are not given")
       ->check(dimension)
@@ -44,7 +44,7 @@ CLI::App* add_gemm(CLI::App& app, GemmOptions& options, int& size) {
       ->transform(operation)
       ->capture_default_str();
   command->add_option("--repeat", options.repeat, "Timed runs (default: as fit in 0.2 s)")
-      ->check(CLI::Range(1, 1'000'000));
+      ->check(CLI::Range(1, 1'000'000).description(""));
   command->add_option("--seed", options.seed, "Seed of the random inputs")->capture_default_str();
   command->add_flag("--json", options.json, "Print the result as one line of JSON");
   command->footer(
