@@ -96,7 +96,7 @@ Number& RandomMatrices::at(int batch, int row, int column) {
                                     static_cast<long long>(column) * leading_dimension)];
 }
 
-GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool poisons_unused_inputs) {
+GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_cpu) {
   Dice dice(types, seed);
   m = dice.size();
   n = dice.size();
@@ -104,9 +104,10 @@ GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool pois
   batch_count = is_batched ? dice.between(1, 3) : 1;
   alpha = dice.between(0, 7) == 0 ? Number() : dice.number(2);
   beta = dice.number(2);
-  const bool has_inputs = alpha != Number() || !poisons_unused_inputs;
-  a = dice.matrices(m, k, batch_count, dice.op(), has_inputs);
-  b = dice.matrices(k, n, batch_count, dice.op(), has_inputs);
+  const bool has_inputs = alpha != Number() || !is_for_cpu;
+  const bool has_any_op = is_for_cpu || !is_int8(types.input);
+  a = dice.matrices(m, k, batch_count, has_any_op ? dice.op() : CUBLAS_OP_T, has_inputs);
+  b = dice.matrices(k, n, batch_count, has_any_op ? dice.op() : CUBLAS_OP_N, has_inputs);
   c = dice.matrices(m, n, batch_count, CUBLAS_OP_N, beta != Number());
 
   RandomMatrices result = c;

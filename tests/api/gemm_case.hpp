@@ -36,8 +36,9 @@ struct RandomMatrices {
 };
 
 struct GemmCase {
-  /// With `poisons_unused_inputs`, A and B are NaN when alpha is 0.
-  GemmCase(const Types& types, unsigned seed, bool is_batched, bool poisons_unused_inputs);
+  /// The cpu backend is held to more than NVIDIA's kernels manage. Some of those read A and B even
+  /// when alpha is 0, and those for int8 support only some transposes.
+  GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_cpu);
 
   std::string describe() const;
 
