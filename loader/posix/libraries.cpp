@@ -60,9 +60,17 @@ void read_dynamic_section(const dl_phdr_info& info, uintptr_t address, Module& m
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
+/// The dynamic loader's lock guards this name, and ThreadSanitizer cannot see that lock. It excuses
+/// reading the letters, but not the closing null. `volatile` keeps the loop from becoming strlen.
+__attribute__((no_sanitize("thread"), noinline)) size_t name_length(const volatile char* name) {
+  size_t length = 0;
+  while (name[length] != '\0') ++length;
+  return length;
+}
+
 Module describe(const dl_phdr_info& info, bool is_program) {
   Module module;
-  module.path = info.dlpi_name != nullptr ? info.dlpi_name : "";
+  if (info.dlpi_name != nullptr) module.path.assign(info.dlpi_name, name_length(info.dlpi_name));
   module.is_program = is_program;
   module.holds_this_code = holds_address(info, reinterpret_cast<uintptr_t>(&describe));
   for (size_t index = 0; index < info.dlpi_phnum; ++index) {

@@ -48,7 +48,11 @@ TEST_F(Concurrency, OnTheCpu) {
 TEST_F(Concurrency, APluginsConstructorCallsWhileAnotherThreadIsChoosing) {
   environment["PLUGIN_CALLS_WHILE_LOADING"] = "1";
   add_nvml();
-  race({built("plugin_shared.so")});
+  // With a path of this length, its closing null starts a word of ThreadSanitizer's shadow.
+  std::string plugin = scratch / "plugin";
+  plugin.resize((plugin.size() + 7) / 8 * 8, '_');
+  copy_to(built("plugin_shared.so"), plugin);
+  race({plugin});
   EXPECT_THAT(traced("cublasCreate_v2"), SizeIs(25));
   EXPECT_THAT(libraries_loaded(), SizeIs(3));
 }
