@@ -17,7 +17,7 @@ function(write_lines file lines)
   file(WRITE "${file}" "${text}\n")
 endfunction()
 
-symbols_of(entry_points "cu[A-Za-z0-9_]+ T" ${ENTRY_OBJECTS})
+symbols_of(entry_points "_*cu[A-Za-z0-9_]+ T" ${ENTRY_OBJECTS})
 write_lines("${OUTPUT}.entry_points" "${entry_points}")
 # Only referred to weakly, so it would otherwise be left for the program to supply.
 list(APPEND entry_points __cxa_pure_virtual)

@@ -14,7 +14,21 @@ constexpr Function catalog[] = {
 };
 static_assert(std::size(catalog) <= FunctionSet().size());
 
-constexpr int oldest_caller_major = 11;
+/// A name that changed its meaning within a major.
+struct Break {
+  FunctionId id;
+  Version release;
+};
+
+constexpr Break breaks[] = {
+#include "loader/generated/breaks.inc"
+};
+
+Majors forwards_for(const Function& entry, int caller_major) {
+  constexpr int oldest_caller_major = 11;
+  const auto row = static_cast<size_t>(caller_major - oldest_caller_major);
+  return row < entry.forwards.size() ? entry.forwards[row] : 0;
+}
 
 std::string without(std::string name, std::string_view part) {
   const size_t at = name.find(part);
@@ -24,10 +38,21 @@ std::string without(std::string name, std::string_view part) {
 
 }  // namespace
 
-bool Function::has_same_abi(int caller_major, int loaded_major) const {
-  const auto row = static_cast<size_t>(caller_major - oldest_caller_major);
-  const int bit = std::min(loaded_major, newest_known_major + 1) - oldest_toolkit.major;
-  return row < forwards.size() && bit >= 0 && (forwards[row] >> bit & 1) != 0;
+bool includes(Majors majors, int major) {
+  const int bit = std::min(major, newest_known_major + 1) - oldest_toolkit.major;
+  return bit >= 0 && (majors >> bit & 1) != 0;
+}
+
+bool Function::is_declared_in(int caller_major) const {
+  return forwards_for(*this, caller_major) != 0;
+}
+
+bool has_same_abi(FunctionId id, const Version& headers, const Version& loaded) {
+  if (!includes(forwards_for(catalog[id], headers.major), loaded.major)) return false;
+  return headers.major != loaded.major ||
+         std::none_of(std::begin(breaks), std::end(breaks), [&](const Break& change) {
+           return change.id == id && (headers < change.release) != (loaded < change.release);
+         });
 }
 
 size_t function_count() { return std::size(catalog); }

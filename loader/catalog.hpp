@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bitset>
+#include <climits>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -30,25 +31,47 @@ enum class CallKind : uint8_t {
 
 constexpr bool needs_gpu(CallKind kind) { return kind >= CallKind::uses_gpu; }
 
+/// An index into the catalog, which is sorted by name.
+using FunctionId = size_t;
+using FunctionSet = std::bitset<2048>;
+constexpr uint16_t no_function = UINT16_MAX;
+
+/// The end of something that no known release has dropped.
+constexpr Version never{INT_MAX};
+
+/// One bit for each loaded major from 10. The last stands for all that are newer than we know.
+using Majors = uint8_t;
+bool includes(Majors majors, int major);
+
+/// Where our own code for a function works; tools/generator/families.py decides that.
+struct Route {
+  Majors majors = 0;
+  bool on_cpu = false;
+  uint16_t needs = no_function;  ///< What it is built from.
+};
+
 struct Function {
   std::string_view name;
   Library library;
   CallKind kind;
-  Version since;                    ///< The oldest surveyed release that exports it.
-  std::array<uint8_t, 3> forwards;  ///< For callers 11 to 13, one bit a loaded major from 10.
-  std::string_view changed;         ///< What differs between majors.
+  Version since;                   ///< The oldest surveyed release that exports it.
+  Version until;                   ///< The first that no longer does.
+  std::array<Majors, 3> forwards;  ///< For callers 11 to 13, where the name means the same.
+  std::string_view changed;        ///< What differs between releases.
+  Route adapter;
+  Route fallback;
+  uint16_t partner;  ///< The Get of a Set, and the reverse: they share their state.
 
   Component component() const {
     return library == Library::runtime ? Component::runtime : Component::cublas;
   }
 
-  /// Whether this name means the same to the caller's headers and to the loaded library.
-  bool has_same_abi(int caller_major, int loaded_major) const;
+  /// Whether programs of this major call it by this name.
+  bool is_declared_in(int caller_major) const;
 };
 
-/// An index into the catalog, which is sorted by name.
-using FunctionId = size_t;
-using FunctionSet = std::bitset<2048>;
+/// Whether a name means the same to the caller's headers and to the loaded library.
+bool has_same_abi(FunctionId id, const Version& headers, const Version& loaded);
 
 size_t function_count();
 const Function& function(FunctionId id);

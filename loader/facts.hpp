@@ -15,11 +15,13 @@ struct Caller {
   Version cublas_headers;
   Version runtime_headers;
   bool keeps_own_runtime = false;
-  FunctionSet linked;     ///< The entry points it can call.
-  FunctionSet on_cpu;     ///< Those that the cpu backend implements.
-  FunctionSet fallbacks;  ///< Those that we can answer without NVIDIA's library.
+  FunctionSet linked;  ///< The entry points it can call.
+  FunctionSet on_cpu;  ///< Those that the cpu backend implements.
 
   int major() const { return runtime_headers.major; }
+  const Version& headers(Component component) const {
+    return component == Component::cublas ? cublas_headers : runtime_headers;
+  }
 };
 
 /// In the order in which they are searched.

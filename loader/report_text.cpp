@@ -124,7 +124,7 @@ class TextReport {
 
   void write_functions(const std::vector<FunctionGroup>& groups) {
     for (const Service service :
-         {Service::native, Service::cpu, Service::fallback, Service::missing}) {
+         {Service::native, Service::cpu, Service::adapter, Service::fallback, Service::missing}) {
       std::vector<FunctionGroup> served_so;
       std::copy_if(
           groups.begin(), groups.end(), std::back_inserter(served_so),
@@ -142,8 +142,10 @@ class TextReport {
     }
     const bool has_reasons = !groups[0].served.reason.empty();
     const bool is_summary = has_reasons && !style_.every_function;
-    row(service == Service::fallback ? "bridged" : name_of(service),
+    const bool is_bridged = service == Service::adapter || service == Service::fallback;
+    row(is_bridged ? "bridged" : name_of(service),
         concat(count, count == 1 ? " function" : " functions",
+               is_bridged ? concat(" by ", name_of(service)) : "",
                is_summary ? ", such as " + join(examples, " and ") : ""),
         service == Service::missing ? Colour::yellow : Colour::plain);
     if (is_summary) {

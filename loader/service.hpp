@@ -10,13 +10,15 @@ namespace cublas_lazy {
 
 struct Selection;
 
-enum class Service { native, fallback, cpu, missing };
+enum class Service { native, adapter, fallback, cpu, missing };
 std::string_view name_of(Service service);
 
 struct Served {
   Service service;
   std::string reason;  ///< Why it is not native.
 };
+
+bool is_disabled(const Facts& facts, FunctionId id);
 
 Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id);
 Served served_on_cpu(const Facts& facts, FunctionId id);

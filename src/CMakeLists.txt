@@ -9,7 +9,17 @@ endfunction()
 
 cublas_lazy_add_objects(cublas_lazy_core
     bind.cpp errors.cpp implementations.cpp module.cpp entry/slots_blas.cpp entry/slots_runtime.cpp
-    bridge/create_hint.cpp bridge/last_error.cpp bridge/standalone.cpp bridge/version_queries.cpp
+    bridge/constants.cpp bridge/create_hint.cpp bridge/last_error.cpp bridge/native.cpp
+    bridge/standalone.cpp bridge/version_queries.cpp
+    bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
+    bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/lt_10.cpp
+    bridge/blas/lt_attributes.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
+    bridge/blas/split_vectors.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp
+    bridge/runtime/capture.cpp bridge/runtime/driver_queries.cpp bridge/runtime/graph_edges.cpp
+    bridge/runtime/graph_execution.cpp bridge/runtime/launch.cpp bridge/runtime/layout.cpp
+    bridge/runtime/memory.cpp bridge/runtime/properties.cpp bridge/runtime/renamed.cpp
+    bridge/runtime/resources.cpp
+    kernels/registry.cpp
     cpu/allocation.cpp cpu/copies.cpp cpu/device.cpp cpu/engine.cpp cpu/heap.cpp cpu/streams.cpp
     cpu/system_blas.cpp
     frontend/gemm.cpp frontend/gemm_functions.cpp frontend/handle.cpp frontend/legacy.cpp
@@ -19,7 +29,7 @@ set_source_files_properties(cpu/engine.cpp PROPERTIES COMPILE_OPTIONS "$<$<NOT:$
 
 # The entry points are compiled twice: hidden for the archives, visible for the shared library.
 set(blas_entry_sources c_api.cpp entry/exports_blas.cpp entry/exports_legacy.cpp)
-set(runtime_entry_sources entry/exports_runtime.cpp entry/exports_per_thread.cpp)
+set(runtime_entry_sources entry/exports_runtime.cpp entry/exports_per_thread.cpp kernels/hooks.cpp)
 cublas_lazy_add_objects(cublas_lazy_blas_entries ${blas_entry_sources})
 cublas_lazy_add_objects(cublas_lazy_runtime_entries ${runtime_entry_sources})
 cublas_lazy_add_objects(cublas_lazy_no_runtime entry/no_runtime.cpp)
@@ -86,7 +96,7 @@ cublas_lazy_add_archive(cublas_lazy_blas blas cublas_lazy_no_runtime)
 # NVIDIA's libraries import from each other by version node, so they pass over symbols under ours.
 set(version_script "${CMAKE_CURRENT_BINARY_DIR}/cublas_lazy_shared.map")
 file(CONFIGURE OUTPUT "${version_script}"
-     CONTENT "CUBLAS_LAZY_@cuda_major@ { global: cublas*; cuda*; local: *; };\n")
+     CONTENT "CUBLAS_LAZY_@cuda_major@ { global: cublas*; cuda*; __cuda*; local: *; };\n")
 add_library(cublas_lazy_shared SHARED $<TARGET_OBJECTS:cublas_lazy_visible_entries> ${inner_objects})
 set_target_properties(cublas_lazy_shared PROPERTIES SOVERSION ${cuda_major} LINK_DEPENDS "${version_script}")
 target_link_options(cublas_lazy_shared PRIVATE "LINKER:--version-script=${version_script},--gc-sections")

@@ -7,6 +7,7 @@
 #include "loader/text.hpp"
 #include "src/errors.hpp"
 #include "src/implementations.hpp"
+#include "src/kernels/registry.hpp"
 #include "src/module.hpp"
 
 namespace cublas_lazy {
@@ -35,8 +36,13 @@ Binding bind_in(const Report& report, FunctionId id) {
   const Implementations& ours = implementations();
   const Served how = served(report.facts, report.selection, id);
 
+  if (is_runtime) kernels::hand_over(report);
   if (how.service == Service::cpu) return {ours.cpu[id], is_lasting};
-  if (how.service == Service::fallback) return {ours.fallbacks[id], is_lasting};
+  if (how.service == Service::adapter || how.service == Service::fallback) {
+    log_once(LogLevel::debug,
+             concat(entry.name, " goes through its ", name_of(how.service), ": ", how.reason));
+    return {how.service == Service::adapter ? ours.adapters[id] : ours.fallbacks[id], is_lasting};
+  }
   if (how.service == Service::native) {
     const Candidate& chosen = *report.chosen(component);
     if (chosen.library == nullptr) return {ours.guessed_versions[id], false};
@@ -85,16 +91,13 @@ Binding bind(const char* name) noexcept {
   }
 }
 
-int refusal_status() noexcept { return last_refusal; }
-
-void* native_address(const char* name) {
-  const Report* report = chooser().peek();
-  const std::optional<FunctionId> id = find_function(name);
-  if (report == nullptr || !id) return nullptr;
-  const Candidate* chosen = report->chosen(function(*id).component());
-  const bool is_native =
-      chosen != nullptr && served(report->facts, report->selection, *id).service == Service::native;
-  return is_native ? find_native(*chosen, *id) : nullptr;
+void* address_if_served(const char* name) {
+  const Report& report = chooser().current();
+  const FunctionId id = find_function(name).value();
+  const bool is_served = served(report.facts, report.selection, id).service != Service::missing;
+  return is_served ? bind_in(report, id).address : nullptr;
 }
+
+int refusal_status() noexcept { return last_refusal; }
 
 }  // namespace cublas_lazy

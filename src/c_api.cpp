@@ -80,6 +80,7 @@ cublas_lazy_service service_of(const char* name) {
   if (ids.empty()) return CUBLAS_LAZY_SERVICE_UNKNOWN;
   switch (served(report.facts, report.selection, ids[0]).service) {
     case Service::native: return CUBLAS_LAZY_SERVICE_NATIVE;
+    case Service::adapter: return CUBLAS_LAZY_SERVICE_ADAPTER;
     case Service::fallback: return CUBLAS_LAZY_SERVICE_FALLBACK;
     case Service::cpu: return CUBLAS_LAZY_SERVICE_CPU;
     case Service::missing: break;

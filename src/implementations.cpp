@@ -13,7 +13,7 @@ Published<Implementations> published;
 
 }  // namespace
 
-void FunctionTable::add_with_twins(const char* name, void* address) {
+void FunctionTable::add_unguarded(const char* name, void* address) {
   for (const char* suffix : {"", "_ptsz", "_ptds"}) {
     if (const std::optional<FunctionId> id = find_function(concat(name, suffix))) {
       addresses_[*id] = address;
@@ -31,6 +31,23 @@ const Implementations& implementations() {
   return published.get_or_make([] {
     auto all = std::make_unique<Implementations>();
     bridge::add_standalone_functions(all->fallbacks);
+    bridge::add_wide_functions(all->fallbacks);
+    bridge::add_grouped_gemm(all->fallbacks);
+    bridge::add_batched_gemv(all->fallbacks);
+    bridge::add_hints(all->fallbacks);
+    bridge::add_math_mode(all->adapters);
+    bridge::add_gemm_ex_for_10(all->adapters);
+    bridge::add_lt_for_10(all->adapters);
+    bridge::add_lt_attributes(all->adapters);
+    bridge::add_property_queries(*all);
+    bridge::add_resource_functions(*all);
+    bridge::add_graph_edge_functions(*all);
+    bridge::add_graph_execution_functions(*all);
+    bridge::add_capture_functions(*all);
+    bridge::add_memory_functions(*all);
+    bridge::add_launch_functions(*all);
+    bridge::add_driver_queries(*all);
+    bridge::add_renamed_functions(*all);
     bridge::add_version_queries(all->guessed_versions);
     bridge::add_create_with_hint(all->wrappers);
     bridge::add_legacy_error_query(all->wrappers);

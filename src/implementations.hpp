@@ -29,6 +29,22 @@ struct Guarded<Result(Arguments...), implementation> {
   }
 };
 
+/// A _ptsz twin differs from the plain function only in what the null stream means.
+template <class Signature, Signature* plain>
+struct PerThread;
+
+template <class... Arguments, cudaError_t (*plain)(Arguments...)>
+struct PerThread<cudaError_t(Arguments...), plain> {
+  template <class Argument>
+  static Argument translated(Argument argument) {
+    return argument;
+  }
+  static cudaStream_t translated(cudaStream_t stream) {
+    return stream != nullptr ? stream : cudaStreamPerThread;
+  }
+  static cudaError_t call(Arguments... arguments) { return plain(translated(arguments)...); }
+};
+
 class FunctionTable {
  public:
   void* operator[](FunctionId id) const { return addresses_[id]; }
@@ -41,12 +57,13 @@ class FunctionTable {
     // Where several entry points share an implementation, messages use the first one's name.
     const char* unnamed = nullptr;
     Entry::name.compare_exchange_strong(unnamed, name);
-    add_with_twins(name, reinterpret_cast<void*>(&Entry::call));
+    add_unguarded(name, reinterpret_cast<void*>(&Entry::call));
   }
 
- private:
-  void add_with_twins(const char* name, void* address);
+  /// For an implementation that lets no exception out by itself.
+  void add_unguarded(const char* name, void* address);
 
+ private:
   std::vector<void*> addresses_ = std::vector<void*>(function_count());
 };
 
@@ -54,16 +71,18 @@ class FunctionTable {
 /// arguments that are left out are deduced from that type.
 #define CUBLAS_LAZY_ADD(table, name, ...) (table).add<signature_##name, __VA_ARGS__>(#name)
 
-#if CUBLAS_LAZY_BLAS_HEADERS >= 120000
 #define CUBLAS_LAZY_ADD_WITH_64(table, name, ...)    \
   (table).add<signature_##name, __VA_ARGS__>(#name); \
   (table).add<signature_##name##_64, __VA_ARGS__>(#name "_64")
-#else
-#define CUBLAS_LAZY_ADD_WITH_64(table, name, ...) (table).add<signature_##name, __VA_ARGS__>(#name)
-#endif
+
+/// For an implementation that hands a stream to NVIDIA's runtime.
+#define CUBLAS_LAZY_ADD_WITH_TWIN(table, name, ...)  \
+  (table).add<signature_##name, __VA_ARGS__>(#name); \
+  (table).add<signature_##name, PerThread<signature_##name, __VA_ARGS__>::call>(#name "_ptsz")
 
 struct Implementations {
   FunctionTable cpu;
+  FunctionTable adapters;          ///< From the caller's ABI to that of NVIDIA's function.
   FunctionTable fallbacks;         ///< In place of NVIDIA's function.
   FunctionTable wrappers;          ///< Around NVIDIA's function.
   FunctionTable guessed_versions;  ///< Answers from a library that was asked and closed again.

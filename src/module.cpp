@@ -75,7 +75,6 @@ Caller describe_caller() {
   add_names(blas_names, caller.linked);
   if (!caller.keeps_own_runtime) add_names(runtime_names, caller.linked);
   caller.on_cpu = implementations().cpu.functions();
-  caller.fallbacks = implementations().fallbacks.functions();
   return caller;
 }
 

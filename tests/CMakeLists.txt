@@ -6,6 +6,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 add_subdirectory(fakes)
 add_subdirectory(programs)
+add_subdirectory(kernels)
 
 # Ordinary linking to a real kit, for comparison.
 foreach(kit 11.8 13.0)
@@ -47,18 +48,24 @@ add_test_program(unit_tests LIBRARIES test_support properties SOURCES
 add_tier(unit unit_tests)
 
 add_test_program(scenario_tests LIBRARIES test_support SOURCES
-                 scenarios/binding_test.cpp scenarios/command_test.cpp scenarios/driver_test.cpp
-                 scenarios/finding_test.cpp scenarios/pairing_test.cpp scenarios/settings_test.cpp)
+                 scenarios/binding_test.cpp scenarios/bridge_test.cpp scenarios/command_test.cpp
+                 scenarios/driver_test.cpp scenarios/finding_test.cpp scenarios/kernels_test.cpp
+                 scenarios/pairing_test.cpp scenarios/settings_test.cpp)
 add_tier(fakes scenario_tests)
 
 add_test_program(race_tests LIBRARIES test_support SOURCES scenarios/concurrency_test.cpp)
 add_tier(races race_tests)
 
-add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp)
+add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp kits/services_test.cpp)
+target_compile_definitions(kit_tests PRIVATE
+                           CUBLAS_LAZY_SERVICES_PAGE="${PROJECT_SOURCE_DIR}/docs/generated/services.md")
 add_tier(kits kit_tests)
+
+add_subdirectory(bridge)
 
 set(api_sources api/blas_arguments_test.cpp api/gemm_results_test.cpp api/runtime_test.cpp api/gemm_case.cpp)
 add_test_program(api_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES ${api_sources})
+target_compile_options(api_tests PRIVATE -include cublas_lazy/compat.h)
 foreach(blas embedded openblas blis)
   add_test(NAME cpu.${blas} COMMAND api_tests)
   set_tests_properties(cpu.${blas} PROPERTIES SKIP_REGULAR_EXPRESSION "CUBLAS_LAZY_CPU_BLAS: no "
@@ -69,10 +76,7 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   add_subdirectory(benchmarks)
   add_subdirectory(consumers)
 
-  add_executable(digests gpu/digests.cpp)
-  target_link_libraries(digests PRIVATE test_support)
-  add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu/gpu_test.cpp)
-  add_tier(gpu gpu_tests RESOURCE_LOCK gpu)
+  add_subdirectory(gpu)
   add_tier(gpu api_tests RESOURCE_LOCK gpu)
   if(TARGET direct_13.0)
     add_test_program(api_tests_direct LIBRARIES direct_13.0 SOURCES ${api_sources})

@@ -38,7 +38,7 @@ typedef enum cublas_lazy_service {
   CUBLAS_LAZY_SERVICE_UNKNOWN = 0,  /* No entry point has this name. */
   CUBLAS_LAZY_SERVICE_MISSING = 1,  /* Calling it returns an error. */
   CUBLAS_LAZY_SERVICE_NATIVE = 2,   /* NVIDIA's own function. */
-  CUBLAS_LAZY_SERVICE_ADAPTER = 3,  /* Reserved. */
+  CUBLAS_LAZY_SERVICE_ADAPTER = 3,  /* NVIDIA's, with its arguments translated. */
   CUBLAS_LAZY_SERVICE_FALLBACK = 4, /* Ours, in place of one that NVIDIA's library lacks. */
   CUBLAS_LAZY_SERVICE_CPU = 5       /* The cpu backend's. */
 } cublas_lazy_service;

@@ -8,6 +8,27 @@ namespace cublas_lazy::bridge {
 /// Status texts and the like, which can be answered with no library at all.
 void add_standalone_functions(FunctionTable& table);
 
+// cuBLAS and Lt.
+void add_wide_functions(FunctionTable& table);
+void add_grouped_gemm(FunctionTable& table);
+void add_batched_gemv(FunctionTable& table);
+void add_hints(FunctionTable& table);
+void add_math_mode(FunctionTable& table);
+void add_gemm_ex_for_10(FunctionTable& table);
+void add_lt_for_10(FunctionTable& table);
+void add_lt_attributes(FunctionTable& table);
+
+// The runtime, where one implementation is often one name's adapter and another's fallback.
+void add_property_queries(Implementations& all);
+void add_resource_functions(Implementations& all);
+void add_graph_edge_functions(Implementations& all);
+void add_graph_execution_functions(Implementations& all);
+void add_capture_functions(Implementations& all);
+void add_memory_functions(Implementations& all);
+void add_launch_functions(Implementations& all);
+void add_driver_queries(Implementations& all);
+void add_renamed_functions(Implementations& all);
+
 void add_version_queries(FunctionTable& table);
 void add_create_with_hint(FunctionTable& table);
 void add_legacy_error_query(FunctionTable& table);

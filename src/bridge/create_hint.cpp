@@ -4,8 +4,8 @@
 #include "loader/driver_status.hpp"
 #include "loader/log.hpp"
 #include "loader/text.hpp"
-#include "src/bind.hpp"
 #include "src/bridge/bridge.hpp"
+#include "src/bridge/native.hpp"
 #include "src/module.hpp"
 
 namespace cublas_lazy::bridge {
@@ -33,9 +33,7 @@ std::string likely_cause(const Driver& driver) {
 }
 
 cublasStatus_t create(cublasHandle_t* handle) {
-  auto* native = reinterpret_cast<signature_cublasCreate_v2*>(native_address("cublasCreate_v2"));
-  require(native != nullptr, CUBLAS_STATUS_NOT_INITIALIZED, "cuBLAS is not in use");
-  const cublasStatus_t status = native(handle);
+  const auto status = call_native<cublasStatus_t>("cublasCreate_v2", handle);
   if (status != CUBLAS_STATUS_SUCCESS && handle != nullptr) {
     const Report& report = chooser().current();
     const std::string topic =

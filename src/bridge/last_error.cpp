@@ -1,8 +1,8 @@
 // Merges the errors that we raise with those that NVIDIA's libraries keep for each thread.
 #include <utility>
 
-#include "src/bind.hpp"
 #include "src/bridge/bridge.hpp"
+#include "src/bridge/native.hpp"
 #include "src/module.hpp"
 
 namespace cublas_lazy {
@@ -32,12 +32,13 @@ cudaError_t peek_at_last_error() { return latest_of(native_peek, our_runtime_err
 /// Until we first raise an error, these slots point straight at the runtime and cost nothing.
 void intercept(const char* name, std::atomic<ErrorQuery*>& native, std::atomic<ErrorQuery*>& slot,
                ErrorQuery* wrapper) {
-  if (native == nullptr) native = reinterpret_cast<ErrorQuery*>(native_address(name));
+  if (native == nullptr) native = reinterpret_cast<ErrorQuery*>(bridge::native_address(name));
   if (native != nullptr) slot = wrapper;
 }
 
 cublasStatus_t get_legacy_error() {
-  auto* native = reinterpret_cast<signature_cublasGetError*>(native_address("cublasGetError"));
+  auto* native =
+      reinterpret_cast<signature_cublasGetError*>(bridge::native_address("cublasGetError"));
   const cublasStatus_t theirs = native != nullptr ? native() : CUBLAS_STATUS_SUCCESS;
   const cublasStatus_t ours = std::exchange(our_legacy_error, CUBLAS_STATUS_SUCCESS);
   return ours != CUBLAS_STATUS_SUCCESS ? ours : theirs;

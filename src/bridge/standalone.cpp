@@ -61,7 +61,7 @@ constexpr Text error_strings[] = {
 
 constexpr const char* unknown_status = "unrecognized status";
 
-[[maybe_unused]] const char* status_string(cublasStatus_t status) {
+const char* status_string(cublasStatus_t status) {
   return look_up(status_strings, status, unknown_status);
 }
 
@@ -94,12 +94,10 @@ const char* status_name(cublasStatus_t status) {
 }
 
 void add_standalone_functions(FunctionTable& table) {
-#if CUBLAS_LAZY_BLAS_HEADERS >= 110704
   CUBLAS_LAZY_ADD(table, cublasGetStatusName, status_name);
   CUBLAS_LAZY_ADD(table, cublasGetStatusString, status_string);
   CUBLAS_LAZY_ADD(table, cublasLtGetStatusName, status_name);
   CUBLAS_LAZY_ADD(table, cublasLtGetStatusString, status_string);
-#endif
   CUBLAS_LAZY_ADD(table, cudaGetErrorName, error_name);
   CUBLAS_LAZY_ADD(table, cudaGetErrorString, error_string);
   CUBLAS_LAZY_ADD(table, cudaCreateChannelDesc, create_channel_description);

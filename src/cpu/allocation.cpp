@@ -146,10 +146,8 @@ void add_allocation_functions(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cudaMalloc3D, allocate_3d);
   CUBLAS_LAZY_ADD(table, cudaFree, release_as<MemoryKind::device>);
   CUBLAS_LAZY_ADD(table, cudaFreeHost, release_as<MemoryKind::pinned>);
-#if CUBLAS_LAZY_RUNTIME_HEADERS >= 110200
   CUBLAS_LAZY_ADD(table, cudaMallocAsync, allocate_in_stream);
   CUBLAS_LAZY_ADD(table, cudaFreeAsync, release_in_stream);
-#endif
   CUBLAS_LAZY_ADD(table, cudaHostRegister, register_host);
   CUBLAS_LAZY_ADD(table, cudaHostUnregister, unregister_host);
   CUBLAS_LAZY_ADD(table, cudaHostGetDevicePointer, device_pointer_of);

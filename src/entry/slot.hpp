@@ -1,9 +1,9 @@
 // One slot for each function. It starts at the function's resolver and ends at its implementation.
 #pragma once
 
-#include <atomic>
+#include <cublas_lazy/compat.h>
 
-#include "src/entry/header_versions.hpp"
+#include <atomic>
 
 // Names are pasted and never expanded, since NVIDIA's headers define many of them as macros.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names.

@@ -57,6 +57,8 @@ inline constexpr cudaDataType type_of<double> = CUDA_R_64F;
 template <>
 inline constexpr cudaDataType type_of<__half> = CUDA_R_16F;
 template <>
+inline constexpr cudaDataType type_of<__nv_bfloat16> = CUDA_R_16BF;
+template <>
 inline constexpr cudaDataType type_of<cuComplex> = CUDA_C_32F;
 template <>
 inline constexpr cudaDataType type_of<cuDoubleComplex> = CUDA_C_64F;

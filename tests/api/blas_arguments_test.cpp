@@ -161,7 +161,6 @@ TEST_F(CpuGuards, ABadPointerLateInABatchStopsItBeforeAnyWrite) {
 }
 
 TEST_F(CpuGuards, ALeadingDimensionPast32BitsIsNotTruncated) {
-#if CUBLAS_VER_MAJOR >= 12
   const float a = 3, b = 4, one = 1;
   float c = 5;
   constexpr int64_t huge = int64_t{1} << 32;
@@ -172,9 +171,6 @@ TEST_F(CpuGuards, ALeadingDimensionPast32BitsIsNotTruncated) {
                            &one, &c, 1),
             CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_EQ(c, 17);
-#else
-  GTEST_SKIP() << "these headers have no _64 functions";
-#endif
 }
 
 TEST_F(CpuGuards, OtherFunctionsSayNotSupported) {

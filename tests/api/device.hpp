@@ -34,13 +34,6 @@ class Device : public testing::Test {
     return backend != nullptr && std::string(backend) == "cpu";
   }
 
-  /// Whether the loaded libraries are of the major whose headers we were compiled with.
-  static bool is_own_major() {
-    int major = 0;
-    return cublasGetProperty(MAJOR_VERSION, &major) == CUBLAS_STATUS_SUCCESS &&
-           major == CUBLAS_VER_MAJOR;
-  }
-
   template <class T>
   T* upload(const std::vector<T>& host) {
     void* memory = nullptr;

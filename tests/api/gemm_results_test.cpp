@@ -207,10 +207,6 @@ TEST_F(GemmResults, Ex) {
 }
 
 TEST_F(GemmResults, With64BitSizes) {
-#if CUBLAS_VER_MAJOR >= 12
-  int major = 0;
-  cublasGetProperty(MAJOR_VERSION, &major);
-  if (major < 12) GTEST_SKIP() << "this cuBLAS has no _64 functions";
   check(f16, false, plain<cublasHgemm_64>);
   check(f32, false, plain<cublasSgemm_64>);
   check(c64, false, plain<cublasZgemm_64>);
@@ -220,9 +216,6 @@ TEST_F(GemmResults, With64BitSizes) {
   check(f16_to_f32, false, EX(cublasGemmEx_64));
   check(f64, true, BATCHED_EX(cublasGemmBatchedEx_64));
   check(c32, true, STRIDED_EX(cublasGemmStridedBatchedEx_64));
-#else
-  GTEST_SKIP() << "these headers have no _64 functions";
-#endif
 }
 
 }  // namespace

@@ -88,7 +88,6 @@ TEST_F(Runtime, ABoxIsCopiedThroughPitchedMemory) {
 }
 
 TEST_F(Runtime, EachKindOfMemoryIsKnownForWhatItIs) {
-  if (!is_own_major()) GTEST_SKIP() << "cudaPointerAttributes differs in the loaded major";
   const auto type_of = [](const void* pointer) {
     cudaPointerAttributes attributes{};
     EXPECT_EQ(cudaPointerGetAttributes(&attributes, pointer), cudaSuccess);
@@ -152,17 +151,16 @@ TEST_F(Runtime, EventsGiveTimesOnlyOnceRecorded) {
   EXPECT_EQ(cudaEventDestroy(end), cudaSuccess);
 }
 
-TEST_F(Runtime, DevicePropertiesAreRightOrRefusedAndNeverOverrun) {
+TEST_F(Runtime, DevicePropertiesAreRightAndNeverOverrun) {
   struct {
     cudaDeviceProp properties{};
     std::array<char, 512> guard{};
   } frame;
-  const cudaError_t error = cudaGetDeviceProperties(&frame.properties, 0);
+  EXPECT_EQ(cudaGetDeviceProperties(&frame.properties, 0), cudaSuccess);
   EXPECT_THAT(frame.guard, Each(0));
-  EXPECT_EQ(error, is_own_major() ? cudaSuccess : cudaErrorNotSupported);
   int processors = 0;
   EXPECT_EQ(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0), cudaSuccess);
-  EXPECT_EQ(frame.properties.multiProcessorCount, error == cudaSuccess ? processors : 0);
+  EXPECT_EQ(frame.properties.multiProcessorCount, processors);
   EXPECT_EQ(cudaSetDevice(1000), cudaErrorInvalidDevice);
 }
 

@@ -14,6 +14,7 @@ function(add_idle name)
 endfunction()
 
 add_workload(lazy cublas_lazy::cublas_lazy)
+target_compile_options(workload_lazy PRIVATE -include cublas_lazy/compat.h)
 add_idle(static cublas_lazy::cublas_lazy)
 add_idle(shared cublas_lazy::shared)
 add_idle(empty)

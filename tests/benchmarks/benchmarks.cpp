@@ -75,6 +75,19 @@ void gemm_4096(benchmark::State& state, workload_type type) {
                     {"speed_ratio", theirs / ours}};
 }
 
+/// The fallback for cublasSgemm_64 beside cublasSgemm, both through cublas_lazy.
+void gemm_through_64(benchmark::State& state, int size, int runs) {
+  const workload& work = workload_of(1);
+  if (work.prepare(WORKLOAD_F32) == 0) return state.SkipWithError("skipped: no GPU");
+  if (work.queue(size, 1, 1) == 0) return state.SkipWithError("the call failed");
+  const auto [narrow, wide] = side_by_side(state, [&](size_t side) {
+    return seconds_for([&] { work.queue(size, runs, static_cast<int>(side)); });
+  });
+  state.counters = {{"32_bit_us", narrow / runs * 1e6},
+                    {"64_bit_us", wide / runs * 1e6},
+                    {"cost_ratio", wide / narrow}};
+}
+
 /// From spawn to exit, beside an empty program.
 void idle_process(benchmark::State& state, const char* name) {
   std::array<std::string, 2> programs{built("idle_empty"), built(name)};
@@ -145,6 +158,10 @@ BENCHMARK_CAPTURE(forwarded_call, cudaGetLastError, WORKLOAD_GET_LAST_ERROR)->It
 BENCHMARK_CAPTURE(gemm_4096, f32, WORKLOAD_F32)->Iterations(41);
 BENCHMARK_CAPTURE(gemm_4096, f16, WORKLOAD_F16)->Iterations(401);
 BENCHMARK_CAPTURE(gemm_4096, f64, WORKLOAD_F64)->Iterations(41);
+BENCHMARK_CAPTURE(gemm_through_64, 0, 0, 10'000)->Iterations(401);
+BENCHMARK_CAPTURE(gemm_through_64, 16, 16, 200)->Iterations(1001);
+BENCHMARK_CAPTURE(gemm_through_64, 256, 256, 200)->Iterations(401);
+BENCHMARK_CAPTURE(gemm_through_64, 4096, 4096, 5)->Iterations(41);
 BENCHMARK_CAPTURE(idle_process, static, "idle_static")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, shared, "idle_shared")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, direct, "idle_direct")->Iterations(11);
@@ -165,6 +182,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   direct = load_workload(argc > 1 ? argv[1] : "13.0");
   setenv("CUBLAS_LAZY_PATH", direct.install.c_str(), 1);
+  setenv("CUBLAS_LAZY_DISABLE", "cublasSgemm_64", 1);
   lazy = load_workload("lazy");
   benchmark::AddCustomContext("kit", direct.install);
   benchmark::RunSpecifiedBenchmarks();

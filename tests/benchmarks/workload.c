@@ -102,4 +102,24 @@ static int repeat(enum workload_call call, long count) {
   return failed == 0;
 }
 
-const struct workload workload = {prepare, multiply, digest, repeat};
+static int queue(int n, int runs, int through_64) {
+  const float one = 1, zero = 0;
+  const float* a = matrices[0];
+  const float* b = matrices[1];
+  float* c = matrices[2];
+  const int ld = n > 0 ? n : 1;
+  unsigned failed = 0;
+  for (int run = 0; run < runs && !through_64; ++run) {
+    failed |=
+        cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, ld, b, ld, &zero, c, ld);
+  }
+#ifdef cublasSgemm_64
+  for (int run = 0; run < runs && through_64; ++run) {
+    failed |=
+        cublasSgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, ld, b, ld, &zero, c, ld);
+  }
+#endif
+  return failed == 0 && cudaDeviceSynchronize() == cudaSuccess;
+}
+
+const struct workload workload = {prepare, multiply, digest, repeat, queue};

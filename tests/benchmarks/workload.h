@@ -16,6 +16,8 @@ struct workload {
   uint64_t (*digest)(void); /* NOLINT(modernize-redundant-void-arg): also C. */
   /* Repeats a call that returns at once. 0 if it fails. */
   int (*repeat)(enum workload_call call, long count);
+  /* Queues f32 GEMMs of this size on the prepared inputs and waits for them. 0 if one fails. */
+  int (*queue)(int size, int runs, int through_64);
 };
 
 #define WORKLOAD_SIZE 4096

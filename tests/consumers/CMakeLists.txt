@@ -10,7 +10,7 @@ set(environment "SOURCE=${PROJECT_SOURCE_DIR}" "PREFIX=${prefix}" "LIBDIR=${pref
     "CUDA_MAJOR=${cuda_major}" "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
 
 foreach(way plain_c one_flag plugin own_spdlog leftover_cudart shared_exports every_entry_point pkg_config
-        find_package other_major add_subdirectory fetch_content)
+        find_package other_major compat compat_on_11_2 add_subdirectory fetch_content)
   add_test(NAME consumers.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${way})
   set_tests_properties(consumers.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE 77
                        ENVIRONMENT "${environment}" TIMEOUT 600)
@@ -20,3 +20,6 @@ endforeach()
 add_library(own_spdlog OBJECT own_spdlog/main.cpp)
 target_compile_definitions(own_spdlog PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(own_spdlog PRIVATE cublas_lazy::cublas_lazy)
+add_library(newer_source OBJECT newer_source.c)
+target_compile_options(newer_source PRIVATE -include cublas_lazy/compat.h)
+target_link_libraries(newer_source PRIVATE cublas_lazy::cublas_lazy)

@@ -51,7 +51,7 @@ check_plain_c() {
   computes ./app
   needs_only_glibc app
   exports_only app main
-  ! nm --extern-only --defined-only --format=just-symbols "${archive[0]}" | grep -Ev '^(cublas|cuda|$)' ||
+  ! nm --extern-only --defined-only --format=just-symbols "${archive[0]}" | grep -Ev '^(cublas|cuda|__cuda|$)' ||
     fail "the archive has global symbols that are not entry points"
 }
 
@@ -92,7 +92,7 @@ check_shared_exports() {
   local library=$LIBDIR/libcublas_lazy_shared.so
   needs_only_glibc "$library"
   readelf --dynamic "$library" | grep -F "[libcublas_lazy_shared.so.$CUDA_MAJOR]" || fail "wrong soname"
-  ! exports "$library" | grep -Ev "^((cublas|cuda)\w+@@)?CUBLAS_LAZY_$CUDA_MAJOR\$" ||
+  ! exports "$library" | grep -Ev "^((cublas|cuda|__cuda)\w+@@)?CUBLAS_LAZY_$CUDA_MAJOR\$" ||
     fail "symbols are exported outside our version node"
 }
 
@@ -144,6 +144,30 @@ check_other_major() {
     "-DCUBLAS_LAZY_CUDA_INCLUDE=$(printf '%s;' "$other"/nvidia/*/include)" >log 2>&1 ||
     fail "the package accepted headers of another major"
   tr -s '\n ' ' ' <log | grep "built for the headers of CUDA $CUDA_MAJOR" || fail "$(cat log)"
+}
+
+# The same source as C and as C++, and one that uses the legacy API.
+check_compat() {
+  local strict=(-Wall -Wextra -Werror "${cuda_folders[@]/#/-isystem}" "-I$PREFIX/include" -include cublas_lazy/compat.h)
+  local language
+  for language in c c++; do
+    "$CC" "${strict[@]}" -x "$language" "$consumers/newer_source.c" -x none "${archive[@]}" -o app
+    [[ $(CUBLAS_LAZY_BACKEND=cpu ./app) == "success: 42" ]] || fail "as $language it printed something else"
+  done
+  "$CC" "${strict[@]}" "$SOURCE/tests/programs/legacy.c" "${archive[@]}" -o legacy
+}
+
+check_compat_on_11_2() {
+  local headers=$KITS/11.2-headers/include
+  [[ -d $headers ]] || skip "the headers of CUDA 11.2 are not fetched; tools/test --consumers does that"
+  ! "$CXX" "-I$headers" -x c++ -fsyntax-only "$consumers/newer_source.c" 2>log || fail "it compiles without compat.h"
+  grep cublasGetStatusString log || fail "$(cat log)"
+  cmake -G Ninja -S "$SOURCE" -B old -DBUILD_TESTING=OFF -DCUBLAS_LAZY_BUILD_TOOL=OFF -DCUBLAS_LAZY_WERROR=ON \
+    "-DCUBLAS_LAZY_CUDA_INCLUDE=$headers"
+  cmake --build old --target cublas_lazy
+  cuda_folders=("$headers")
+  archive[0]=old/lib/libcublas_lazy.a
+  check_compat
 }
 
 check_add_subdirectory() { build_from_source add_subdirectory; }

@@ -6,13 +6,14 @@ set(CMAKE_C_VISIBILITY_PRESET default)
 add_compile_options(-fno-sanitize=all -O0)
 add_link_options(-fno-sanitize=all)
 
-# One weak function for each row of the catalog, present from the release that added it.
+# One weak function for each row of the catalog, present in the releases that export it.
 set(catalog "${PROJECT_SOURCE_DIR}/loader/generated/catalog.inc")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${catalog}")
 file(READ "${catalog}" rows)
+string(REPLACE "never" "{99, 0, 0}" rows "${rows}")
 string(REGEX REPLACE
-       "{\"([A-Za-z0-9_]+)\", Library::([a-z]+), [^{]*{([0-9]+), ([0-9]+), ([0-9]+)}[^\n]*"
-       "#if FAKE_\\2 && FAKE_VERSION >= \\3 * 10000 + \\4 * 100 + \\5\nFAKE_FUNCTION(\\1)\n#endif"
+       "{\"([A-Za-z0-9_]+)\", Library::([a-z]+), [^{]*{([0-9, ]+)}, {([0-9, ]+)}[^\n]*"
+       "#if FAKE_\\2 && FAKE_IS_FROM(\\3) && !FAKE_IS_FROM(\\4)\nFAKE_FUNCTION(\\1)\n#endif"
        rows "${rows}")
 file(CONFIGURE OUTPUT fake_exports.inc CONTENT "${rows}")
 
@@ -21,7 +22,7 @@ add_custom_target(fakes)
 function(add_fake target folder name file_version soname_version)
   add_library(${target} SHARED ${ARGN})
   string(REPLACE "-" "_" node "lib${name}.so.${soname_version}")
-  file(CONFIGURE OUTPUT ${target}.map CONTENT "${node} { global: cu*; nvml*; local: *; };\n")
+  file(CONFIGURE OUTPUT ${target}.map CONTENT "${node} { global: cu*; __cuda*; nvml*; local: *; };\n")
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} VERSION ${file_version}
                         SOVERSION ${soname_version} LIBRARY_OUTPUT_DIRECTORY "${fakes}/${folder}")
   target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
@@ -42,6 +43,7 @@ function(add_fake_kit kit cublas runtime runtime_soname)
   add_fake_library(${kit} lt cublasLt ${cublas} ${major})
   add_fake_library(${kit} blas cublas ${cublas} ${major})
   add_fake_library(${kit} runtime cudart ${runtime} ${runtime_soname})
+  target_sources(fake_cudart_${kit} PRIVATE registration.c)
   target_link_libraries(fake_cublas_${kit} PRIVATE fake_cublasLt_${kit})
 endfunction()
 
@@ -64,6 +66,26 @@ target_link_options(fake_future_libm PRIVATE
                     "LINKER:-soname,libm.so.6,--version-script=${CMAKE_CURRENT_BINARY_DIR}/future_libm.map")
 target_compile_definitions(fake_cublas_new_glibc PRIVATE FAKE_NEEDS_NEW_GLIBC)
 target_link_libraries(fake_cublas_new_glibc PRIVATE fake_future_libm)
+
+# Runtimes whose structs and signatures come from a release's real headers.
+function(add_typed_runtime kit version soname_version headers)
+  file(GLOB folders LIST_DIRECTORIES true "${CUBLAS_LAZY_TEST_KITS}/${headers}/nvidia/*/include")
+  if(folders)
+    set(target fake_cudart_typed_${kit})
+    add_fake_library(typed_${kit} runtime cudart ${version} ${soname_version})
+    target_sources(${target} PRIVATE typed_signatures.cpp typed_structs.cpp)
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+    target_include_directories(${target} SYSTEM PRIVATE ${folders})
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  endif()
+endfunction()
+
+add_typed_runtime(10.2 10.2.89 10.2 11.8)
+add_typed_runtime(11.8 11.8.89 11.0 11.8)
+add_typed_runtime(12.4 12.4.27 12 12.4)
+add_typed_runtime(12.9 12.9.79 12 12.9)
+add_typed_runtime(13.0 13.0.96 13 13.0)
+add_typed_runtime(13.5 13.5.76 13 13.5)
 
 add_fake(fake_driver driver cuda 1 1 driver.c)
 add_fake(fake_nvml nvml nvidia-ml 1 1 nvml.c)

@@ -19,6 +19,21 @@ int cublasCreate_v2(const void** handle) {
   return status;
 }
 
+static int math_mode;
+
+int cublasSetMathMode(const void* handle, int mode) {
+  fake_trace(__func__);
+  if (FAKE_VERSION < 110000 && mode > 1) return 7;
+  math_mode = mode;
+  return handle == NULL;
+}
+
+int cublasGetMathMode(const void* handle, int* mode) {
+  fake_trace(__func__);
+  if (handle != NULL) *mode = math_mode;
+  return handle == NULL;
+}
+
 /* Hands every argument back through C, so that a test can see them arrive in order. */
 int cublasSgemm_v2(const void* handle, int transa, int transb, int m, int n, int k,
                    const float* alpha, const float* a, int lda, const float* b, int ldb,

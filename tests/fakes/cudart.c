@@ -4,14 +4,14 @@ FAKE_TRACE_LOADING
 
 static _Thread_local int last_error;
 
-static int record(int status) {
+int fake_record(int status) {
   if (status != 0) last_error = status;
   return status;
 }
 
 int cudaRuntimeGetVersion(int* version) {
   fake_trace(__func__);
-  if (FAKE_VERSION < 120000 && fake_start_driver() != 0) return record(35);
+  if (FAKE_VERSION < 120000 && fake_start_driver() != 0) return fake_record(35);
   if (version == NULL) return 1;
   *version = FAKE_VERSION / 10000 * 1000 + FAKE_VERSION / 100 % 100 * 10;
   return 0;
@@ -22,7 +22,7 @@ int cudaMalloc(void** memory, size_t size) {
   fake_trace(__func__);
   const int status = size > sizeof arena ? 2 : fake_start_driver();
   if (status == 0 && memory != NULL) *memory = arena;
-  return record(status);
+  return fake_record(status);
 }
 
 int cudaPeekAtLastError(void) {
@@ -36,3 +36,11 @@ int cudaGetLastError(void) {
   last_error = 0;
   return status;
 }
+
+#if FAKE_VERSION >= 110000
+int cudaGetFuncBySymbol(const void** function, const void* kernel) {
+  fake_trace(__func__);
+  if (function != NULL) *function = kernel;
+  return 0;
+}
+#endif

@@ -2,7 +2,8 @@
 
 FAKE_TRACE_LOADING
 
-enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201, CAPABILITY_MAJOR = 75 };
+enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 
 static _Atomic pid_t started_in;
 
@@ -33,8 +34,14 @@ int cuDeviceGet(int* device, int index) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  *value =
-      attribute == CAPABILITY_MAJOR ? fake_capability(device) / 10 : fake_capability(device) % 10;
+  *value = attribute == CAPABILITY_MAJOR   ? fake_capability(device) / 10
+           : attribute == CAPABILITY_MINOR ? fake_capability(device) % 10
+                                           : 1000 + attribute;
+  return 0;
+}
+
+int cuFuncGetAttribute(int* value, int attribute) {
+  *value = 1000 + attribute;
   return 0;
 }
 

@@ -1,8 +1,11 @@
-// Calls every entry point with zeros, and prints "name=service" for each. Only fakes survive that.
+// Calls every entry point with zeros, and prints "name=service" for each. Only fakes survive that;
+// with an argument it only asks.
 #include <cublas_lazy/cublas_lazy.h>
 #include <dlfcn.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <fstream>
 
 #include "src/entry/signatures.hpp"
 
@@ -32,13 +35,16 @@ constexpr Entry entries[] = {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** /*argv*/) {
   for (const Entry& entry : entries) {
     void* address = dlsym(RTLD_DEFAULT, entry.name);
     if (address == nullptr) return 1;
-    // Once through the resolver and once through the slot.
-    entry.call(address);
-    entry.call(address);
+    if (argc == 1) {
+      std::ofstream(std::getenv("FAKE_TRACE"), std::ios::app) << "calling " << entry.name << "\n";
+      // Once through the resolver and once through the slot.
+      entry.call(address);
+      entry.call(address);
+    }
     std::printf("%s=%d\n", entry.name, cublas_lazy_function_service(entry.name));
   }
 }

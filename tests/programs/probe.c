@@ -1,6 +1,7 @@
 /* Makes the calls that its arguments name, in order, and prints a line of "name=result" for each.
  */
 #include <cublasLt.h>
+#include <cublas_lazy/compat.h>
 #include <cublas_lazy/cublas_lazy.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -58,6 +59,40 @@ static void lt_layout(void) {
   printf("%d", cublasLtMatrixLayoutCreate(&layout, CUDA_R_32F, 2, 2, 2));
   if (layout != NULL) cublasLtMatrixLayoutDestroy(layout);
 }
+
+/* The argument is the matrices' type, and then "own" for an algorithm that uses tensor cores. */
+static void lt_product(void) {
+  cublasLtMatmulDesc_t product = NULL;
+  cublasLtMatrixLayout_t layout = NULL;
+  const cublasLtMatmulAlgo_t own = {{1}};
+  cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  cublasLtMatrixLayoutCreate(&layout, (cudaDataType)atoi(argument), 2, 2, 2);
+  printf("%d", cublasLtMatmul((cublasLtHandle_t)&own, product, NULL, NULL, layout, NULL, layout,
+                              NULL, NULL, layout, NULL, layout,
+                              strstr(argument, "own") != NULL ? &own : NULL, NULL, 0, NULL));
+  cublasLtMatmulDescDestroy(product);
+  cublasLtMatrixLayoutDestroy(layout);
+}
+
+/* The status, and the mode that the handle then has. */
+static void math_mode(void) {
+  cublasMath_t mode = CUBLAS_DEFAULT_MATH;
+  printf("%d ", cublasSetMathMode(handle, (cublasMath_t)atoi(argument)));
+  cublasGetMathMode(handle, &mode);
+  printf("%d", mode);
+}
+
+/* Sets the target if there is an argument. */
+static void sm_count(void) {
+  int count = -1;
+  if (*argument != '\0') cublasSetSmCountTarget(handle, atoi(argument));
+  const cublasStatus_t status = cublasGetSmCountTarget(handle, &count);
+  printf("%d %d", status, count);
+}
+
+static void destroy(void) { printf("%d", cublasDestroy(handle)); }
+
+static void lt_logger(void) { printf("%d", cublasLtLoggerSetLevel(0)); }
 
 static void allocate(void) {
   static void* memory;
@@ -143,6 +178,13 @@ static void plugin(void) {
   print_text(cublas_path != NULL ? cublas_path() : dlerror());
 }
 
+static void count(void) {
+  void* library = dlopen(argument, RTLD_NOW);
+  int (*plugin_count)(void) = NULL;
+  if (library != NULL) *(void**)&plugin_count = dlsym(library, "plugin_count");
+  printf("%d", plugin_count != NULL ? plugin_count() : -1);
+}
+
 static void unload(void) {
   void* library = dlopen(argument, RTLD_NOW | RTLD_NOLOAD);
   printf("%d", library != NULL ? dlclose(library) + dlclose(library) : -1);
@@ -178,6 +220,11 @@ static const struct {
                 {"packed_versions", packed_versions},
                 {"status_text", status_text},
                 {"lt_layout", lt_layout},
+                {"lt_product", lt_product},
+                {"lt_logger", lt_logger},
+                {"math_mode", math_mode},
+                {"sm_count", sm_count},
+                {"destroy", destroy},
                 {"malloc", allocate},
                 {"runtime_version", runtime_version},
                 {"driver_version", driver_version},
@@ -194,6 +241,7 @@ static const struct {
                 {"report", report},
                 {"load", load},
                 {"plugin", plugin},
+                {"count", count},
                 {"unload", unload},
                 {"chdir", change_folder},
                 {"side_effects", side_effects},

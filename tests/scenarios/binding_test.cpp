@@ -50,8 +50,12 @@ TEST_P(EveryFunction, ReachesItsNamesakeExactlyWhenItIsReportedNative) {
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
 
   std::multiset<std::string> reached;
-  for (const std::string& line : lines_of(read_file(scratch / "trace")))
-    reached.insert(line.substr(0, line.find(' ')));
+  std::string called;
+  for (const std::string& line : lines_of(read_file(scratch / "trace"))) {
+    const std::string event = line.substr(0, line.find(' '));
+    if (event == "calling") called = line.substr(event.size() + 1);
+    if (event == called) reached.insert(event);
+  }
   std::multiset<std::string> refused;
   for (const std::string& line : lines_of(outcome.err)) {
     refused.insert(line.substr(0, line.find(" is unavailable: ")).substr(line.find(' ') + 1));
@@ -62,7 +66,10 @@ TEST_P(EveryFunction, ReachesItsNamesakeExactlyWhenItIsReportedNative) {
     // Asked for a legacy name, the C API answers for the _v2 function that source code means by it.
     const int service = std::stoi(line.substr(name.size() + 1));
     native += service == CUBLAS_LAZY_SERVICE_NATIVE ? 1 : 0;
-    EXPECT_EQ(reached.count(name) >= 2, service == CUBLAS_LAZY_SERVICE_NATIVE) << name;
+    // An adapter may turn zeros away by itself.
+    if (service != CUBLAS_LAZY_SERVICE_ADAPTER) {
+      EXPECT_EQ(reached.count(name) >= 2, service == CUBLAS_LAZY_SERVICE_NATIVE) << name;
+    }
     EXPECT_EQ(refused.count(name), service == CUBLAS_LAZY_SERVICE_MISSING ? 1 : 0) << name;
   }
   EXPECT_GT(lines_of(outcome.out).size(), 850U);
@@ -76,23 +83,23 @@ TEST_F(Binding, AMissingFunctionMattersOnlyWhenCalled) {
   search({fake_kit("10.2")});
   set_driver(10020, "7.0");
   EXPECT_EQ(probe({"create", "sgemm"}).err, "");
-  const Outcome outcome = probe({"create", "set_workspace", "set_workspace", "version"});
+  const Outcome outcome = probe({"create", "lt_logger", "lt_logger", "version"});
   EXPECT_THAT(outcome.values(), ElementsAre("0", "15", "15", "10.2.2"));
   EXPECT_EQ(outcome.err,
-            "cublas_lazy: cublasSetWorkspace_v2 is unavailable: not in cuBLAS 10.2.2; "
+            "cublas_lazy: cublasLtLoggerSetLevel is unavailable: not in cuBLAS 10.2.2; "
             "cuBLAS 11.2.0 (CUDA 11.0) has it.\n");
 }
 
-TEST_F(Binding, RefusesANameThatMeansSomethingElseInTheLoadedMajor) {
-  search({fake_kit("10.2")});
-  set_driver(10020, "7.0");
-  const Outcome outcome = probe({"create", "gemm_ex", "lt_layout", "choose_device"});
-  EXPECT_THAT(outcome.values(), ElementsAre("0", "15", "15", "801 -1"));
-  EXPECT_THAT(traced("cublasGemmEx"), IsEmpty());
+TEST_F(Binding, RefusesANameThatMayMeanSomethingElseInAFutureMajor) {
+  search({fake_kit("14.0")});
+  set_driver(14000, "8.0");
+  environment["CUBLAS_LAZY_VERSION"] = "14";
+  const Outcome outcome = probe({"choose_device"});
+  EXPECT_EQ(outcome["choose_device"], "801 -1");
   EXPECT_THAT(traced("cudaChooseDevice"), IsEmpty());
   EXPECT_THAT(
       outcome.err,
-      HasSubstr("cudaChooseDevice is unavailable: its ABI in CUDA runtime 10 (cudaDeviceProp)"));
+      HasSubstr("cudaChooseDevice is unavailable: its ABI in CUDA runtime 14 (cudaDeviceProp)"));
 }
 
 TEST_F(Binding, OurErrorsShowInCudaGetLastErrorInOrder) {

@@ -52,7 +52,8 @@ TEST_F(Tool, DoctorGivesTheAnswerFirstAndThenEveryVerdict) {
   EXPECT_THAT(outcome.out, StartsWith("Ready on the GPU: cuBLAS 11.4.1 (CUDA 11.2) in "));
   for (const char* text :
        {"Fake 80, capability 8.0", "needs driver 580 or newer, this node has 535",
-        "usable    cuBLAS 12.4.5", "native ", "bridged   4 functions", "missing "}) {
+        "usable    cuBLAS 12.4.5", "native ", "bridged ", " by adapter", " by fallback",
+        "missing "}) {
     EXPECT_THAT(outcome.out, HasSubstr(text));
   }
   EXPECT_THAT(outcome.out, Not(HasSubstr("\x1b")));

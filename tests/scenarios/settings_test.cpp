@@ -41,19 +41,22 @@ TEST_F(Variables, WhatALibraryToldIsRememberedWhenTheHostLoadsAnother) {
 }
 
 TEST_F(Variables, RequirePassesOverWhatLacksAFunction) {
-  environment["CUBLAS_LAZY_REQUIRE"] = "cublasSgemm, cublasSgemvBatched";
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasSgemm, cublasLtLoggerSetLevel";
+  search({fake_kit("10.2"), fake_kit("11.8")});
+  set_driver(13000, "7.0");
   EXPECT_EQ(probe({"create", "version"})["version"], "11.11.3");
 }
 
 TEST_F(Variables, AnUnmetRequirementFailsTheVeryFirstCall) {
-  search({fake_kit("11.2")});
-  environment["CUBLAS_LAZY_REQUIRE"] = "cublasSgemvBatched";
+  search({fake_kit("10.2")});
+  set_driver(13000, "7.0");
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtLoggerSetLevel";
   for (const char* backends : {"vendor", "vendor,cpu"}) {
     environment["CUBLAS_LAZY_BACKEND"] = backends;
     const Outcome outcome = probe({"malloc", "create"});
     EXPECT_THAT(outcome.values(), ElementsAre("801", "1"));
     EXPECT_THAT(lines_of(outcome.err),
-                ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cublasSgemvBatched")));
+                ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cublasLtLoggerSetLevel")));
   }
 }
 

@@ -17,7 +17,7 @@ Version version(std::string_view text) { return parse_version(text).value().vers
 Facts node(const std::string& driver_cuda, const std::string& gpus, const std::string& libraries,
            const std::string& settings = "") {
   Facts facts;
-  facts.caller.runtime_headers = {13, 0};
+  facts.caller.cublas_headers = facts.caller.runtime_headers = {13, 0};
   facts.caller.linked.set();
   facts.driver.was_sought = true;
   facts.driver.path = "/lib/libcuda.so.1";
@@ -113,10 +113,12 @@ constexpr Row rows[] = {
     {"FutureMinorIsFine", "13.0", "9.0", "13.40.0 13.1.0", "", "13.40.0", ""},
     {"ToolkitNumberMistaken", "13.0", "8.0", all, "version=11.8", "",
      "its toolkit is written cuda11.8"},
-    {"RequiredFunction", "13.0", "8.0", "11.11.3 | 12.4.5", "require=cublasSgemm_64", "12.4.5",
-     "cuBLAS 12.0.1 has it"},
-    {"RequiredWithTheCallersAbi", "13.0", "7.0", "10.2.2", "require=cublasGemmEx", "",
-     "its ABI in cuBLAS 10"},
+    {"RequiredFunction", "13.0", "7.0", "10.2.2 | 12.4.5", "require=cublasLtLoggerSetLevel",
+     "12.4.5", "cuBLAS 11.2.0 (CUDA 11.0) has it"},
+    {"RequiredAndBridged", "13.0", "7.0", "10.2.2 | 12.4.5", "require=cublasGemmEx_64", "10.2.2",
+     ""},
+    {"RequiredWithTheCallersAbi", "13.0", "7.0", "r10.2", "require=cudaImportExternalMemory", "",
+     "its ABI in CUDA runtime 10"},
     {"RequiredButDisabled", "13.0", "8.0", all, "require=cublasSgemm disable=cublasSgemm", "",
      "CUBLAS_LAZY_DISABLE"},
     {"BuiltinAlone", "13.0", "8.0", all, "backend=builtin", "", "no builtin backend"},
@@ -178,7 +180,7 @@ TEST(Catalog, KnowsWhichNamesChangedTheirMeaning) {
   const auto majors_for = [](const char* name, int caller) {
     std::string majors;
     for (int loaded = 10; loaded <= 14; ++loaded) {
-      if (function(find_function(name).value()).has_same_abi(caller, loaded))
+      if (has_same_abi(find_function(name).value(), {caller}, {loaded}))
         majors += concat(loaded, " ");
     }
     return majors;
@@ -196,7 +198,13 @@ TEST(Catalog, KnowsWhichNamesChangedTheirMeaning) {
   }
   EXPECT_EQ(majors_for("cudaGraphInstantiate", 11), "10 11 ");
   EXPECT_EQ(majors_for("cudaFuncGetAttributes", 11), "11 ");
-  EXPECT_EQ(majors_for("cublasLtMatmulPreferenceSetAttribute", 11), "11 12 ");
+  EXPECT_EQ(majors_for("cublasLtMatmulPreferenceSetAttribute", 11), "11 ");
+
+  // The struct is larger in 11.7 than in the releases around it.
+  const FunctionId texture = find_function("cudaGetTextureObjectTextureDesc").value();
+  EXPECT_TRUE(has_same_abi(texture, {11, 2}, {11, 0}));
+  EXPECT_FALSE(has_same_abi(texture, {11, 2}, {11, 6}));
+  EXPECT_FALSE(has_same_abi(texture, {11, 8}, {11, 7}));
 }
 
 TEST(VisibleGpus, AreExactOnlyWhereCudasOrderIsKnown) {

@@ -45,9 +45,16 @@ _OPAQUE_RECORD = re.compile(r"Opaque_t$")
 # Plain values whose layout the C++ and Fortran types that they mirror fix for good.
 _VALUE_RECORDS = {"float2", "double2", "__half", "__nv_bfloat16", "dim3"}
 
+# Enums whose unknown values a library does not reject, so that each added or dropped one counts.
+# Lt answers to attribute numbers that its header does not list.
+UNCHECKED_ENUM = re.compile(r"cublasLt\w+Attributes?_t|cublasMath_t")
+
 # Unused values and end markers, which carry no meaning of their own.
 _PLACEHOLDER = re.compile(r"Reserved|RESERVED|_END$|(Attr|Attribute|Type)(Max|Count)$")
-_PADDING = re.compile(r"reserved|^_*pad", re.IGNORECASE)
+# Renamed, with number and meaning kept.
+_TIMELINE = "TimelineSemaphoreInteropSupported"
+_NEW_NAMES = {f"cudaDevAttrMax{_TIMELINE}": f"cudaDevAttr{_TIMELINE}"}
+_PADDING = re.compile(r"(internal_|_*)(reserved|cudaReserved|pad|padding|unused)\d*")
 
 
 def shape_of(function: Any) -> Shape:
@@ -95,16 +102,39 @@ def _record(kind: Any, open_records: tuple[str, ...]) -> Shape:
             _shape(field.type, (*open_records, name)),
         )
         for field in kind.get_fields()
-        if not _PADDING.search(field.spelling.split(" at ")[0])
+        if not _PADDING.fullmatch(field.spelling)
     )
     return Record(name if name.isidentifier() else "member", kind.get_size(), fields)
 
 
-def has_record(shape: Shape) -> bool:
-    """Whether a call depends on a struct layout that a release could have changed."""
+def outer_types(shape: Shape) -> Iterator[Record | Enum]:
+    """The structs and enums that a call takes or points to, without those inside the structs."""
     if isinstance(shape, Compound):
-        return any(has_record(part) for part in shape.parts)
-    return isinstance(shape, Record)
+        for part in shape.parts:
+            yield from outer_types(part)
+    elif not isinstance(shape, Scalar):
+        yield shape
+
+
+def outer_records(shape: Shape) -> dict[str, Record]:
+    return {found.name: found for found in outer_types(shape) if isinstance(found, Record)}
+
+
+def size_and_alignment(shape: Shape) -> tuple[int, int]:
+    if isinstance(shape, Scalar):
+        return shape.size, shape.size
+    if isinstance(shape, Enum):
+        return 4, 4
+    if isinstance(shape, Record):
+        return shape.size, max(size_and_alignment(field[2])[1] for field in shape.fields)
+    if shape.form.startswith("array of "):
+        size, alignment = size_and_alignment(shape.parts[0])
+        return size * int(shape.form.removeprefix("array of ")), alignment
+    if shape.form == "dim3":
+        return 12, 4
+    if shape.form != "pointer":
+        raise ValueError(f"the size of {shape.form} is not known")
+    return 8, 8
 
 
 def differences(old: Shape, new: Shape, *, compare_layouts: bool = True) -> Iterator[str]:
@@ -125,9 +155,14 @@ def differences(old: Shape, new: Shape, *, compare_layouts: bool = True) -> Iter
 
 
 def _enum_differences(old: Enum, new: Enum) -> Iterator[str]:
-    """Added and dropped values are safe, as a library rejects what it does not know."""
-    before = {name: value for name, value in old.values if not _PLACEHOLDER.search(name)}
-    after = {name: value for name, value in new.values if not _PLACEHOLDER.search(name)}
+    """Added and dropped values are safe where a library rejects what it does not know."""
+    before, after = (
+        {_NEW_NAMES.get(name, name): n for name, n in enum.values if not _PLACEHOLDER.search(name)}
+        for enum in (old, new)
+    )
+    if before != after and UNCHECKED_ENUM.fullmatch(new.name):
+        yield new.name
+        return
     kept = before.keys() & after.keys()
     kept_values = {before[name] for name in kept}
     dropped = {before[name] for name in before.keys() - kept} - kept_values

@@ -48,6 +48,7 @@ class Declaration:
     group: str
     signature: Signature
     shape: Shape
+    parameter_names: tuple[str, ...]
 
 
 @functools.cache
@@ -103,6 +104,8 @@ def read_declarations(library: str, includes: Sequence[Path]) -> dict[str, Decla
     for group, source in GROUPS[library].items():
         for function in _c_functions(_parse(source, includes)):
             if function.spelling not in declarations:
-                shape = shape_of(function)
-                declarations[function.spelling] = Declaration(group, _signature(function), shape)
+                names = tuple(argument.spelling for argument in function.get_arguments())
+                declarations[function.spelling] = Declaration(
+                    group, _signature(function), shape_of(function), names
+                )
     return declarations

@@ -1,15 +1,17 @@
 """The releases that the table of facts is derived from."""
 
+import json
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from releases.kits import cache_root, unpack_all
-from releases.packages import CondaPackage, Package, Wheel
-
-Version = tuple[int, int, int]
+from generator.facts import Version, parse_version
+from releases.kits import cache_root, fetch_kit, include_folders, unpack_all
+from releases.packages import CondaPackage, Wheel
 
 LIBRARY_FILES = {"blas": "libcublas", "lt": "libcublasLt", "runtime": "libcudart"}
 
@@ -46,7 +48,7 @@ _RUNTIME_WHEELS = """
 class Sample:
     """One package, and the version of each library in it."""
 
-    package: Package
+    package: CondaPackage | Wheel
     versions: dict[str, Version]
 
     @property
@@ -56,9 +58,24 @@ class Sample:
     def exports(self, library: str) -> set[str]:
         return set((self.folder / f"{library}.exports").read_text().split())
 
+    def includes(self) -> list[Path]:
+        """Empty where no headers can be had."""
+        if isinstance(self.package, Wheel):
+            return include_folders(self.folder)
+        return (
+            include_folders(fetch_kit("11.2-headers")) if self.package.version == "11.2.2" else []
+        )
+
+    def lt_attributes(self) -> dict[str, dict[str, list[int]]]:
+        """What lt_probe.py found: for each kind of descriptor and number, a size and a default."""
+        found: dict[str, dict[str, list[int]]] = json.loads((self.folder / "lt.json").read_text())
+        return found
+
     def fetch(self) -> None:
-        """Keeps the headers and the export tables, and drops the large libraries."""
-        if all((self.folder / f"{library}.exports").exists() for library in self.versions):
+        """Keeps the headers and what the large libraries reveal, and drops those."""
+        kept = [f"{library}.exports" for library in self.versions]
+        kept += ["lt.json"] if "lt" in self.versions else []
+        if all((self.folder / name).exists() for name in kept):
             return
         unpack_all([self.package], self.folder)
         for library in self.versions:
@@ -68,13 +85,11 @@ class Sample:
                 raise ValueError(f"{file.name} is not the version listed for {self.package}")
             names = "\n".join(sorted(_exported_functions(file)))
             (self.folder / f"{library}.exports").write_text(names)
+            if library == "lt":
+                probe = [sys.executable, str(Path(__file__).with_name("lt_probe.py")), str(file)]
+                (self.folder / "lt.json").write_bytes(subprocess.check_output(probe))
         for folder in (self.folder / "lib", *self.folder.glob("nvidia/*/lib")):
             shutil.rmtree(folder, ignore_errors=True)
-
-
-def parse_version(text: str) -> Version:
-    major, minor, patch = (*text.split("."), "0")[:3]
-    return int(major), int(minor), int(patch)
 
 
 def _exported_functions(path: Path) -> set[str]:

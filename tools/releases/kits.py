@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from releases.packages import CondaPackage, Package, Wheel
+from releases.packages import CondaPackage, DebianPackage, Package, Wheel
 
 
 def _wheels_to_12(suffix: str, cublas: str, runtime: str, nvcc: str, cccl: str) -> list[Package]:
@@ -36,11 +36,20 @@ KITS: dict[str, list[Package]] = {
     "10.1": [CondaPackage("cudatoolkit", "10.1.243")],
     "10.2": [CondaPackage("cudatoolkit", "10.2.89")],
     "11.2": [CondaPackage("cudatoolkit", "11.2.2")],
+    # The only headers older than the wheels' that can be had.
+    "11.2-headers": [DebianPackage("nvidia-cuda-dev", "bullseye", "/usr/include")],
     "11.8": _wheels_to_12("cu11", "11.11.3.6", "11.8.89", "11.8.89", "11.8.89.post1"),
     "12.4": _wheels_to_12("cu12", "12.4.5.8", "12.4.127", "12.4.131", "12.4.127.post1"),
     "12.9": _wheels_to_12("cu12", "12.9.1.4", "12.9.79", "12.9.86", "12.9.27"),
     "13.0": _wheels_from_13("13.1.0.3", "13.0.96", "13.0.88", "13.0.85"),
     "13.5": _wheels_from_13("13.11.0.59", "13.5.76", "13.5.79", "13.3.5.0.6"),
+    # For the tests of programs with kernels of their own. The wheels before 13 lack nvcc itself.
+    "nvcc-11.8": [DebianPackage("nvidia-cuda-toolkit", "bookworm", "/usr")],
+    "nvcc-13.0": [
+        Wheel("nvidia-cuda-nvcc", "13.0.88", ("nvidia/*",)),
+        Wheel("nvidia-nvvm", "13.0.88", ("*/nvvm/*",)),
+        Wheel("nvidia-cuda-runtime", "13.0.96", ("*.a",)),
+    ],
     # Enough to build, at a few megabytes: the wheels tie the headers to 400 MB of libraries.
     "headers": [
         CondaPackage("libcublas-dev", "13.1.0.3"),
@@ -80,5 +89,5 @@ def fetch_kit(name: str) -> Path:
 
 
 def include_folders(kit: Path) -> list[Path]:
-    patterns = ("nvidia/*/include", "targets/*/include")
+    patterns = ("nvidia/*/include", "targets/*/include", "include")
     return sorted(folder for pattern in patterns for folder in kit.glob(pattern))

@@ -1,4 +1,4 @@
-"""Unpacks the files we need from one PyPI or conda-forge package."""
+"""Unpacks the files we need from one PyPI, conda-forge or Debian package."""
 
 import fnmatch
 import shutil
@@ -18,14 +18,15 @@ _WANTED = (
 )
 
 
-def _is_wanted(name: str) -> bool:
-    return any(fnmatch.fnmatch(name, pattern) for pattern in _WANTED)
+def _is_wanted(name: str, wanted: tuple[str, ...] = _WANTED) -> bool:
+    return any(fnmatch.fnmatch(name, pattern) for pattern in wanted)
 
 
 @dataclass(frozen=True)
 class Wheel:
     name: str
     version: str
+    wanted: tuple[str, ...] = _WANTED
 
     def __str__(self) -> str:
         return f"{self.name} {self.version} (PyPI)"
@@ -36,7 +37,10 @@ class Wheel:
             options = ["--no-deps", "--only-binary=:all:", "--dest", scratch]
             subprocess.run([*pip, *options, f"{self.name}=={self.version}"], check=True)
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                wheel.extractall(into, [name for name in wheel.namelist() if _is_wanted(name)])
+                for name in (n for n in wheel.namelist() if _is_wanted(n, self.wanted)):
+                    extracted = Path(wheel.extract(name, into))
+                    if extracted.parent.name == "bin":
+                        extracted.chmod(0o755)
 
 
 @dataclass(frozen=True)
@@ -73,4 +77,46 @@ class CondaPackage:
             rattler_client.install(spec, prefix, package_cache)
 
 
-Package = Wheel | CondaPackage
+@dataclass(frozen=True)
+class DebianPackage:
+    """One folder of a non-free package of some Debian release, from the mirror that apt uses."""
+
+    name: str
+    suite: str
+    folder: str
+
+    def __str__(self) -> str:
+        return f"{self.name} (Debian {self.suite})"
+
+    def unpack(self, into: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=into.parent) as scratch:
+            self._download(Path(scratch))
+            package = next(Path(scratch).glob("*.deb"))
+            unpacker = ["dpkg-deb", "--fsys-tarfile", str(package)]
+            with subprocess.Popen(unpacker, stdout=subprocess.PIPE) as archive:
+                extract = ["tar", "-x", "--strip-components=2", f".{self.folder}"]
+                subprocess.run(extract, stdin=archive.stdout, cwd=into, check=True)
+
+    def _download(self, scratch: Path) -> None:
+        """With lists of its own, so that the system's are left alone."""
+        listing = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+        mirrors = subprocess.check_output(listing, text=True).split()
+        if not mirrors:
+            raise LookupError("apt knows no Debian mirror")
+        key = "[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+        (scratch / "sources.list").write_text(f"deb {key} {mirrors[0]} {self.suite} non-free\n")
+        (scratch / "lists").mkdir()
+        apt = [
+            "apt-get",
+            "-qq",
+            f"-oDir::Etc::sourcelist={scratch}/sources.list",
+            "-oDir::Etc::sourceparts=-",
+            f"-oDir::State::Lists={scratch}/lists",
+            f"-oDir::Cache={scratch}",
+            "-oAPT::Sandbox::User=root",
+        ]
+        for command in (["update"], ["download", self.name]):
+            subprocess.run([*apt, *command], cwd=scratch, stdout=sys.stderr, check=True)
+
+
+Package = Wheel | CondaPackage | DebianPackage

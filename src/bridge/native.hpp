@@ -1,0 +1,83 @@
+// How adapters and fallbacks reach NVIDIA's libraries. Nothing here makes a choice.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "loader/call_by_name.hpp"
+#include "loader/catalog.hpp"
+#include "src/errors.hpp"
+
+namespace cublas_lazy::bridge {
+
+/// Null unless the library is in use and exports the name, and the name is not disabled.
+void* native_address(const char* name);
+
+inline bool has_native(const char* name) { return native_address(name) != nullptr; }
+
+/// The same, but rejects the call in place of giving null.
+void* required_native(const char* name);
+
+/// The arguments must have exactly the types that the loaded release gives the function.
+template <class Result, class... Arguments>
+Result call_native(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(required_native(name))(arguments...);
+}
+
+template <class... Arguments>
+cudaError_t call_runtime(const char* name, Arguments... arguments) {
+  return call_native<cudaError_t>(name, arguments...);
+}
+
+template <class... Arguments>
+cublasStatus_t call_cublas(const char* name, Arguments... arguments) {
+  return call_native<cublasStatus_t>(name, arguments...);
+}
+
+/// Of the library in use; on the cpu backend, of the caller's headers.
+Version loaded_version(Component component);
+
+inline int runtime_major() { return loaded_version(Component::runtime).major; }
+
+/// Rejects the call with "not supported", saying which release is loaded.
+[[noreturn]] void unsupported(Component component, const char* what, std::string_view details = {});
+
+/// Null on the cpu backend.
+void* driver_library();
+
+/// cuBLAS's fallbacks use the driver and not the runtime, which may be the program's own.
+template <class... Arguments>
+int call_driver(const char* name, Arguments... arguments) {
+  return call(driver_library(), name, arguments...);
+}
+
+/// While it lives, the context that a stream belongs to is current.
+class StreamContext {
+ public:
+  explicit StreamContext(cudaStream_t stream);
+  ~StreamContext();
+  StreamContext(const StreamContext&) = delete;
+  StreamContext& operator=(const StreamContext&) = delete;
+
+ private:
+  bool was_pushed_ = false;
+};
+
+bool is_capturing(cudaStream_t stream);
+
+/// A view of one of the generated tables.
+template <class Row>
+class Rows {
+ public:
+  template <size_t count>
+  constexpr Rows(const Row (&rows)[count]) : begin_(rows), end_(rows + count) {}
+
+  constexpr const Row* begin() const { return begin_; }
+  constexpr const Row* end() const { return end_; }
+
+ private:
+  const Row* begin_;
+  const Row* end_;
+};
+
+}  // namespace cublas_lazy::bridge

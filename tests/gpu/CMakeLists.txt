@@ -1,0 +1,20 @@
+add_executable(digests digests.cpp)
+target_link_libraries(digests PRIVATE test_support)
+add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu_test.cpp kernels_test.cpp)
+add_tier(gpu gpu_tests RESOURCE_LOCK gpu)
+
+add_test_program(fallback_tests LIBRARIES cublas_lazy_internals SOURCES fallbacks_test.cpp wide_test.cpp)
+add_tier(gpu fallback_tests RESOURCE_LOCK gpu)
+
+add_test_program(runtime_bridge_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES runtime_bridge_test.cpp)
+list(TRANSFORM cuda_include APPEND "/../lib/libcudart.so.${cuda_major}*" OUTPUT_VARIABLE patterns)
+file(GLOB own_runtimes ${patterns})
+list(APPEND own_runtimes "no runtime lies beside the headers")
+list(GET own_runtimes 0 own_runtime)
+target_compile_definitions(runtime_bridge_tests PRIVATE CUBLAS_LAZY_OWN_RUNTIME="${own_runtime}")
+target_compile_options(runtime_bridge_tests PRIVATE -Wno-deprecated-declarations)
+foreach(kit 10.1 10.2 11.2 11.8 12.4 12.9 13.0 13.5)
+  add_test(NAME gpu.runtime_${kit} COMMAND runtime_bridge_tests)
+  set_tests_properties(gpu.runtime_${kit} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU for this"
+                       ENVIRONMENT "CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit}")
+endforeach()

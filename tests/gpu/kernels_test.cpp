@@ -1,0 +1,72 @@
+// Programs with kernels of their own, on a real GPU and on NVIDIA's real releases.
+#include <gmock/gmock.h>
+
+#include "tests/support/command.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::SizeIs;
+
+class OnKit : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    if (!fs::exists(built("whole_program"))) GTEST_SKIP() << "no nvcc matches these headers";
+    environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / GetParam();
+    const Outcome outcome = run("probe", {"malloc"});
+    if (outcome["malloc"] != "0") GTEST_SKIP() << "this runtime has no GPU here: " << outcome.err;
+  }
+
+  Outcome run(const char* program, const std::vector<std::string>& arguments) {
+    Outcome outcome = Command{built(program), arguments, environment}.run();
+    EXPECT_EQ(outcome.exit_code, 0) << program << outcome.err;
+    return outcome;
+  }
+
+  void expect_ok(const char* program, const std::vector<std::string>& steps) {
+    const Outcome outcome = run(program, steps);
+    EXPECT_THAT(outcome.values(), AllOf(SizeIs(steps.size()), Each("ok")))
+        << program << outcome.err;
+  }
+
+  Environment environment = inherited_environment();
+};
+
+using OwnKernels = OnKit;
+
+TEST_P(OwnKernels, LaunchAndReachTheirVariables) {
+  for (const char* program : {"whole_program", "whole_program_shared", "whole_program_separate"}) {
+    expect_ok(program, {"managed", "kernel", "variables", "properties", "launch_with_attributes"});
+  }
+  expect_ok("whole_program_per_thread", {"kernel", "per_thread"});
+}
+
+TEST_P(OwnKernels, APluginStartsAfreshEachTimeThatItIsLoaded) {
+  for (const std::string plugin : {built("kernel_plugin.so"), built("kernel_plugin_shared.so")}) {
+    const Outcome outcome =
+        run("probe_shared", {"count:" + plugin, "unload:" + plugin, "count:" + plugin, "malloc"});
+    EXPECT_THAT(outcome.values(), ElementsAre("41", "0", "41", "0")) << plugin << outcome.err;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Runtimes, OwnKernels,
+                         testing::Values("10.1", "10.2", "11.2", "11.8", "12.4", "12.9", "13.0",
+                                         "13.5"));
+
+class WholeProgram : public OnKit {};
+
+TEST_P(WholeProgram, PassesOnThisKit) {
+  if (run("probe", {"create"})["create"] != "0") GTEST_SKIP() << "this cuBLAS does not fit the GPU";
+  for (const char* program : {"whole_program", "whole_program_per_thread"}) {
+    expect_ok(program,
+              {"wide_gemm", "grouped_gemm", "lt_with_bias", "properties", "graph", "kernel"});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kits, WholeProgram, testing::Values("11.8", "13.0"));
+
+}  // namespace
+}  // namespace cublas_lazy::test
