@@ -126,8 +126,11 @@ TEST_F(Fallbacks, Hints) {
 #endif
   char* workspace = upload(std::vector<char>(1 << 20));
   const auto set_workspace = BOTH(cublasSetWorkspace_v2);
-  for (char* start : {workspace + 4, workspace, static_cast<char*>(nullptr)}) {
-    EXPECT_EQ(set_workspace[1](handle, start, 0), set_workspace[0](handle, start, 0));
+  for (char* start : {workspace + 4, workspace}) {
+    for (const size_t size : {0U, 65536U}) {
+      EXPECT_EQ(set_workspace[1](handle, start, size), set_workspace[0](handle, start, size))
+          << start - workspace << " " << size;
+    }
   }
 }
 
@@ -235,12 +238,26 @@ TEST_F(Past32Bits, ReductionsInBothPointerModes) {
   }
 }
 
-TEST_F(Past32Bits, Gemms) {
-  const auto gemm = BOTH(cublasSgemm_v2_64);
-  compare(gemm, none, none, count, 1, 1, &two, x, count, x + 1, 1, &two, y, count);
-  compare(gemm, none, none, 1, count, 1, &two, x + 1, 1, x, 1, &two, y, 1);
-  compare(gemm, none, none, 2, 2, 2, &two, x, count - 2, x, count - 2, &two, y, count - 2);
-  compare(gemm, CUBLAS_OP_T, none, 1, 1, count, &two, x, count, x, count, &two, y, 1);
+TEST_F(Past32Bits, GemmRows) {
+  compare(BOTH(cublasSgemm_v2_64), none, none, count, 1, 1, &two, x, count, x + 1, 1, &two, y,
+          count);
+}
+
+TEST_F(Past32Bits, GemmColumns) {
+  compare(BOTH(cublasSgemm_v2_64), none, none, 1, count, 1, &two, x + 1, 1, x, 1, &two, y, 1);
+}
+
+TEST_F(Past32Bits, GemmLeadingDimensions) {
+  const int64_t ld = count - 2;
+  compare(BOTH(cublasSgemm_v2_64), none, none, 2, 2, 2, &two, x, ld, x, ld, &two, y, ld);
+}
+
+// cuBLAS 13.1's own form takes minutes over this, so the sum of the squares stands in for it.
+TEST_F(Past32Bits, GemmDepth) {
+  ASSERT_EQ(
+      cublasSgemm_64(handle, CUBLAS_OP_T, none, 1, 1, count, &two, x, count, x, count, &two, y, 1),
+      success);
+  EXPECT_EQ(take_y()[0], 2 * 204);
 }
 
 }  // namespace

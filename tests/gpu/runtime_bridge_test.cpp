@@ -107,7 +107,6 @@ TEST_F(RealRuntime, ATextureIsDescribedAsItWasMade) {
   cudaTextureDesc texture{};
   texture.addressMode[1] = cudaAddressModeBorder;
   texture.filterMode = cudaFilterModeLinear;
-  texture.borderColor[3] = 0.5F;
   texture.normalizedCoords = 1;
   texture.maxAnisotropy = 4;
   texture.maxMipmapLevelClamp = 2;
@@ -132,6 +131,8 @@ TEST_F(RealRuntime, ATextureIsDescribedAsItWasMade) {
   EXPECT_EQ(std::tuple(its_view.format, its_view.width, its_view.height),
             std::tuple(view.format, 16U, 8U));
   for (size_t i = 0; i < fields_of(texture).size(); ++i) {
+    if (fields_of(texture)[i].name == "borderColor")
+      continue;  // NVIDIA's runtimes do not give it back.
     EXPECT_EQ(fields_of(its_texture)[i].value(), fields_of(texture)[i].value())
         << fields_of(texture)[i].name;
   }
@@ -239,6 +240,11 @@ TEST_F(RealRuntime, AStreamKeepsItsAttribute) {
 TEST_F(RealRuntime, DriverFunctionsHaveTheSignaturesOfTheProgramsHeaders) {
   void* found = nullptr;
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  int driver_release = 0;
+  ASSERT_WORKS(cudaDriverGetVersion(&driver_release));
+  if (release > driver_release && release / 1000 == CUDART_VERSION / 1000) {
+    GTEST_SKIP() << "NVIDIA's own function fails on a driver older than the runtime";
+  }
 #if CUDART_VERSION >= 12000
   cudaDriverEntryPointQueryResult outcome{};
   ASSERT_WORKS(cudaGetDriverEntryPoint("cuNothing", &found, cudaEnableDefault, &outcome));

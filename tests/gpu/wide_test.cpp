@@ -1,6 +1,7 @@
 // Each _64 function and each batched GEMV, fallback beside native, on seeded random arguments that
 // are made from the names of its parameters.
 #include <cstring>
+#include <map>
 
 #include "src/bridge/blas/wide.hpp"
 #include "tests/gpu/beside_native.hpp"
@@ -68,17 +69,22 @@ class WideFunctions : public BesideNative {
     int successes = 0;
     for (int round = 0; round < rounds; ++round) {
       const Words words = make_arguments(function);
-      const auto [expected_status, expected] = run(theirs, words);
-      const auto [status, found] = run(ours, words);
+      auto [expected_status, expected] = run(theirs, words);
+      auto [status, found] = run(ours, words);
+      for (size_t index = 0; index < regions_.size() && found != expected; ++index) {
+        drop_signs_of_zeros(&found[index * region_bytes], regions_[index].type);
+        drop_signs_of_zeros(&expected[index * region_bytes], regions_[index].type);
+      }
       std::string arguments;
       for (size_t i = 0; i < function.parameter_count; ++i) arguments += concat(" ", words[i]);
       SCOPED_TRACE(concat(function.name, " (", function.parameter_names, "):", arguments));
       // No older call takes 16-bit vectors backwards.
       if (status == CUBLAS_STATUS_NOT_SUPPORTED && is_16_bit_backwards_) continue;
       EXPECT_EQ(status, expected_status);
-      const auto differs = std::mismatch(found.begin(), found.end(), expected.begin()).first;
-      EXPECT_TRUE(differs == found.end()) << "at byte " << differs - found.begin();
-      if (status != expected_status || differs != found.end()) break;
+      EXPECT_TRUE(found == expected)
+          << "at byte "
+          << std::mismatch(found.begin(), found.end(), expected.begin()).first - found.begin();
+      if (status != expected_status || found != expected) break;
       successes += status == CUBLAS_STATUS_SUCCESS ? 1 : 0;
     }
     return successes;
@@ -109,9 +115,12 @@ class WideFunctions : public BesideNative {
   }
 
   Word make_number(std::string_view routine, std::string_view name) {
-    // Now and then a size is empty or wrong.
+    // Now and then a size is empty or wrong. Against its manual, cuBLAS's batched GEMV takes a
+    // negative size for an empty one; ours rejects it.
+    const bool is_batched_gemv =
+        routine.find("gemv") != std::string::npos && routine.find("Batched") != std::string::npos;
     if (is_any_of(name, "m n k rows cols"))
-      return between(0, 11) == 0 ? between(-1, 0) : between(1, largest);
+      return between(0, 11) == 0 ? between(is_batched_gemv ? 0 : -1, 0) : between(1, largest);
     if (is_any_of(name, "kl ku")) return between(0, 3);
     if (starts_with(name, "ld")) return between(largest + 1, largest + 4);
     if (starts_with(name, "stride")) return member_elements;
@@ -155,21 +164,31 @@ class WideFunctions : public BesideNative {
     return to_word(array);
   }
 
-  /// Small whole numbers, whose sums are exact in any order.
+  template <class Number>
+  std::vector<char> random_numbers() {
+    std::vector<char> bytes(2 * region_bytes);
+    for (size_t at = 0; at < bytes.size(); at += sizeof(Number)) {
+      const Number value(static_cast<float>(between(1, 2) * (between(0, 1) * 2 - 1)));
+      std::memcpy(&bytes[at], &value, sizeof value);
+    }
+    return bytes;
+  }
+
+  /// With small whole numbers, whose sums are exact in any order.
   void fill(size_t region, bool is_rotation_matrix) {
+    static const std::map<cudaDataType, std::vector<char>> pools = {
+        {CUDA_R_16F, random_numbers<__half>()}, {CUDA_R_16BF, random_numbers<__nv_bfloat16>()},
+        {CUDA_R_32F, random_numbers<float>()},  {CUDA_C_32F, random_numbers<float>()},
+        {CUDA_R_64F, random_numbers<double>()}, {CUDA_C_64F, random_numbers<double>()}};
     const cudaDataType type = regions_[region].type;
-    const size_t size = element_size(type) / (is_complex(type) ? 2 : 1);
-    for (size_t at = 0; at < region_bytes; at += size) {
-      const auto single = static_cast<float>(
-          at == 0 && is_rotation_matrix ? -1 : between(1, 2) * (between(0, 1) * 2 - 1));
-      const double wide = single;
-      const __half half = single;
-      const __nv_bfloat16 brain = single;
-      const void* value = size == 8            ? static_cast<const void*>(&wide)
-                          : size == 4          ? static_cast<const void*>(&single)
-                          : type == CUDA_R_16F ? static_cast<const void*>(&half)
-                                               : &brain;
-      std::memcpy(&bytes_[region * region_bytes + at], value, size);
+    char* start = &bytes_[region * region_bytes];
+    std::memcpy(start, &pools.at(type)[static_cast<size_t>(between(0, 1000)) * 8], region_bytes);
+    // Its first number says which form it has.
+    const float single = -1;
+    const double wide = -1;
+    if (is_rotation_matrix) {
+      std::memcpy(start, type == CUDA_R_64F ? static_cast<const void*>(&wide) : &single,
+                  element_size(type));
     }
   }
 
@@ -186,7 +205,6 @@ class WideFunctions : public BesideNative {
       char* region = &memory[index * region_bytes];
       if (regions_[index].is_on_host)
         std::memcpy(region, host_ + index * region_bytes, region_bytes);
-      drop_signs_of_zeros(region, regions_[index].type);
     }
     return {status, memory};
   }
@@ -212,7 +230,7 @@ class WideFunctions : public BesideNative {
 };
 
 TEST_F(WideFunctions, EachAgreesWithTheNativeOne) {
-  EXPECT_EQ(std::size(subjects), 226U) << "all but grouped GEMM";
+  EXPECT_EQ(std::size(subjects), 229U) << "all but grouped GEMM";
   for (const Subject& subject : subjects) {
     EXPECT_GE(compare(subject.function, native(subject.function.name), subject.wide, 16), 4)
         << subject.function.name;

@@ -61,4 +61,7 @@ function(build_with_nvcc name)
 endfunction()
 
 build_with_nvcc(whole_program)
-build_with_nvcc(whole_program_separate -rdc=true)
+# Outside its installed place, Debian's nvcc does not link device code.
+if(cuda_major GREATER 11)
+  build_with_nvcc(whole_program_separate -rdc=true)
+endif()

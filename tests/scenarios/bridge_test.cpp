@@ -30,8 +30,8 @@ TEST_F(OnCublas10, LtKeepsItsTensorCoresForF16) {
 
 TEST_F(OnCublas10, AMathModeThatOnlyPermitsIsRememberedAndOneThatPromisesIsRefused) {
   const Outcome outcome =
-      probe({"create", "math_mode:3", "math_mode:16", "math_mode:1", "math_mode:4"});
-  EXPECT_THAT(outcome.values(), ElementsAre("0", "0 3", "15 3", "0 1", "0 4"));
+      probe({"create", "math_mode:3", "math_mode:16", "math_mode:1", "math_mode:2"});
+  EXPECT_THAT(outcome.values(), ElementsAre("0", "0 3", "15 3", "0 1", "0 2"));
   EXPECT_THAT(outcome.err, HasSubstr("CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION"));
 }
 

@@ -98,7 +98,7 @@ cublasStatus_t one_by_one(const Gemv& gemv, const Slot& single) {
 cublasStatus_t run(const Gemv& gemv) {
   constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
   const auto& [handle, operation, rows, columns, alpha, a, x, beta, y, count, uses_arrays] = gemv;
-  has_device_scalars(handle);
+  require_handle(handle);
   require(is_operation(operation), invalid, "the operation is not valid");
   require(rows >= 0 && columns >= 0 && count >= 0, invalid, "a size is negative");
   require(a.step >= std::max(rows, 1), invalid, "the leading dimension is too small");

@@ -21,6 +21,8 @@ void check(cublasStatus_t status);
 bool has_device_scalars(cublasHandle_t handle);
 cudaStream_t stream_of(cublasHandle_t handle);
 
+inline void require_handle(cublasHandle_t handle) { has_device_scalars(handle); }
+
 /// Waits for the handle's stream, which a graph capture does not allow.
 void read_from_device(cublasHandle_t handle, void* host, const void* device, size_t size);
 

@@ -12,7 +12,7 @@ constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
 
 template <HandleKey key, int least, int greatest, class Value>
 cublasStatus_t set(cublasHandle_t handle, Value value) {
-  has_device_scalars(handle);
+  require_handle(handle);
   const auto number = static_cast<int>(value);
   require(number >= least && number <= greatest, invalid, "the value is out of range");
   remember(handle, key, static_cast<uint64_t>(number));
@@ -21,16 +21,14 @@ cublasStatus_t set(cublasHandle_t handle, Value value) {
 
 template <HandleKey key, int default_value, class Value>
 cublasStatus_t get(cublasHandle_t handle, Value* value) {
-  has_device_scalars(handle);
+  require_handle(handle);
   require(value != nullptr, invalid, "the output pointer is null");
   *value = static_cast<Value>(static_cast<int>(recall(handle, key).value_or(default_value)));
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t /*size*/) {
-  has_device_scalars(handle);
-  require(reinterpret_cast<uintptr_t>(workspace) % 256 == 0, invalid,
-          "the workspace is not aligned to 256 bytes");
+cublasStatus_t set_workspace(cublasHandle_t handle, void* /*workspace*/, size_t /*size*/) {
+  require_handle(handle);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -46,13 +44,13 @@ cublasStatus_t set_sm_count_target(cublasHandle_t handle, int count) {
 
 #if CUBLAS_LAZY_BLAS_HEADERS >= 130100
 cublasStatus_t set_bit_count_pointer(cublasHandle_t handle, int* count) {
-  has_device_scalars(handle);
+  require_handle(handle);
   if (count != nullptr) unsupported(Component::cublas, "nothing would write the number of bits");
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t get_bit_count_pointer(cublasHandle_t handle, int** count) {
-  has_device_scalars(handle);
+  require_handle(handle);
   require(count != nullptr, invalid, "the output pointer is null");
   *count = nullptr;
   return CUBLAS_STATUS_SUCCESS;

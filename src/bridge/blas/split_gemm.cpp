@@ -83,7 +83,7 @@ class GemmSplitter {
   }
 
   void run() {
-    has_device_scalars(call_.handle());
+    require_handle(call_.handle());
     if (sizes_[m] == 0 || sizes_[n] == 0 || sizes_[batch] == 0) return;
     const bool is_cut = is_split(m) || is_split(n) || is_split(k);
     if (is_cut && call_.kind_of(matrices_[0].pointer) == Parameter::pointer_array) {

@@ -1,0 +1,23 @@
+// clang 14 cannot read the device side of NVIDIA's headers. It reads their host side, and this
+// adds what else the .cu files use.
+#pragma once
+
+#include <__clang_cuda_builtin_vars.h>
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's.
+#undef __global__
+#undef __device__
+#undef __constant__
+#undef __managed__
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device))
+// NOLINTEND(bugprone-reserved-identifier)
+
+int cudaConfigureCall(dim3 grid, dim3 block, size_t shared_memory = 0, cudaStream_t stream = {});
+
+template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...));
