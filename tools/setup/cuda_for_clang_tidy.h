@@ -15,9 +15,18 @@
 #define __device__ __attribute__((device))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device))
+
+// Which one a launch calls depends on whether clang finds a toolkit.
+int cudaConfigureCall(dim3 grid, dim3 block, size_t shared_memory = 0, cudaStream_t stream = {});
+int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_memory = 0,
+                                cudaStream_t stream = {});
 // NOLINTEND(bugprone-reserved-identifier)
 
-int cudaConfigureCall(dim3 grid, dim3 block, size_t shared_memory = 0, cudaStream_t stream = {});
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbol(const Symbol& symbol, const void* from, size_t size);
+
+template <class Symbol>
+cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t size);
 
 template <class... Parameters>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...));
