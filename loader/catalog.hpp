@@ -50,6 +50,8 @@ struct Route {
   uint16_t needs = no_function;  ///< What it is built from.
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the generated
+// rows.
 struct Function {
   std::string_view name;
   Library library;

@@ -139,7 +139,7 @@ TEST_F(RealRuntime, ATextureIsDescribedAsItWasMade) {
 }
 
 TEST_F(RealRuntime, StructsThatNeverChanged) {
-  std::vector<char> box(4 * 3 * 2), back(box.size());
+  std::vector<char> box(24), back(box.size());
   std::iota(box.begin(), box.end(), 1);
   cudaMemcpy3DParms copy{};
   copy.extent = {4, 3, 2};

@@ -168,7 +168,8 @@ class WideFunctions : public BesideNative {
   std::vector<char> random_numbers() {
     std::vector<char> bytes(2 * region_bytes);
     for (size_t at = 0; at < bytes.size(); at += sizeof(Number)) {
-      const Number value(static_cast<float>(between(1, 2) * (between(0, 1) * 2 - 1)));
+      const int whole = between(1, 2) * (between(0, 1) * 2 - 1);
+      const auto value = static_cast<Number>(static_cast<float>(whole));
       std::memcpy(&bytes[at], &value, sizeof value);
     }
     return bytes;

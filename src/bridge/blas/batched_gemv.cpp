@@ -97,7 +97,7 @@ cublasStatus_t one_by_one(const Gemv& gemv, const Slot& single) {
 
 cublasStatus_t run(const Gemv& gemv) {
   constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
-  const auto& [handle, operation, rows, columns, alpha, a, x, beta, y, count, uses_arrays] = gemv;
+  auto [handle, operation, rows, columns, alpha, a, x, beta, y, count, uses_arrays] = gemv;
   require_handle(handle);
   require(is_operation(operation), invalid, "the operation is not valid");
   require(rows >= 0 && columns >= 0 && count >= 0, invalid, "a size is negative");
