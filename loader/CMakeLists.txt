@@ -1,7 +1,7 @@
 add_library(cublas_lazy_loader OBJECT
     announce.cpp catalog.cpp chooser.cpp describe.cpp discover.cpp driver.cpp driver_status.cpp
     elf_file.cpp inspect.cpp json_writer.cpp judge.cpp layouts.cpp loader_cache.cpp log.cpp nvml.cpp
-    open.cpp places.cpp report.cpp report_json.cpp report_text.cpp select.cpp service.cpp
+    open.cpp own_backends.cpp places.cpp report.cpp report_json.cpp report_text.cpp select.cpp service.cpp
     settings.cpp text.cpp toolkits.cpp version.cpp version_bounds.cpp
     posix/files.cpp posix/libraries.cpp posix/process.cpp)
 

@@ -31,6 +31,18 @@ void announce_candidates(const Report& report, Component component) {
   }
 }
 
+/// One message covers both components, whichever is used first.
+void announce_builtin(const Report& report) {
+  const Choice& cublas = report.selection.choice(Component::cublas);
+  const Choice& runtime = report.selection.choice(Component::runtime);
+  const bool computes = cublas.backend == Backend::builtin;
+  const bool runs = runtime.backend == Backend::builtin;
+  const char* what = !runs ? "kernels" : !computes ? "runtime" : "kernels and runtime";
+  const bool is_asked_for = prefers(report.facts.settings, Backend::builtin, Backend::vendor);
+  log_once(is_asked_for ? LogLevel::info : LogLevel::warn,
+           concat("using the builtin ", what, ", because ", (computes ? cublas : runtime).reason));
+}
+
 }  // namespace
 
 void announce(const Report& report, Component component) {
@@ -48,8 +60,10 @@ void announce(const Report& report, Component component) {
 
   if (const Candidate* chosen = report.chosen(component); choice.backend == Backend::vendor) {
     log_once(LogLevel::info, "using " + describe(*chosen));
+  } else if (choice.backend == Backend::builtin) {
+    announce_builtin(report);
   } else if (choice.backend == Backend::cpu) {
-    log_once(may_use_vendor(facts) ? LogLevel::warn : LogLevel::info,
+    log_once(may_use_gpu(facts) ? LogLevel::warn : LogLevel::info,
              concat("computing on the CPU with ", report.cpu_blas, ", because ", choice.reason));
   }
   for (const std::string& warning : choice.warnings) log_once(LogLevel::warn, warning);

@@ -61,14 +61,11 @@ class Turn {
 };
 
 void gather(Facts& facts, CallKind kind) {
-  if (!may_use_vendor(facts)) return;
+  if (!may_use_gpu(facts)) return;
   const Process process = Process::current();
-  if (facts.driver.was_sought) {
-    rediscover_loaded(process, facts);
-  } else {
-    facts.driver = find_driver(process, facts.settings);
-    discover(process, facts);
-  }
+  const bool is_first = !facts.driver.was_sought;
+  if (is_first) facts.driver = find_driver(process, facts.settings);
+  if (may_use(facts, Backend::vendor)) (is_first ? discover : rediscover_loaded)(process, facts);
   if (kind == CallKind::starts_cuda) {
     start_driver(facts.driver);
   } else {
@@ -124,7 +121,8 @@ const Report* Chooser::peek() const {
 
 bool Chooser::is_final(const Report& report, Component component) {
   const Candidate* chosen = report.chosen(component);
-  return report.selection.is_on_cpu() || (chosen != nullptr && chosen->library != nullptr);
+  return report.selection.is_on_cpu() || (chosen != nullptr && chosen->library != nullptr) ||
+         report.facts.builtin_is_in_use[static_cast<size_t>(component)];
 }
 
 const Report& Chooser::settle(Component component, CallKind kind) {
@@ -147,6 +145,11 @@ const Report& Chooser::advance(Component component, CallKind kind) {
     gather(report.facts, kind);
     open_winner(report, component, kind);
     if (report.selection.is_on_cpu()) report.cpu_blas = hooks_.prepare_cpu(report.facts.settings);
+    if (report.selection.choice(component).backend == Backend::builtin) {
+      hooks_.prepare_builtin();
+      // Until CUDA has started it can still fail to, and then the cpu backend may step in.
+      report.facts.builtin_is_in_use[static_cast<size_t>(component)] = report.facts.driver.is_started;
+    }
 
     // Said before others can go on, so that a warning comes before the wait that it is about.
     announce(report, component);

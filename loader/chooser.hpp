@@ -16,6 +16,7 @@ struct ChooserHooks {
   RawSettings (*read_settings)();
   /// Gets the cpu backend ready, and names who multiplies.
   std::string (*prepare_cpu)(const Settings&);
+  void (*prepare_builtin)();
 };
 
 /// Constant-initialised and never destroyed. The reports that it returns never change or move.
@@ -39,7 +40,7 @@ class Chooser {
   /// Settles both components, and starts CUDA.
   const Report& settle_all();
 
-  /// Whether the component's library is open for use or the cpu backend has taken over.
+  /// Whether the component's library is open for use or one of our backends has taken over.
   static bool is_final(const Report& report, Component component);
 
  private:

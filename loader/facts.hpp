@@ -16,6 +16,7 @@ struct Caller {
   Version runtime_headers;
   bool keeps_own_runtime = false;
   FunctionSet linked;  ///< The entry points it can call.
+  FunctionSet on_builtin;  ///< Those that the builtin backend implements.
   FunctionSet on_cpu;  ///< Those that the cpu backend implements.
 
   int major() const { return runtime_headers.major; }
@@ -115,6 +116,8 @@ struct Facts {
   std::vector<Candidate> candidates;
   /// Entries of CUBLAS_LAZY_PATH that hold nothing, each as a sentence.
   std::vector<std::string> empty_entries;
+  /// For each component. It then stays chosen, like a library that has been opened.
+  std::array<bool, components.size()> builtin_is_in_use{};
 };
 
 }  // namespace cublas_lazy

@@ -3,6 +3,7 @@
 #include "loader/driver_status.hpp"
 #include "loader/json_writer.hpp"
 #include "loader/os.hpp"
+#include "loader/own_backends.hpp"
 #include "loader/report.hpp"
 
 namespace cublas_lazy {
@@ -49,11 +50,13 @@ Value driver_json(const Driver& driver) {
                        {"skipped", json::array(driver.skipped, skipped_json)}});
 }
 
-Value gpus_json(const Driver& driver) {
-  if (driver.gpu_knowledge == GpuKnowledge::unknown) return {};
-  return json::array(driver.gpus, [](const Gpu& gpu) {
-    return json::object(
-        {{"name", json::string(gpu.name)}, {"capability", version_or_null(gpu.capability, 2)}});
+Value gpus_json(const Facts& facts) {
+  if (facts.driver.gpu_knowledge == GpuKnowledge::unknown) return {};
+  return json::array(facts.driver.gpus, [&](const Gpu& gpu) {
+    const std::optional<Tier> tier = tier_of(facts, gpu);
+    return json::object({{"name", json::string(gpu.name)},
+                         {"capability", version_or_null(gpu.capability, 2)},
+                         {"builtin_tier", tier ? json::string(needs_of(*tier).name) : Value{}}});
   });
 }
 
@@ -132,7 +135,7 @@ std::string to_json(const Report& report) {
       {"caller", caller_json(facts.caller)},
       {"settings", settings_json(facts.settings)},
       {"driver", driver_json(facts.driver)},
-      {"gpus", gpus_json(facts.driver)},
+      {"gpus", gpus_json(facts)},
       {"candidates", candidates_json(report)},
       {"cublas", choice_json(report, Component::cublas)},
       {"runtime", choice_json(report, Component::runtime)},

@@ -2,6 +2,7 @@
 #include "loader/describe.hpp"
 #include "loader/driver_status.hpp"
 #include "loader/os.hpp"
+#include "loader/own_backends.hpp"
 #include "loader/report.hpp"
 #include "loader/text.hpp"
 
@@ -52,6 +53,8 @@ class TextReport {
     } else if (chosen != nullptr) {
       text_ +=
           concat(paint(Colour::green, "Ready on the GPU: "), printable(describe(*chosen)), ".\n");
+    } else if (cublas.backend == Backend::builtin) {
+      text_ += concat(paint(Colour::green, "Ready on the GPU: "), printable("the builtin kernels, because " + cublas.reason), ".\n");
     } else {
       text_ += concat(paint(Colour::yellow, "Ready on the CPU: "),
                       printable(concat(report_.cpu_blas, ", because ", cublas.reason)), ".\n");
@@ -69,6 +72,10 @@ class TextReport {
     for (size_t index = 0; index < facts.driver.gpus.size(); ++index) {
       const Gpu& gpu = facts.driver.gpus[index];
       row(concat("GPU ", index), concat(gpu.name, ", capability ", to_string(gpu.capability, 2)));
+      const std::optional<Tier> tier = tier_of(facts, gpu);
+      if (tier && report_.selection.choice(Component::cublas).backend == Backend::builtin) {
+        detail(concat("builtin kernels of the ", needs_of(*tier).name, " tier"));
+      }
     }
     for (const Tool& tool : report_.tools.value_or(std::vector<Tool>())) {
       row(tool.name,
@@ -116,7 +123,7 @@ class TextReport {
       write_functions(function_groups(report_, component));
     } else if (text_.size() == length_before) {
       const bool was_sought =
-          may_use_vendor(report_.facts) &&
+          may_use(report_.facts, Backend::vendor) &&
           (component == Component::cublas || !report_.facts.caller.keeps_own_runtime);
       row("none", was_sought ? "found" : choice.reason);
     }
@@ -124,7 +131,7 @@ class TextReport {
 
   void write_functions(const std::vector<FunctionGroup>& groups) {
     for (const Service service :
-         {Service::native, Service::cpu, Service::adapter, Service::fallback, Service::missing}) {
+         {Service::native, Service::builtin, Service::cpu, Service::adapter, Service::fallback, Service::missing}) {
       std::vector<FunctionGroup> served_so;
       std::copy_if(
           groups.begin(), groups.end(), std::back_inserter(served_so),

@@ -5,7 +5,7 @@
 #include "loader/describe.hpp"
 #include "loader/driver_status.hpp"
 #include "loader/judge.hpp"
-#include "loader/service.hpp"
+#include "loader/own_backends.hpp"
 #include "loader/text.hpp"
 
 namespace cublas_lazy {
@@ -58,20 +58,6 @@ const char* why_chosen(const Facts& facts, const Candidate& candidate) {
   return "the newest that fits";
 }
 
-std::string why_no_cpu(const Facts& facts) {
-  if (facts.caller.keeps_own_runtime) {
-    return "the cpu backend is refused: this program keeps its own CUDA runtime, whose device "
-           "pointers host code cannot read";
-  }
-  for (const FunctionId id : members(facts.settings.required)) {
-    const Served served = served_on_cpu(facts, id);
-    if (served.service == Service::missing) {
-      return concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, " (", served.reason, ")");
-    }
-  }
-  return {};
-}
-
 class Selector {
  public:
   explicit Selector(const Facts& facts) : facts_(facts) {
@@ -84,14 +70,17 @@ class Selector {
     for (const Component component : components) choose_library(component);
     if (!facts_.settings.errors.empty()) {
       refuse_all(join(facts_.settings.errors, "; "), driver_status::not_initialized);
-    } else if (!contains(facts_.settings.backends, Backend::vendor)) {
-      refuse_all("CUBLAS_LAZY_BACKEND does not name vendor", driver_status::not_supported);
-      if (contains(facts_.settings.backends, Backend::builtin)) {
-        extend_reasons(", and this release has no builtin backend");
-      }
     } else {
-      apply_requirements();
-      apply_driver_fault();
+      if (!contains(facts_.settings.backends, Backend::vendor)) {
+        refuse_all("CUBLAS_LAZY_BACKEND does not name vendor", driver_status::not_supported);
+      }
+      if (may_use(facts_, Backend::builtin)) {
+        for (const Component component : components) consider_builtin(component);
+      }
+      if (may_use_gpu(facts_)) {
+        apply_requirements();
+        apply_driver_fault();
+      }
     }
     if (facts_.settings.errors.empty() && contains(facts_.settings.backends, Backend::cpu)) {
       consider_cpu();
@@ -170,11 +159,32 @@ class Selector {
     choice.reason = concat("no ", name_of(component), " fits: ", join(reasons, "; "));
   }
 
+  void consider_builtin(Component component) {
+    Choice& choice = selection_.choice(component);
+    const Settings& settings = facts_.settings;
+    const bool is_asked_for = prefers(settings, Backend::builtin, Backend::vendor);
+    if (!facts_.builtin_is_in_use[static_cast<size_t>(component)]) {
+      if (is_in_use(choice) || (choice.backend == Backend::vendor && !is_asked_for)) return;
+      if (driver_fault(facts_.driver).status != 0) return;
+      if (const std::string obstacle = why_no_builtin(facts_, component); !obstacle.empty()) {
+        if (choice.backend == Backend::none) choice.reason += "; " + obstacle;
+        return;
+      }
+    }
+    const std::string reason = is_asked_for ? "CUBLAS_LAZY_BACKEND asks for it"
+                               : choice.backend == Backend::vendor ? "it was in use before this library was loaded"
+                                                                   : choice.reason;
+    choice = {Backend::builtin, {}, reason, 0, {}};
+    if (const std::vector<size_t> left_out = gpus_without_kernels(facts_); !left_out.empty()) {
+      choice.warnings.push_back(concat("the builtin backend leaves out ", describe_gpus(facts_.driver.gpus, left_out)));
+    }
+  }
+
   /// An unmet requirement fails the very first call, whichever library that call is for.
   void apply_requirements() {
     for (const FunctionId id : members(facts_.settings.required)) {
       const Choice& choice = selection_.choice(function(id).component());
-      if (choice.candidate) continue;
+      if (choice.candidate || choice.backend == Backend::builtin) continue;
       const bool is_named = choice.reason.find(function(id).name) != std::string::npos;
       refuse_all(is_named ? std::string(choice.reason)
                           : concat("CUBLAS_LAZY_REQUIRE names ", function(id).name, ", but ",
@@ -206,20 +216,23 @@ class Selector {
   }
 
   bool is_in_use(const Choice& choice) const {
+    if (choice.backend == Backend::builtin) {
+      return facts_.builtin_is_in_use[static_cast<size_t>(&choice - selection_.choices.data())];
+    }
     return choice.candidate && facts_.candidates[*choice.candidate].library != nullptr;
   }
 
   void consider_cpu() {
     const Choice* failed = selection_.failed_choice(facts_.caller);
-    const bool prefers_vendor = may_use_vendor(facts_);
-    if (prefers_vendor && failed == nullptr) return;
+    const bool prefers_gpu = may_use_gpu(facts_);
+    if (prefers_gpu && failed == nullptr) return;
     if (is_in_use(selection_.choices[0]) || is_in_use(selection_.choices[1])) {
-      extend_reasons("; it is too late for the cpu backend, as NVIDIA's libraries are in use");
+      extend_reasons("; it is too late for the cpu backend, as the GPU is in use");
     } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
       extend_reasons("; " + obstacle);
     } else {
       const std::string reason =
-          prefers_vendor ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
+          prefers_gpu ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
       selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
     }
   }
@@ -235,7 +248,8 @@ class Selector {
                    choice.candidate ? "would be chosen on a working GPU"
                                     : "the vendor backend is not in use"};
       }
-      if (choice.backend == Backend::vendor && component == Component::cublas &&
+      const bool is_on_gpu = choice.backend == Backend::vendor || choice.backend == Backend::builtin;
+      if (is_on_gpu && component == Component::cublas &&
           candidate.is_loaded && choice.candidate != index) {
         choice.warnings.push_back(concat("the process has also loaded ", describe(candidate),
                                          "; handles must not cross between the two"));
@@ -282,13 +296,18 @@ const Choice* Selection::failed_choice(const Caller& caller) const {
   return nullptr;
 }
 
-bool may_use_vendor(const Facts& facts) {
+bool may_use(const Facts& facts, Backend wanted) {
   if (!facts.settings.errors.empty()) return false;
   for (const Backend backend : facts.settings.backends) {
-    if (backend == Backend::vendor) return true;
+    if (backend == wanted) return true;
     if (backend == Backend::cpu && why_no_cpu(facts).empty()) return false;
   }
   return false;
+}
+
+bool prefers(const Settings& settings, Backend first, Backend second) {
+  const std::vector<Backend>& order = settings.backends;
+  return std::find(order.begin(), order.end(), first) < std::find(order.begin(), order.end(), second);
 }
 
 Selection select(const Facts& facts) { return Selector(facts).select(); }

@@ -28,6 +28,8 @@ struct Choice {
   /// With no backend: the runtime's error code for that reason.
   int status = 0;
   std::vector<std::string> warnings;
+
+  bool is_ours() const { return backend == Backend::builtin || backend == Backend::cpu; }
 };
 
 struct Selection {
@@ -44,7 +46,14 @@ struct Selection {
 
 Selection select(const Facts& facts);
 
-/// False if the settings decide without NVIDIA's driver or libraries, which then stay untouched.
-bool may_use_vendor(const Facts& facts);
+/// False if the settings decide without this backend. What only it needs then stays untouched.
+bool may_use(const Facts& facts, Backend backend);
+
+inline bool may_use_gpu(const Facts& facts) {
+  return may_use(facts, Backend::vendor) || may_use(facts, Backend::builtin);
+}
+
+/// Whether the settings put the first backend before the second, or name only the first.
+bool prefers(const Settings& settings, Backend first, Backend second);
 
 }  // namespace cublas_lazy

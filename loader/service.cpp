@@ -60,6 +60,7 @@ std::string_view name_of(Service service) {
     case Service::native: return "native";
     case Service::adapter: return "adapter";
     case Service::fallback: return "fallback";
+    case Service::builtin: return "builtin";
     case Service::cpu: return "cpu";
     case Service::missing: break;
   }
@@ -82,25 +83,27 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
   return fallback_if(works(facts, candidate, entry.fallback), reason);
 }
 
-Served served_on_cpu(const Facts& facts, FunctionId id) {
+Served served_on(const Facts& facts, Backend backend, FunctionId id) {
+  const bool is_cpu = backend == Backend::cpu;
   const bool is_allowed = !is_disabled(facts, id);
-  if (is_allowed && facts.caller.on_cpu[id]) return {Service::cpu, {}};
+  if (is_allowed && (is_cpu ? facts.caller.on_cpu : facts.caller.on_builtin)[id]) {
+    return {is_cpu ? Service::cpu : Service::builtin, {}};
+  }
   const Route& route = function(id).fallback;
   const bool is_possible =
-      route.on_cpu &&
-      (route.needs == no_function || served_on_cpu(facts, route.needs).service != Service::missing);
-  return fallback_if(is_possible, is_allowed ? "the cpu backend does not have it" : disabled);
+      route.is_portable && (route.needs == no_function || served_on(facts, backend, route.needs).service != Service::missing);
+  return fallback_if(is_possible, is_allowed ? concat("the ", name_of(backend), " backend does not have it") : disabled);
 }
 // NOLINTEND(misc-no-recursion)
 
 Served served(const Facts& facts, const Selection& selection, FunctionId id) {
   const Function& entry = function(id);
   const Choice& choice = selection.choice(entry.component());
-  if (choice.backend == Backend::cpu) return served_on_cpu(facts, id);
+  if (choice.is_ours()) return served_on(facts, choice.backend, id);
   if (choice.candidate && (choice.backend == Backend::vendor || !needs_gpu(entry.kind))) {
     return served_by(facts, facts.candidates[*choice.candidate], id);
   }
-  return fallback_if(entry.fallback.on_cpu && entry.fallback.needs == no_function, choice.reason);
+  return fallback_if(entry.fallback.is_portable && entry.fallback.needs == no_function, choice.reason);
 }
 
 }  // namespace cublas_lazy

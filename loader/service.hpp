@@ -10,7 +10,7 @@ namespace cublas_lazy {
 
 struct Selection;
 
-enum class Service { native, adapter, fallback, cpu, missing };
+enum class Service { native, adapter, fallback, builtin, cpu, missing };
 std::string_view name_of(Service service);
 
 struct Served {
@@ -21,7 +21,8 @@ struct Served {
 bool is_disabled(const Facts& facts, FunctionId id);
 
 Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id);
-Served served_on_cpu(const Facts& facts, FunctionId id);
+/// On the builtin or the cpu backend.
+Served served_on(const Facts& facts, Backend backend, FunctionId id);
 Served served(const Facts& facts, const Selection& selection, FunctionId id);
 
 }  // namespace cublas_lazy

@@ -26,6 +26,8 @@ constexpr Keyword<CpuBlas> cpu_blas_keywords[] = {{"auto", CpuBlas::automatic},
                                                   {"mkl", CpuBlas::mkl},
                                                   {"embedded", CpuBlas::embedded}};
 
+constexpr Keyword<Tier> tier_keywords[] = {{"auto", Tier::hopper}, {"portable", Tier::portable}, {"tensor", Tier::tensor}, {"hopper", Tier::hopper}};
+
 constexpr std::string_view word_separators = ",;: \t\r\n\"'";
 
 std::string_view unquote(std::string_view text) {
@@ -57,6 +59,7 @@ class Parser {
     if (start(Variable::cpu_blas, errors)) {
       read_keyword(cpu_blas_keywords, value_, settings_.cpu_blas);
     }
+    if (start(Variable::tier, errors)) read_keyword(tier_keywords, value_, settings_.highest_tier);
     return std::move(settings_);
   }
 

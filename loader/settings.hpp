@@ -9,6 +9,7 @@
 
 #include "loader/catalog.hpp"
 #include "loader/log.hpp"
+#include "loader/tiers.hpp"
 #include "loader/version_bounds.hpp"
 
 namespace cublas_lazy {
@@ -18,11 +19,11 @@ std::string_view name_of(Backend backend);
 
 enum class CpuBlas { automatic, openblas, blis, mkl, embedded };
 
-enum class Variable { path, backend, version, require, disable, log, log_file, report, cpu_blas };
-constexpr std::array<const char*, 9> variable_names{
+enum class Variable { path, backend, version, require, disable, log, log_file, report, cpu_blas, tier };
+constexpr std::array<const char*, 10> variable_names{
     "CUBLAS_LAZY_PATH",     "CUBLAS_LAZY_BACKEND", "CUBLAS_LAZY_VERSION",
     "CUBLAS_LAZY_REQUIRE",  "CUBLAS_LAZY_DISABLE", "CUBLAS_LAZY_LOG",
-    "CUBLAS_LAZY_LOG_FILE", "CUBLAS_LAZY_REPORT",  "CUBLAS_LAZY_CPU_BLAS"};
+    "CUBLAS_LAZY_LOG_FILE", "CUBLAS_LAZY_REPORT",  "CUBLAS_LAZY_CPU_BLAS", "CUBLAS_LAZY_TIER"};
 
 /// Accepts the name in any letter case, with or without its CUBLAS_LAZY_ prefix.
 std::optional<Variable> find_variable(std::string_view name);
@@ -54,6 +55,7 @@ struct Settings {
   std::string log_file;
   std::string report_file;
   CpuBlas cpu_blas = CpuBlas::automatic;
+  Tier highest_tier = Tier::hopper;
 
   /// Mistakes that leave open what the user wants computed where. Every call then fails.
   std::vector<std::string> errors;

@@ -5,6 +5,7 @@
 #include "loader/open.hpp"
 #include "loader/os.hpp"
 #include "loader/text.hpp"
+#include "src/builtin/builtin.hpp"
 #include "src/errors.hpp"
 #include "src/implementations.hpp"
 #include "src/kernels/registry.hpp"
@@ -25,6 +26,15 @@ bool lacks_backend(const Choice& choice, CallKind kind) {
   return choice.backend == Backend::none && (needs_gpu(kind) || !choice.candidate);
 }
 
+void hand_over_kernels(const Report& report) {
+  if (kernels::were_handed_over() || !Chooser::is_final(report, Component::runtime)) return;
+  if (const Candidate* chosen = report.chosen(Component::runtime)) {
+    kernels::hand_over(kernels::vendor_runtime(chosen->library));
+  } else if (!report.selection.is_on_cpu()) {
+    kernels::hand_over(builtin::kernel_runtime());
+  }
+}
+
 Binding bind_in(const Report& report, FunctionId id) {
   const Function& entry = function(id);
   const Component component = entry.component();
@@ -36,7 +46,8 @@ Binding bind_in(const Report& report, FunctionId id) {
   const Implementations& ours = implementations();
   const Served how = served(report.facts, report.selection, id);
 
-  if (is_runtime) kernels::hand_over(report);
+  if (is_runtime) hand_over_kernels(report);
+  if (how.service == Service::builtin) return {ours.builtin[id], is_lasting};
   if (how.service == Service::cpu) return {ours.cpu[id], is_lasting};
   if (how.service == Service::adapter || how.service == Service::fallback) {
     log_once(LogLevel::debug,

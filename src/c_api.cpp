@@ -82,6 +82,7 @@ cublas_lazy_service service_of(const char* name) {
     case Service::native: return CUBLAS_LAZY_SERVICE_NATIVE;
     case Service::adapter: return CUBLAS_LAZY_SERVICE_ADAPTER;
     case Service::fallback: return CUBLAS_LAZY_SERVICE_FALLBACK;
+    case Service::builtin: return CUBLAS_LAZY_SERVICE_BUILTIN;
     case Service::cpu: return CUBLAS_LAZY_SERVICE_CPU;
     case Service::missing: break;
   }
@@ -119,6 +120,7 @@ cublas_lazy_backend cublas_lazy_get_backend(void) {
   return guarded(CUBLAS_LAZY_BACKEND_NONE, [] {
     const Report& report = chooser().settle_all();
     if (!report.is_available()) return CUBLAS_LAZY_BACKEND_NONE;
+    if (report.selection.choice(Component::cublas).backend == Backend::builtin) return CUBLAS_LAZY_BACKEND_BUILTIN;
     return report.selection.is_on_cpu() ? CUBLAS_LAZY_BACKEND_CPU : CUBLAS_LAZY_BACKEND_VENDOR;
   });
 }

@@ -3,6 +3,7 @@
 #include "loader/published.hpp"
 #include "loader/text.hpp"
 #include "src/bridge/bridge.hpp"
+#include "src/builtin/builtin.hpp"
 #include "src/cpu/cpu.hpp"
 #include "src/frontend/frontend.hpp"
 
@@ -52,13 +53,24 @@ const Implementations& implementations() {
     bridge::add_create_with_hint(all->wrappers);
     bridge::add_legacy_error_query(all->wrappers);
 
-    bridge::add_version_queries(all->cpu);
-    bridge::add_legacy_error_query(all->cpu);
-    bridge::add_runtime_error_queries(all->cpu);
-    frontend::add_handle_functions(all->cpu);
-    frontend::add_gemm_functions(all->cpu);
-    frontend::add_transfer_functions(all->cpu);
-    frontend::add_legacy_functions(all->cpu);
+    for (FunctionTable* table : {&all->builtin, &all->cpu}) {
+      bridge::add_version_queries(*table);
+      bridge::add_legacy_error_query(*table);
+      bridge::add_runtime_error_queries(*table);
+      frontend::add_handle_functions(*table);
+      frontend::add_gemm_functions(*table);
+      frontend::add_matrix_functions(*table);
+      frontend::add_vector_functions(*table);
+      frontend::add_transfer_functions(*table);
+      frontend::add_legacy_functions(*table);
+    }
+    builtin::add_device_functions(all->builtin);
+    builtin::add_property_functions(all->builtin);
+    builtin::add_allocation_functions(all->builtin);
+    builtin::add_copy_functions(all->builtin);
+    builtin::add_stream_functions(all->builtin);
+    builtin::add_graph_functions(all->builtin);
+    builtin::add_launch_functions(all->builtin);
     cpu::add_device_functions(all->cpu);
     cpu::add_allocation_functions(all->cpu);
     cpu::add_copy_functions(all->cpu);

@@ -81,6 +81,7 @@ class FunctionTable {
   (table).add<signature_##name, PerThread<signature_##name, __VA_ARGS__>::call>(#name "_ptsz")
 
 struct Implementations {
+  FunctionTable builtin;
   FunctionTable cpu;
   FunctionTable adapters;          ///< From the caller's ABI to that of NVIDIA's function.
   FunctionTable fallbacks;         ///< In place of NVIDIA's function.

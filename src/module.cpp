@@ -3,6 +3,7 @@
 #include "loader/os.hpp"
 #include "loader/published.hpp"
 #include "loader/toolkits.hpp"
+#include "src/builtin/builtin.hpp"
 #include "src/cpu/cpu.hpp"
 #include "src/implementations.hpp"
 
@@ -45,7 +46,7 @@ RawSettings read_settings() {
   return raw;
 }
 
-Chooser the_chooser({describe_caller, read_settings, cpu::prepare});
+Chooser the_chooser({describe_caller, read_settings, cpu::prepare, builtin::prepare});
 
 #define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments) #name "\0"
 // One string rather than a table, which would cost every program a relocation for each name.
@@ -74,6 +75,7 @@ Caller describe_caller() {
   caller.keeps_own_runtime = caller_keeps_own_runtime();
   add_names(blas_names, caller.linked);
   if (!caller.keeps_own_runtime) add_names(runtime_names, caller.linked);
+  caller.on_builtin = implementations().builtin.functions();
   caller.on_cpu = implementations().cpu.functions();
   return caller;
 }

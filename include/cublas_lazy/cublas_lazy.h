@@ -23,7 +23,7 @@ typedef enum cublas_lazy_status {
 typedef enum cublas_lazy_backend {
   CUBLAS_LAZY_BACKEND_NONE = 0,
   CUBLAS_LAZY_BACKEND_VENDOR = 1,
-  CUBLAS_LAZY_BACKEND_BUILTIN = 2, /* Reserved. */
+  CUBLAS_LAZY_BACKEND_BUILTIN = 2,
   CUBLAS_LAZY_BACKEND_CPU = 3
 } cublas_lazy_backend;
 
@@ -40,7 +40,8 @@ typedef enum cublas_lazy_service {
   CUBLAS_LAZY_SERVICE_NATIVE = 2,   /* NVIDIA's own function. */
   CUBLAS_LAZY_SERVICE_ADAPTER = 3,  /* NVIDIA's, with its arguments translated. */
   CUBLAS_LAZY_SERVICE_FALLBACK = 4, /* Ours, in place of one that NVIDIA's library lacks. */
-  CUBLAS_LAZY_SERVICE_CPU = 5       /* The cpu backend's. */
+  CUBLAS_LAZY_SERVICE_CPU = 5,      /* The cpu backend's. */
+  CUBLAS_LAZY_SERVICE_BUILTIN = 6 /* The builtin backend's. */
 } cublas_lazy_service;
 
 typedef enum cublas_lazy_format {
@@ -65,6 +66,7 @@ int cublas_lazy_available(void);
 /* Why cublas_lazy_available is 0, or "". */
 const char* cublas_lazy_unavailable_reason(void);
 
+/* Who computes. The runtime can be builtin under NVIDIA's cuBLAS, and the reverse. */
 cublas_lazy_backend cublas_lazy_get_backend(void);
 
 /* The file in use, or null if there is none. */

@@ -34,7 +34,7 @@ cublasStatus_t call_cublas(const char* name, Arguments... arguments) {
   return call_native<cublasStatus_t>(name, arguments...);
 }
 
-/// Of the library in use; on the cpu backend, of the caller's headers.
+/// Of the library in use; on our own backends, of the caller's headers.
 Version loaded_version(Component component);
 
 inline int runtime_major() { return loaded_version(Component::runtime).major; }

@@ -5,6 +5,7 @@
 #include "loader/text.hpp"
 #include "src/cpu/cpu.hpp"
 #include "src/cpu/heap.hpp"
+#include "src/cpu/loops.hpp"
 #include "src/cpu/tiled_gemm.hpp"
 #include "src/frontend/engine.hpp"
 
@@ -125,6 +126,15 @@ void multiply_by_type(const Gemm& problem) {
 
 class CpuEngine final : public frontend::Engine {
  public:
+  void open_handle() const override {}
+  void close_handle(cublasHandle_t /*handle*/) const override {}
+
+  void combine(const Combination& problem, cudaDataType type, cudaStream_t /*stream*/) const override { compute(problem, type); }
+
+  void gemv(const Gemv& problem, cudaDataType type, cudaStream_t /*stream*/) const override { compute(problem, type); }
+
+  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t /*handle*/, const frontend::HandleState& /*state*/) const override { compute(problem, type); }
+
   void gemm(const Gemm& given, cudaStream_t /*stream*/) const override {
     Gemm problem = given;
     // Here even the scalars "on the device" can be read.

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "src/frontend/gemm.hpp"
+#include "src/frontend/problems.hpp"
 
 namespace cublas_lazy::frontend {
 
@@ -23,8 +24,18 @@ struct StridedCopy {
 /// Failures are thrown as a CallError with a cuBLAS status.
 class Engine {
  public:
-  /// Never called with an empty C.
+  /// Gets ready for a new handle, and lets go of what a destroyed one had.
+  virtual void open_handle() const = 0;
+  virtual void close_handle(cublasHandle_t handle) const = 0;
+
+  /// None of these is called with an empty output.
+  virtual void combine(const Combination& problem, cudaDataType type, cudaStream_t stream) const = 0;
+  virtual void gemv(const Gemv& problem, cudaDataType type, cudaStream_t stream) const = 0;
   virtual void gemm(const Gemm& problem, cudaStream_t stream) const = 0;
+
+  /// Waits for the result unless the handle keeps its scalars on the device.
+  virtual void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle, const HandleState& state) const = 0;
+
   virtual void copy(const StridedCopy& copy, cudaStream_t stream, bool waits) const = 0;
   virtual void* allocate(size_t bytes) const = 0;
   virtual void release(void* memory) const = 0;

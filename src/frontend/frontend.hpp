@@ -8,6 +8,8 @@ namespace cublas_lazy::frontend {
 
 void add_handle_functions(FunctionTable& table);
 void add_gemm_functions(FunctionTable& table);
+void add_matrix_functions(FunctionTable& table);
+void add_vector_functions(FunctionTable& table);
 void add_transfer_functions(FunctionTable& table);
 void add_legacy_functions(FunctionTable& table);
 

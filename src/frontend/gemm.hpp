@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "src/frontend/handle.hpp"
 
@@ -33,6 +34,8 @@ struct Gemm {
   bool scalars_on_device = false;
   int64_t batch_count = 1;
   bool uses_pointer_arrays = false;
+  /// Whether f32 inputs may be rounded to TF32. With no value the handle's math mode decides.
+  std::optional<bool> allows_tf32 = std::nullopt;
 };
 
 /// The rows and columns of a matrix as it lies in memory.

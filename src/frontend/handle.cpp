@@ -14,12 +14,14 @@ Registry<cublasHandle_t, HandleState> handles(
 
 cublasStatus_t create(cublasHandle_t* handle) {
   require(handle != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the output pointer is null");
+  engine().open_handle();
   *handle = handles.create({});
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t destroy(cublasHandle_t handle) {
   handles.destroy(handle);
+  engine().close_handle(handle);
   return CUBLAS_STATUS_SUCCESS;
 }
 

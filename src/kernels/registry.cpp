@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <list>
 #include <mutex>
+#include <utility>
+#include <vector>
 
 #include "loader/log.hpp"
 #include "loader/os.hpp"
@@ -11,76 +13,6 @@
 
 namespace cublas_lazy::kernels {
 namespace {
-
-/// The runtime's registration calls. They are looked up before our lock is taken: a plug-in
-/// registers under the dynamic loader's lock, which a lookup needs too.
-class Runtime {
- public:
-  explicit Runtime(void* library)
-      : add_module_(os::find_symbol(library, "__cudaRegisterFatBinary")),
-        end_module_(os::find_symbol(library, "__cudaRegisterFatBinaryEnd")),
-        remove_module_(os::find_symbol(library, "__cudaUnregisterFatBinary")),
-        load_module_(os::find_symbol(library, "__cudaInitModule")),
-        add_kernel_(os::find_symbol(library, "__cudaRegisterFunction")),
-        add_variable_(os::find_symbol(library, "__cudaRegisterVar")),
-        add_managed_(os::find_symbol(library, "__cudaRegisterManagedVar")),
-        add_texture_(os::find_symbol(library, "__cudaRegisterTexture")),
-        add_surface_(os::find_symbol(library, "__cudaRegisterSurface")),
-        add_host_variable_(os::find_symbol(library, "__cudaRegisterHostVar")) {}
-
-  void** add_module(void* fat_binary) const { return call<void**>(add_module_, fat_binary); }
-  void remove_module(void** module) const { call(remove_module_, module); }
-  bool load_module(void** module) const { return call<char>(load_module_, module) != 0; }
-
-  void add(void** module, const Registration& registration) const {
-    std::visit([&](const auto& arguments) { this->pass(module, arguments); }, registration);
-  }
-
- private:
-  /// What a runtime cannot register stays unknown to it, and the calls that use it fail.
-  template <class Result = void, class... Arguments>
-  static Result call(void* function, Arguments... arguments) {
-    if (function == nullptr) return Result();
-    return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
-  }
-
-  void pass(void** module, const Kernel& k) const {
-    call(add_kernel_, module, k.host_function, k.device_function, k.name, k.thread_limit, k.thread,
-         k.block, k.block_size, k.grid_size, k.warp_size);
-  }
-
-  void pass(void** module, const Variable& v) const {
-    call(v.is_managed ? add_managed_ : add_variable_, module, v.host_address, v.device_address,
-         v.name, v.is_external, v.size, v.is_constant, v.is_global);
-  }
-
-  void pass(void** module, const Reference& r) const {
-    if (r.is_texture) {
-      call(add_texture_, module, r.host_address, r.device_address, r.name, r.dimensions,
-           r.is_normalised, r.is_external);
-    } else {
-      call(add_surface_, module, r.host_address, r.device_address, r.name, r.dimensions,
-           r.is_external);
-    }
-  }
-
-  void pass(void** module, const HostVariable& v) const {
-    call(add_host_variable_, module, v.name, v.host_address, v.size);
-  }
-
-  void pass(void** module, const End& /*end*/) const { call(end_module_, module); }
-
-  void* add_module_;
-  void* end_module_;
-  void* remove_module_;
-  void* load_module_;
-  void* add_kernel_;
-  void* add_variable_;
-  void* add_managed_;
-  void* add_texture_;
-  void* add_surface_;
-  void* add_host_variable_;
-};
 
 struct Module {
   void* fat_binary;  ///< Our handle is the address of this, as the runtime's is.
@@ -91,7 +23,7 @@ struct Module {
 struct Registry {
   std::mutex mutex;
   std::list<Module> modules;
-  std::optional<Runtime> runtime;
+  std::unique_ptr<Runtime> runtime;
   std::atomic<bool> was_handed_over{false};
 };
 
@@ -165,14 +97,14 @@ bool load_module(void** module) noexcept {
   return theirs != nullptr && published.get()->runtime->load_module(theirs);
 }
 
-void hand_over(const Report& report) {
-  const Candidate* chosen = report.chosen(Component::runtime);
-  if (chosen == nullptr || chosen->library == nullptr || registry().was_handed_over) return;
-  const Runtime runtime(chosen->library);
+bool were_handed_over() { return registry().was_handed_over; }
+
+void hand_over(std::unique_ptr<Runtime> chosen) {
   Registry& all = registry();
   const std::lock_guard lock(all.mutex);
   if (all.runtime) return;
-  all.runtime = runtime;
+  all.runtime = std::move(chosen);
+  Runtime& runtime = *all.runtime;
   for (Module& module : all.modules) {
     module.runtimes_handle = runtime.add_module(module.fat_binary);
     for (const Registration& registration : std::exchange(module.waiting, {})) {

@@ -3,9 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <variant>
-
-#include "loader/report.hpp"
 
 namespace cublas_lazy::kernels {
 
@@ -63,7 +62,20 @@ void remove_module(void** module) noexcept;
 /// Makes the runtime load a module, which gives its managed variables their addresses.
 bool load_module(void** module) noexcept;
 
-/// Must come before the first call into the runtime. Does nothing until the report has one in use.
-void hand_over(const Report& report);
+/// Who registrations are handed to. Its handles for modules are its own.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+  virtual void** add_module(void* fat_binary) = 0;
+  virtual void add(void** module, const Registration& registration) = 0;
+  virtual void remove_module(void** module) noexcept = 0;
+  virtual bool load_module(void** module) noexcept = 0;
+};
+
+std::unique_ptr<Runtime> vendor_runtime(void* library);
+
+/// Must come before the first call into the runtime. Only the first has an effect.
+void hand_over(std::unique_ptr<Runtime> runtime);
+bool were_handed_over();
 
 }  // namespace cublas_lazy::kernels

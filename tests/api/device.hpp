@@ -37,10 +37,10 @@ class Device : public testing::Test {
   template <class T>
   T* upload(const std::vector<T>& host) {
     void* memory = nullptr;
-    const size_t bytes =
-        host.size() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    const size_t bytes = host.size() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     EXPECT_EQ(cudaMalloc(&memory, bytes), cudaSuccess);
-    EXPECT_EQ(cudaMemcpy(memory, host.data(), bytes, cudaMemcpyHostToDevice), cudaSuccess);
+    EXPECT_EQ(cudaMemcpy(memory, host.data(), bytes, cudaMemcpyHostToDevice),
+              cudaSuccess);
     allocations_.push_back(memory);
     return static_cast<T*>(memory);
   }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "loader/describe.hpp"
+#include "loader/own_backends.hpp"
 #include "loader/text.hpp"
 #include "src/module.hpp"
 #include "tools/cli/gemm_run.hpp"
@@ -37,6 +38,13 @@ std::string device_name(const Report& report) {
   return gpus.empty() ? "" : gpus[0].name;
 }
 
+/// Empty unless the builtin kernels compute.
+std::string tier_name(const Report& report) {
+  if (report.selection.choice(Component::cublas).backend != Backend::builtin) return {};
+  const std::optional<Tier> tier = tier_of(report.facts, report.facts.driver.gpus.at(0));
+  return tier ? std::string(needs_of(*tier).name) : "";
+}
+
 void print_json(const GemmOptions& options, const Report& report, const Outcome& outcome) {
   using Json = nlohmann::ordered_json;
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
@@ -53,6 +61,7 @@ void print_json(const GemmOptions& options, const Report& report, const Outcome&
       {"backend", name_of(backend)},
       {"version", or_null(cublas != nullptr ? version_text(*cublas) : "")},
       {"path", or_null(cublas != nullptr ? cublas->path : "")},
+      {"tier", or_null(tier_name(report))},
       {"cpu_blas", or_null(report.cpu_blas)},
       {"device", or_null(device_name(report))},
       {"type", options.type},
@@ -80,7 +89,8 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
   const GemmResult& result = *outcome.result;
   const Candidate* cublas = report.chosen(Component::cublas);
   const std::string backend =
-      cublas != nullptr ? "vendor, " + describe(*cublas) : "cpu, " + report.cpu_blas;
+      cublas != nullptr ? "vendor, " + describe(*cublas)
+      : report.selection.is_on_cpu() ? "cpu, " + report.cpu_blas : concat("builtin, ", tier_name(report), " tier");
   std::printf("backend  %s\n", printable(backend).c_str());
   std::printf("device   %s\n", printable(device_name(report)).c_str());
   std::printf("problem  %s %s%s, m %d, n %d, k %d\n", options.type.c_str(), options.transa.c_str(),
@@ -91,7 +101,7 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
               result.deviation.typical, result.bound, result.deviation.worst,
               Deviation::outlier_allowance * result.bound);
   std::printf("result   %s on the %s\n", outcome.is_verified() ? "verified" : "WRONG",
-              cublas != nullptr ? "GPU" : "CPU");
+              report.selection.is_on_cpu() ? "CPU" : "GPU");
 }
 
 }  // namespace

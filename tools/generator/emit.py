@@ -36,7 +36,7 @@ def _route(function: Function, route: Route | None, ids: dict[str, int]) -> str:
         return "{}"
     need = need_of(function, route)
     needs = ids[need] if need else "no_function"
-    return f"{{{_mask(route.majors)}, {str(route.on_cpu).lower()}, {needs}}}"
+    return f"{{{_mask(route.majors)}, {str(route.is_portable).lower()}, {needs}}}"
 
 
 def _catalog_row(function: Function, ids: dict[str, int]) -> str:

@@ -20,8 +20,8 @@ class Route:
     """The loaded majors that it works on."""
     needs: str | Callable[[str], str] | None = None
     """The function that it is built from, or how to get that from the name."""
-    on_cpu: bool = False
-    """It goes through our entry points alone, so it also works on the cpu backend."""
+    is_portable: bool = False
+    """It goes through our entry points alone, so it also works on our own backends."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Family:
 
 
 def _built_from(needs: str | Callable[[str], str]) -> Route:
-    return Route(needs=needs, on_cpu=True)
+    return Route(needs=needs, is_portable=True)
 
 
 def _plain(name: str) -> str:
@@ -56,7 +56,7 @@ def _gemm_for_gemv(name: str) -> str:
 
 _ADAPTER = Route(KNOWN)
 _RENAMED = Route(KNOWN, _plain)
-_ALONE = Route(on_cpu=True)
+_ALONE = Route(is_portable=True)
 _ON_A_HANDLE = _built_from("cublasGetPointerMode_v2")
 _TOO_OLD = "An older release lacks the feature itself."
 _UNKNOWN_10 = "Its structs in 10.x cannot be established."
@@ -73,7 +73,7 @@ CUBLAS_FAMILIES = [
         in_compat=True,
     ),
     Family(
-        "Batched GEMV", "cublas*gemv*Batched", fallback=Route(ANY, _gemm_for_gemv), in_compat=True
+        "Batched GEMV", "cublas*gemv*Batched", fallback=_built_from(_gemm_for_gemv), in_compat=True
     ),
     Family("GemmEx", "cublasGemm*Ex", adapter=_ADAPTER),
     Family("Math mode", "cublas?etMathMode", adapter=_ADAPTER, is_setting=True),
@@ -177,7 +177,7 @@ RUNTIME_FAMILIES = [
         "Launching with attributes",
         "cudaLaunchKernelExC",
         adapter=_ADAPTER,
-        fallback=Route(KNOWN, "cudaLaunchKernel"),
+        fallback=_built_from("cudaLaunchKernel"),
     ),
     Family(
         "Launch attributes",

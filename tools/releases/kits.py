@@ -50,6 +50,8 @@ KITS: dict[str, list[Package]] = {
         Wheel("nvidia-nvvm", "13.0.88", ("*/nvvm/*",)),
         Wheel("nvidia-cuda-runtime", "13.0.96", ("*.a",)),
     ],
+    # The last that assembles for the oldest cards.
+    "ptxas-11.8": [Wheel("nvidia-cuda-nvcc-cu11", "11.8.89", ("*/bin/ptxas",))],
     # Enough to build, at a few megabytes: the wheels tie the headers to 400 MB of libraries.
     "headers": [
         CondaPackage("libcublas-dev", "13.1.0.3"),

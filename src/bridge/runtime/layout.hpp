@@ -33,6 +33,9 @@ const Layout& layout_in(Rows<Layout> layouts, const Version& release);
 /// newer headers than we were, which put fields in room that ours call reserved.
 const Layout& callers_layout(Rows<Layout> layouts, size_t size);
 
+/// The value of a field of cudaDeviceProp where the driver is older than the field.
+int assumed_value(std::string_view field, const cudaDeviceProp& known);
+
 /// A struct for the runtime to read or write. It starts as zeros, and has room for any release's.
 class ForeignStruct {
  public:

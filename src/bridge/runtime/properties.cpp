@@ -10,14 +10,6 @@ void require_output(const void* output) {
   require(output != nullptr, cudaErrorInvalidValue, "the output pointer is null");
 }
 
-/// For a driver that is older than the field.
-int assumed_value(std::string_view field, const cudaDeviceProp& known) {
-  if (field == "deviceNumaId" || field == "hostNumaId") return -1;
-  if (field != "maxBlocksPerMultiProcessor") return 0;
-  const bool has_few = known.major < 5 || (known.major == 7 && known.minor == 5);
-  return has_few ? 16 : 32;
-}
-
 cudaError_t device_properties(cudaDeviceProp* properties, int ordinal) {
   require_output(properties);
   // In 12 the plain name stays what it was in 11.
@@ -90,6 +82,13 @@ cudaError_t pointer_attributes(cudaPointerAttributes* attributes, const void* po
 }
 
 }  // namespace
+
+int assumed_value(std::string_view field, const cudaDeviceProp& known) {
+  if (field == "deviceNumaId" || field == "hostNumaId") return -1;
+  if (field != "maxBlocksPerMultiProcessor") return 0;
+  const bool has_few = known.major < 5 || (known.major == 7 && known.minor == 5);
+  return has_few ? 16 : 32;
+}
 
 void add_property_queries(Implementations& all) {
 #if CUBLAS_VER_MAJOR == 12

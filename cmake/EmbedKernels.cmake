@@ -1,0 +1,12 @@
+# Writes each PTX file of a folder as a row of C++: its name, and its text.
+function(cublas_lazy_embed_kernels folder output)
+  file(GLOB kernels CONFIGURE_DEPENDS "${folder}/*.ptx")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
+  file(WRITE "${output}.new" "")
+  foreach(kernel IN LISTS kernels)
+    get_filename_component(name "${kernel}" NAME_WE)
+    file(READ "${kernel}" text)
+    file(APPEND "${output}.new" "{\"${name}\", R\"ptx(${text})ptx\"},\n")
+  endforeach()
+  file(COPY_FILE "${output}.new" "${output}" ONLY_IF_DIFFERENT)
+endfunction()

@@ -1,0 +1,35 @@
+// The builtin backend's sets of kernels, and which of them a card and a driver can run.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "loader/version.hpp"
+
+namespace cublas_lazy {
+
+/// Each adds kernels to those before it.
+enum class Tier { portable, tensor, hopper };
+
+struct TierNeeds {
+  Tier tier;
+  std::string_view name;
+  Version capability;
+  Version driver;  ///< The first CUDA whose driver reads the tier's PTX and has the calls we make.
+};
+
+constexpr TierNeeds tier_needs[] = {{Tier::portable, "portable", {3, 5}, {10, 1}},
+                                    {Tier::tensor, "tensor", {8, 0}, {11, 0}},
+                                    {Tier::hopper, "hopper", {9, 0}, {11, 8}}};
+
+constexpr const TierNeeds& needs_of(Tier tier) { return tier_needs[static_cast<int>(tier)]; }
+
+inline std::optional<Tier> best_tier(const Version& capability, const Version& driver, Tier highest) {
+  std::optional<Tier> best;
+  for (const TierNeeds& needs : tier_needs) {
+    if (needs.tier <= highest && needs.capability <= capability && needs.driver <= driver) best = needs.tier;
+  }
+  return best;
+}
+
+}  // namespace cublas_lazy

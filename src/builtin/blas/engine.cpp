@@ -1,0 +1,86 @@
+// The builtin backend's Engine, which gives the driver's errors cuBLAS's statuses.
+#include "loader/text.hpp"
+#include "src/builtin/blas/kernels.hpp"
+#include "src/builtin/blas/routines.hpp"
+#include "src/builtin/builtin.hpp"
+#include "src/builtin/driver.hpp"
+#include "src/builtin/transfer.hpp"
+
+namespace cublas_lazy::builtin {
+namespace {
+
+/// More than any GPU runs at once; each block then loops.
+constexpr Index most_vector_blocks = 1 << 16;
+
+template <class Work>
+auto failing_with(cublasStatus_t status, Work work) {
+  try {
+    return work();
+  } catch (const DriverError& error) {
+    const bool lacks_memory = error.status == cudaErrorMemoryAllocation;
+    reject(lacks_memory ? CUBLAS_STATUS_ALLOC_FAILED : status, error.what, error.details);
+  }
+}
+
+void launch_for_vectors(const char* job, cudaDataType type, Index blocks, const void* arguments, cudaStream_t stream) {
+  failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] {
+    Launcher(stream).launch(concat(job, "_", name_of(type)), {std::min(blocks, most_vector_blocks), vector_threads}, arguments);
+  });
+}
+
+class BuiltinEngine final : public frontend::Engine {
+ public:
+  void open_handle() const override {
+    failing_with(CUBLAS_STATUS_NOT_INITIALIZED, [] { return Launcher(nullptr); });
+  }
+
+  void close_handle(cublasHandle_t handle) const override { release_scratch(handle); }
+
+  void gemm(const frontend::Gemm& problem, cudaStream_t stream) const override {
+    failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] { queue_gemm(problem, stream); });
+  }
+
+  void combine(const Combination& problem, cudaDataType type, cudaStream_t stream) const override {
+    Index count = 0;
+    require(!__builtin_mul_overflow(problem.rows, problem.columns, &count), CUBLAS_STATUS_INVALID_VALUE,
+            "the sizes reach past the end of memory");
+    launch_for_vectors("combine", type, blocks_for(count, vector_threads), &problem, stream);
+  }
+
+  void gemv(const Gemv& problem, cudaDataType type, cudaStream_t stream) const override {
+    launch_for_vectors("gemv", type, blocks_for(problem.rows, gemv_rows_in_block(problem)), &problem, stream);
+  }
+
+  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
+              const frontend::HandleState& state) const override {
+    failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] { queue_reduction(problem, type, handle, state); });
+  }
+
+  void copy(const frontend::StridedCopy& copy, cudaStream_t stream, bool waits) const override {
+    failing_with(CUBLAS_STATUS_MAPPING_ERROR, [&] { check(transfer(copy, stream, waits), "the copy failed"); });
+  }
+
+  void* allocate(size_t bytes) const override {
+    return failing_with(CUBLAS_STATUS_ALLOC_FAILED, [&] {
+      void* memory = nullptr;
+      enter_context();
+      check(DRIVER(cuMemAlloc_v2, &memory, bytes), "the allocation failed");
+      return memory;
+    });
+  }
+
+  void release(void* memory) const override {
+    failing_with(CUBLAS_STATUS_INTERNAL_ERROR, [&] {
+      enter_context();
+      check(DRIVER(cuMemFree_v2, memory), "the memory could not be freed");
+    });
+  }
+};
+
+constexpr BuiltinEngine builtin_engine;
+
+}  // namespace
+
+void prepare() { frontend::use_engine(builtin_engine); }
+
+}  // namespace cublas_lazy::builtin

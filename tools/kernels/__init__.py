@@ -1,0 +1,1 @@
+"""Compiles the built-in kernels to PTX, and checks that it assembles."""
