@@ -46,11 +46,12 @@ bool includes(Majors majors, int major);
 /// Where our own code for a function works; tools/generator/families.py decides that.
 struct Route {
   Majors majors = 0;
-  bool is_portable = false;  ///< It also works on our own backends.
+  bool is_portable = false;      ///< It also works on our own backends.
   uint16_t needs = no_function;  ///< What it is built from.
 };
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the generated rows.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the generated
+// rows.
 struct Function {
   std::string_view name;
   Library library;

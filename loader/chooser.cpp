@@ -148,7 +148,8 @@ const Report& Chooser::advance(Component component, CallKind kind) {
     if (report.selection.choice(component).backend == Backend::builtin) {
       hooks_.prepare_builtin();
       // Until CUDA has started it can still fail to, and then the cpu backend may step in.
-      report.facts.builtin_is_in_use[static_cast<size_t>(component)] = report.facts.driver.is_started;
+      report.facts.builtin_is_in_use[static_cast<size_t>(component)] =
+          report.facts.driver.is_started;
     }
 
     // Said before others can go on, so that a warning comes before the wait that it is about.

@@ -15,9 +15,9 @@ struct Caller {
   Version cublas_headers;
   Version runtime_headers;
   bool keeps_own_runtime = false;
-  FunctionSet linked;  ///< The entry points it can call.
+  FunctionSet linked;      ///< The entry points it can call.
   FunctionSet on_builtin;  ///< Those that the builtin backend implements.
-  FunctionSet on_cpu;  ///< Those that the cpu backend implements.
+  FunctionSet on_cpu;      ///< Those that the cpu backend implements.
 
   int major() const { return runtime_headers.major; }
   const Version& headers(Component component) const {

@@ -42,7 +42,8 @@ std::string why_no_builtin(const Facts& facts, Component component) {
   const std::vector<size_t> left_out = gpus_without_kernels(facts);
   if (!left_out.empty() && left_out.size() == facts.driver.gpus.size()) {
     return concat("the builtin backend needs capability ", to_string(least.capability, 2),
-                  " or higher, and has no kernels for ", describe_gpus(facts.driver.gpus, left_out));
+                  " or higher, and has no kernels for ",
+                  describe_gpus(facts.driver.gpus, left_out));
   }
   return unmet_requirement(facts, Backend::builtin, component);
 }

@@ -109,13 +109,16 @@ std::vector<std::string> advice_for(const Report& report) {
 
   std::vector<std::string> advice;
   const DriverFault fault = driver_fault(report.facts.driver);
-  const bool lacks_vendor = !report.is_available() || report.selection.choice(Component::cublas).is_ours();
-  if (!may_use_gpu(report.facts) || (fault.status == 0 && !may_use(report.facts, Backend::vendor))) {
+  const bool lacks_vendor =
+      !report.is_available() || report.selection.choice(Component::cublas).is_ours();
+  if (!may_use_gpu(report.facts) ||
+      (fault.status == 0 && !may_use(report.facts, Backend::vendor))) {
     if (!report.is_available())
       advice.emplace_back("Add vendor to CUBLAS_LAZY_BACKEND, or unset it");
   } else if (fault.status != 0) {
     advice.push_back(fault.advice);
-  } else if (lacks_vendor && !(report.is_available() && prefers(settings, Backend::builtin, Backend::vendor))) {
+  } else if (lacks_vendor &&
+             !(report.is_available() && prefers(settings, Backend::builtin, Backend::vendor))) {
     advice = advice_for_libraries(report);
   }
   if (!report.is_available() && !report.facts.caller.keeps_own_runtime &&

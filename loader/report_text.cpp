@@ -54,7 +54,8 @@ class TextReport {
       text_ +=
           concat(paint(Colour::green, "Ready on the GPU: "), printable(describe(*chosen)), ".\n");
     } else if (cublas.backend == Backend::builtin) {
-      text_ += concat(paint(Colour::green, "Ready on the GPU: "), printable("the builtin kernels, because " + cublas.reason), ".\n");
+      text_ += concat(paint(Colour::green, "Ready on the GPU: "),
+                      printable("the builtin kernels, because " + cublas.reason), ".\n");
     } else {
       text_ += concat(paint(Colour::yellow, "Ready on the CPU: "),
                       printable(concat(report_.cpu_blas, ", because ", cublas.reason)), ".\n");
@@ -130,8 +131,8 @@ class TextReport {
   }
 
   void write_functions(const std::vector<FunctionGroup>& groups) {
-    for (const Service service :
-         {Service::native, Service::builtin, Service::cpu, Service::adapter, Service::fallback, Service::missing}) {
+    for (const Service service : {Service::native, Service::builtin, Service::cpu, Service::adapter,
+                                  Service::fallback, Service::missing}) {
       std::vector<FunctionGroup> served_so;
       std::copy_if(
           groups.begin(), groups.end(), std::back_inserter(served_so),

@@ -172,11 +172,13 @@ class Selector {
       }
     }
     const std::string reason = is_asked_for ? "CUBLAS_LAZY_BACKEND asks for it"
-                               : choice.backend == Backend::vendor ? "it was in use before this library was loaded"
-                                                                   : choice.reason;
+                               : choice.backend == Backend::vendor
+                                   ? "it was in use before this library was loaded"
+                                   : choice.reason;
     choice = {Backend::builtin, {}, reason, 0, {}};
     if (const std::vector<size_t> left_out = gpus_without_kernels(facts_); !left_out.empty()) {
-      choice.warnings.push_back(concat("the builtin backend leaves out ", describe_gpus(facts_.driver.gpus, left_out)));
+      choice.warnings.push_back(
+          concat("the builtin backend leaves out ", describe_gpus(facts_.driver.gpus, left_out)));
     }
   }
 
@@ -231,8 +233,7 @@ class Selector {
     } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
       extend_reasons("; " + obstacle);
     } else {
-      const std::string reason =
-          prefers_gpu ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
+      const std::string reason = prefers_gpu ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
       selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
     }
   }
@@ -248,9 +249,10 @@ class Selector {
                    choice.candidate ? "would be chosen on a working GPU"
                                     : "the vendor backend is not in use"};
       }
-      const bool is_on_gpu = choice.backend == Backend::vendor || choice.backend == Backend::builtin;
-      if (is_on_gpu && component == Component::cublas &&
-          candidate.is_loaded && choice.candidate != index) {
+      const bool is_on_gpu =
+          choice.backend == Backend::vendor || choice.backend == Backend::builtin;
+      if (is_on_gpu && component == Component::cublas && candidate.is_loaded &&
+          choice.candidate != index) {
         choice.warnings.push_back(concat("the process has also loaded ", describe(candidate),
                                          "; handles must not cross between the two"));
       }
@@ -307,7 +309,8 @@ bool may_use(const Facts& facts, Backend wanted) {
 
 bool prefers(const Settings& settings, Backend first, Backend second) {
   const std::vector<Backend>& order = settings.backends;
-  return std::find(order.begin(), order.end(), first) < std::find(order.begin(), order.end(), second);
+  return std::find(order.begin(), order.end(), first) <
+         std::find(order.begin(), order.end(), second);
 }
 
 Selection select(const Facts& facts) { return Selector(facts).select(); }

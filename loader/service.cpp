@@ -91,8 +91,11 @@ Served served_on(const Facts& facts, Backend backend, FunctionId id) {
   }
   const Route& route = function(id).fallback;
   const bool is_possible =
-      route.is_portable && (route.needs == no_function || served_on(facts, backend, route.needs).service != Service::missing);
-  return fallback_if(is_possible, is_allowed ? concat("the ", name_of(backend), " backend does not have it") : disabled);
+      route.is_portable && (route.needs == no_function ||
+                            served_on(facts, backend, route.needs).service != Service::missing);
+  return fallback_if(
+      is_possible,
+      is_allowed ? concat("the ", name_of(backend), " backend does not have it") : disabled);
 }
 // NOLINTEND(misc-no-recursion)
 
@@ -103,7 +106,8 @@ Served served(const Facts& facts, const Selection& selection, FunctionId id) {
   if (choice.candidate && (choice.backend == Backend::vendor || !needs_gpu(entry.kind))) {
     return served_by(facts, facts.candidates[*choice.candidate], id);
   }
-  return fallback_if(entry.fallback.is_portable && entry.fallback.needs == no_function, choice.reason);
+  return fallback_if(entry.fallback.is_portable && entry.fallback.needs == no_function,
+                     choice.reason);
 }
 
 }  // namespace cublas_lazy

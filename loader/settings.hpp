@@ -19,11 +19,22 @@ std::string_view name_of(Backend backend);
 
 enum class CpuBlas { automatic, openblas, blis, mkl, embedded };
 
-enum class Variable { path, backend, version, require, disable, log, log_file, report, cpu_blas, tier };
+enum class Variable {
+  path,
+  backend,
+  version,
+  require,
+  disable,
+  log,
+  log_file,
+  report,
+  cpu_blas,
+  tier
+};
 constexpr std::array<const char*, 10> variable_names{
-    "CUBLAS_LAZY_PATH",     "CUBLAS_LAZY_BACKEND", "CUBLAS_LAZY_VERSION",
-    "CUBLAS_LAZY_REQUIRE",  "CUBLAS_LAZY_DISABLE", "CUBLAS_LAZY_LOG",
-    "CUBLAS_LAZY_LOG_FILE", "CUBLAS_LAZY_REPORT",  "CUBLAS_LAZY_CPU_BLAS", "CUBLAS_LAZY_TIER"};
+    "CUBLAS_LAZY_PATH",     "CUBLAS_LAZY_BACKEND", "CUBLAS_LAZY_VERSION",  "CUBLAS_LAZY_REQUIRE",
+    "CUBLAS_LAZY_DISABLE",  "CUBLAS_LAZY_LOG",     "CUBLAS_LAZY_LOG_FILE", "CUBLAS_LAZY_REPORT",
+    "CUBLAS_LAZY_CPU_BLAS", "CUBLAS_LAZY_TIER"};
 
 /// Accepts the name in any letter case, with or without its CUBLAS_LAZY_ prefix.
 std::optional<Variable> find_variable(std::string_view name);

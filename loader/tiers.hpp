@@ -24,10 +24,12 @@ constexpr TierNeeds tier_needs[] = {{Tier::portable, "portable", {3, 5}, {10, 1}
 
 constexpr const TierNeeds& needs_of(Tier tier) { return tier_needs[static_cast<int>(tier)]; }
 
-inline std::optional<Tier> best_tier(const Version& capability, const Version& driver, Tier highest) {
+inline std::optional<Tier> best_tier(const Version& capability, const Version& driver,
+                                     Tier highest) {
   std::optional<Tier> best;
   for (const TierNeeds& needs : tier_needs) {
-    if (needs.tier <= highest && needs.capability <= capability && needs.driver <= driver) best = needs.tier;
+    if (needs.tier <= highest && needs.capability <= capability && needs.driver <= driver)
+      best = needs.tier;
   }
   return best;
 }

@@ -120,7 +120,8 @@ cublas_lazy_backend cublas_lazy_get_backend(void) {
   return guarded(CUBLAS_LAZY_BACKEND_NONE, [] {
     const Report& report = chooser().settle_all();
     if (!report.is_available()) return CUBLAS_LAZY_BACKEND_NONE;
-    if (report.selection.choice(Component::cublas).backend == Backend::builtin) return CUBLAS_LAZY_BACKEND_BUILTIN;
+    if (report.selection.choice(Component::cublas).backend == Backend::builtin)
+      return CUBLAS_LAZY_BACKEND_BUILTIN;
     return report.selection.is_on_cpu() ? CUBLAS_LAZY_BACKEND_CPU : CUBLAS_LAZY_BACKEND_VENDOR;
   });
 }

@@ -50,7 +50,8 @@ add_tier(unit unit_tests)
 add_test_program(scenario_tests LIBRARIES test_support SOURCES
                  scenarios/binding_test.cpp scenarios/bridge_test.cpp scenarios/command_test.cpp
                  scenarios/driver_test.cpp scenarios/finding_test.cpp scenarios/kernels_test.cpp
-                 scenarios/pairing_test.cpp scenarios/settings_test.cpp)
+                 scenarios/builtin_test.cpp scenarios/pairing_test.cpp scenarios/settings_test.cpp)
+target_compile_definitions(scenario_tests PRIVATE CUBLAS_LAZY_SOURCE="${PROJECT_SOURCE_DIR}")
 add_tier(fakes scenario_tests)
 
 add_test_program(race_tests LIBRARIES test_support SOURCES scenarios/concurrency_test.cpp)
@@ -63,7 +64,8 @@ add_tier(kits kit_tests)
 
 add_subdirectory(bridge)
 
-set(api_sources api/blas_arguments_test.cpp api/gemm_results_test.cpp api/runtime_test.cpp api/gemm_case.cpp)
+set(api_sources api/blas_arguments_test.cpp api/gemm_results_test.cpp api/runtime_test.cpp
+    api/vector_routines_test.cpp api/gemm_case.cpp)
 add_test_program(api_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES ${api_sources})
 target_compile_options(api_tests PRIVATE -include cublas_lazy/compat.h)
 foreach(blas embedded openblas blis)

@@ -41,7 +41,7 @@ typedef enum cublas_lazy_service {
   CUBLAS_LAZY_SERVICE_ADAPTER = 3,  /* NVIDIA's, with its arguments translated. */
   CUBLAS_LAZY_SERVICE_FALLBACK = 4, /* Ours, in place of one that NVIDIA's library lacks. */
   CUBLAS_LAZY_SERVICE_CPU = 5,      /* The cpu backend's. */
-  CUBLAS_LAZY_SERVICE_BUILTIN = 6 /* The builtin backend's. */
+  CUBLAS_LAZY_SERVICE_BUILTIN = 6   /* The builtin backend's. */
 } cublas_lazy_service;
 
 typedef enum cublas_lazy_format {

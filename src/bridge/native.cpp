@@ -42,8 +42,9 @@ void unsupported(Component component, const char* what, std::string_view details
   const int status = component == Component::runtime ? int{cudaErrorNotSupported}
                                                      : int{CUBLAS_STATUS_NOT_SUPPORTED};
   const Choice& choice = chooser().current().selection.choice(component);
-  const std::string in_use = choice.is_ours() ? concat("the ", name_of(choice.backend), " backend")
-                                              : describe_release(component, loaded_version(component));
+  const std::string in_use = choice.is_ours()
+                                 ? concat("the ", name_of(choice.backend), " backend")
+                                 : describe_release(component, loaded_version(component));
   reject(status, what, concat(details, details.empty() ? "" : "; ", in_use, " is in use"));
 }
 

@@ -8,7 +8,9 @@
 
 namespace cublas_lazy::builtin {
 
-void* driver_symbol(const char* name) { return os::find_symbol(chooser().current().facts.driver.library, name); }
+void* driver_symbol(const char* name) {
+  return os::find_symbol(chooser().current().facts.driver.library, name);
+}
 
 std::string describe_status(int status) {
   const char* name = nullptr;
@@ -30,7 +32,8 @@ void* load_module(const void* image, const char* what) {
   const int status = DRIVER(cuModuleLoadDataEx, &module, image, 2U, options.data(), values.data());
   if (status == 0) return module;
   log.resize(log.find('\0'));
-  throw DriverError{status, what, concat(describe_status(status), log.empty() ? "" : "; its log: ", trim(log))};
+  throw DriverError{status, what,
+                    concat(describe_status(status), log.empty() ? "" : "; its log: ", trim(log))};
 }
 
 int device_attribute(int attribute, int device) {

@@ -1,4 +1,5 @@
-// Calls into the driver. cuda.h is not used, since it maps names to the newest forms of its release.
+// Calls into the driver. cuda.h is not used, since it maps names to the newest forms of its
+// release.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -21,16 +22,19 @@ int call_cached(std::atomic<void*>& address, const char* name, Arguments... argu
   return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
 }
 
-/// Gives the status, whose numbers are the runtime's too. The arguments must have the sizes of the
-/// function's own; a device address may be passed as a pointer. Every driver from 10.1 has the name.
-#define DRIVER(name, ...)                                           \
-  [&] {                                                             \
-    static std::atomic<void*> address{nullptr};                     \
-    return ::cublas_lazy::builtin::call_cached(address, #name, __VA_ARGS__); \
+#define DRIVER_BY_NAME(name, ...)                                           \
+  [&] {                                                                     \
+    static std::atomic<void*> address{nullptr};                             \
+    return ::cublas_lazy::builtin::call_cached(address, name, __VA_ARGS__); \
   }()
 
+/// Gives the status, whose numbers are the runtime's too. The arguments must have the sizes of the
+/// function's own; a device address may be passed as a pointer. Every driver from 10.1 has the
+/// name.
+#define DRIVER(name, ...) DRIVER_BY_NAME(#name, __VA_ARGS__)
+
 /// For a call that an older driver lacks, which then gives "not supported".
-#define NEWER_DRIVER(name, ...) DRIVER(name, __VA_ARGS__)
+#define NEWER_DRIVER(name, ...) DRIVER_BY_NAME(#name, __VA_ARGS__)
 
 /// The driver's name and text for a status.
 std::string describe_status(int status);

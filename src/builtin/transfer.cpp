@@ -36,8 +36,9 @@ int queue(const frontend::StridedCopy& copy, cudaStream_t stream) {
   }
   int status = 0;
   for (size_t run = 0; run < copy.count && status == 0; ++run) {
-    status = DRIVER(cuMemcpyAsync, static_cast<char*>(copy.to) + run * copy.to_pitch,
-                    static_cast<const char*>(copy.from) + run * copy.from_pitch, copy.width, stream);
+    status =
+        DRIVER(cuMemcpyAsync, static_cast<char*>(copy.to) + run * copy.to_pitch,
+               static_cast<const char*>(copy.from) + run * copy.from_pitch, copy.width, stream);
   }
   return status;
 }

@@ -129,11 +129,19 @@ class CpuEngine final : public frontend::Engine {
   void open_handle() const override {}
   void close_handle(cublasHandle_t /*handle*/) const override {}
 
-  void combine(const Combination& problem, cudaDataType type, cudaStream_t /*stream*/) const override { compute(problem, type); }
+  void combine(const Combination& problem, cudaDataType type,
+               cudaStream_t /*stream*/) const override {
+    compute(problem, type);
+  }
 
-  void gemv(const Gemv& problem, cudaDataType type, cudaStream_t /*stream*/) const override { compute(problem, type); }
+  void gemv(const Gemv& problem, cudaDataType type, cudaStream_t /*stream*/) const override {
+    compute(problem, type);
+  }
 
-  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t /*handle*/, const frontend::HandleState& /*state*/) const override { compute(problem, type); }
+  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t /*handle*/,
+              const frontend::HandleState& /*state*/) const override {
+    compute(problem, type);
+  }
 
   void gemm(const Gemm& given, cudaStream_t /*stream*/) const override {
     Gemm problem = given;

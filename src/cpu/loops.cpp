@@ -20,7 +20,8 @@ void check_bounds(const View& view, Index rows, Index columns = 1) {
   // Only a vector runs backwards.
   const auto elements = static_cast<size_t>(span < 0 ? -span : span) + 1;
   require(fits && view.data != nullptr &&
-              stays_in_block(static_cast<Number*>(view.data) + std::min<Index>(span, 0), 0, elements * sizeof(Number), 1),
+              stays_in_block(static_cast<Number*>(view.data) + std::min<Index>(span, 0), 0,
+                             elements * sizeof(Number), 1),
           CUBLAS_STATUS_INVALID_VALUE, "an operand is null or runs past the end of its allocation");
 }
 
@@ -28,10 +29,12 @@ template <class Number>
 void loop(const Combination& problem) {
   const auto is_used = [](const Scalar& scalar) { return !equals(value_of<Number>(scalar), 0); };
   const bool is_sum = problem.kind == Combination::sum;
-  if (problem.kind == Combination::copy || ((is_sum || problem.kind == Combination::add_to) && is_used(problem.alpha))) {
+  if (problem.kind == Combination::copy ||
+      ((is_sum || problem.kind == Combination::add_to) && is_used(problem.alpha))) {
     check_bounds<Number>(problem.a, problem.rows, problem.columns);
   }
-  if (is_sum && is_used(problem.beta)) check_bounds<Number>(problem.b, problem.rows, problem.columns);
+  if (is_sum && is_used(problem.beta))
+    check_bounds<Number>(problem.b, problem.rows, problem.columns);
   check_bounds<Number>(problem.out, problem.rows, problem.columns);
   for (Index column = 0; column < problem.columns; ++column) {
     for (Index row = 0; row < problem.rows; ++row) combine<Number>(problem, row, column);
@@ -45,7 +48,8 @@ void loop(const Gemv& problem) {
     check_bounds<Number>(problem.x, problem.columns);
   }
   check_bounds<Number>(problem.y, problem.rows);
-  for (Index row = 0; row < problem.rows; ++row) finish_row(problem, row, partial_row_sum<Number>(problem, row, 0, 1));
+  for (Index row = 0; row < problem.rows; ++row)
+    finish_row(problem, row, partial_row_sum<Number>(problem, row, 0, 1));
 }
 
 template <class Number>
@@ -53,7 +57,8 @@ void loop(const Reduction& problem) {
   check_bounds<Number>(problem.x, problem.count);
   if (problem.kind == Reduction::dot) check_bounds<Number>(problem.y, problem.count);
   Partial total{};
-  for (Index i = 0; i < problem.count; ++i) total = merged(problem.kind, total, partial_of<Number>(problem, i));
+  for (Index i = 0; i < problem.count; ++i)
+    total = merged(problem.kind, total, partial_of<Number>(problem, i));
   finish_reduction<Number>(problem, total);
 }
 

@@ -29,12 +29,14 @@ class Engine {
   virtual void close_handle(cublasHandle_t handle) const = 0;
 
   /// None of these is called with an empty output.
-  virtual void combine(const Combination& problem, cudaDataType type, cudaStream_t stream) const = 0;
+  virtual void combine(const Combination& problem, cudaDataType type,
+                       cudaStream_t stream) const = 0;
   virtual void gemv(const Gemv& problem, cudaDataType type, cudaStream_t stream) const = 0;
   virtual void gemm(const Gemm& problem, cudaStream_t stream) const = 0;
 
   /// Waits for the result unless the handle keeps its scalars on the device.
-  virtual void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle, const HandleState& state) const = 0;
+  virtual void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
+                      const HandleState& state) const = 0;
 
   virtual void copy(const StridedCopy& copy, cudaStream_t stream, bool waits) const = 0;
   virtual void* allocate(size_t bytes) const = 0;

@@ -1,4 +1,5 @@
-// What each problem does with one element. The cpu backend loops over these, and kernels spread them.
+// What each problem does with one element. The cpu backend loops over these, and kernels spread
+// them.
 #pragma once
 
 #include "src/frontend/numbers.hpp"
@@ -66,7 +67,8 @@ CUBLAS_LAZY_SHARED Partial merged(Reduction::Kind kind, const Partial& a, const 
     return {{a.sums[0] + b.sums[0], a.sums[1] + b.sums[1], a.sums[2] + b.sums[2]}, 0};
   }
   if (a.index == 0 || b.index == 0) return a.index == 0 ? b : a;
-  const bool is_better = kind == Reduction::greatest ? b.sums[0] > a.sums[0] : b.sums[0] < a.sums[0];
+  const bool is_better =
+      kind == Reduction::greatest ? b.sums[0] > a.sums[0] : b.sums[0] < a.sums[0];
   return is_better || (b.sums[0] == a.sums[0] && b.index < a.index) ? b : a;
 }
 
@@ -99,7 +101,8 @@ CUBLAS_LAZY_SHARED Partial partial_of(const Reduction& problem, Index position) 
   if (problem.kind == Reduction::dot) {
     const Pair<double> y = widened(element<Number>(problem.y, position));
     // For real numbers the complex product would turn an infinity into NaN.
-    const Pair<double> product = Parts<Number>::count == 2 ? x * y : Pair<double>{x.real * y.real, 0};
+    const Pair<double> product =
+        Parts<Number>::count == 2 ? x * y : Pair<double>{x.real * y.real, 0};
     return {{product.real, product.imaginary, 0}, 0};
   }
   const double real = __builtin_fabs(x.real);

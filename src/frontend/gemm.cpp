@@ -140,7 +140,8 @@ void run(const HandleState& handle, Gemm problem) {
   require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
   constexpr int basic_modes = 3;
   const int mode = handle.math_mode & basic_modes;
-  if (!problem.allows_tf32) problem.allows_tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
+  if (!problem.allows_tf32)
+    problem.allows_tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
   engine().gemm(problem, handle.stream);
 }
 

@@ -26,7 +26,9 @@ cublasStatus_t submit_ex(cublasHandle_t handle, Gemm problem, cublasComputeType_
   const HandleState state = state_of(handle);
   problem.scalar_type = scalar_type_for(compute, problem.c.type);
   if (compute != CUBLAS_COMPUTE_32F) {
-    problem.allows_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 || compute == CUBLAS_COMPUTE_32F_FAST_16F || compute == CUBLAS_COMPUTE_32F_FAST_16BF;
+    problem.allows_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
+                          compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+                          compute == CUBLAS_COMPUTE_32F_FAST_16BF;
   }
   check_algorithm(algorithm);
   run(state, problem);

@@ -14,8 +14,9 @@ bool is_known_zero(const Scalar& scalar, cudaDataType type) {
 }
 
 template <class T, class Int>
-cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, Int n, const T* alpha,
-                    const T* a, Int lda, const T* x, Int incx, const T* beta, T* y, Int incy) {
+cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, Int n,
+                    const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, T* y,
+                    Int incy) {
   const HandleState state = state_of(handle);
   Gemv problem{};
   problem.rows = operation == CUBLAS_OP_N ? m : n;
@@ -35,18 +36,27 @@ cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, I
 }
 
 template <class T, class Int>
-cublasStatus_t geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, Int m, Int n,
-                    const T* alpha, const T* a, Int lda, const T* beta, const T* b, Int ldb, T* c, Int ldc) {
+cublasStatus_t geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, Int m,
+                    Int n, const T* alpha, const T* a, Int lda, const T* beta, const T* b, Int ldb,
+                    T* c, Int ldc) {
   const HandleState state = state_of(handle);
-  Combination problem{Combination::sum, m, n, {}, matrix_of(a, op_a, m, n, lda), {}, matrix_of(b, op_b, m, n, ldb),
+  Combination problem{Combination::sum,
+                      m,
+                      n,
+                      {},
+                      matrix_of(a, op_a, m, n, lda),
+                      {},
+                      matrix_of(b, op_b, m, n, ldb),
                       matrix_of(c, CUBLAS_OP_N, m, n, ldc)};
   if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
-  require((a != c || (op_a == CUBLAS_OP_N && lda == ldc)) && (b != c || (op_b == CUBLAS_OP_N && ldb == ldc)),
+  require((a != c || (op_a == CUBLAS_OP_N && lda == ldc)) &&
+              (b != c || (op_b == CUBLAS_OP_N && ldb == ldc)),
           invalid, "C can share its memory only with an operand of the same layout");
   problem.alpha = scalar_of(state, alpha);
   problem.beta = scalar_of(state, beta);
   const bool is_on_device = problem.alpha.on_device != nullptr;
-  require(c != nullptr && (a != nullptr || is_on_device || is_known_zero(problem.alpha, type_of<T>)) &&
+  require(c != nullptr &&
+              (a != nullptr || is_on_device || is_known_zero(problem.alpha, type_of<T>)) &&
               (b != nullptr || is_on_device || is_known_zero(problem.beta, type_of<T>)),
           invalid, "a matrix is null");
   engine().combine(problem, type_of<T>, state.stream);

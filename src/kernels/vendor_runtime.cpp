@@ -23,7 +23,9 @@ class VendorRuntime final : public Runtime {
 
   void** add_module(void* fat_binary) override { return call<void**>(add_module_, fat_binary); }
   void remove_module(void** module) noexcept override { call(remove_module_, module); }
-  bool load_module(void** module) noexcept override { return call<char>(load_module_, module) != 0; }
+  bool load_module(void** module) noexcept override {
+    return call<char>(load_module_, module) != 0;
+  }
 
   void add(void** module, const Registration& registration) override {
     std::visit([&](const auto& arguments) { this->pass(module, arguments); }, registration);
@@ -77,6 +79,8 @@ class VendorRuntime final : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> vendor_runtime(void* library) { return std::make_unique<VendorRuntime>(library); }
+std::unique_ptr<Runtime> vendor_runtime(void* library) {
+  return std::make_unique<VendorRuntime>(library);
+}
 
 }  // namespace cublas_lazy::kernels

@@ -1,5 +1,5 @@
-// These tests use only NVIDIA's API, so the same ones run on the cpu backend, on a GPU through us,
-// and on a GPU linked directly. That keeps the cpu backend honest about cuBLAS's behaviour.
+// These tests use only NVIDIA's API, so the same ones run on each of our backends,
+// and on a GPU linked directly. That keeps our own backends honest about cuBLAS's behaviour.
 #pragma once
 
 #include <cublas_v2.h>
@@ -29,18 +29,21 @@ class Device : public testing::Test {
     cudaGetLastError();
   }
 
-  static bool is_cpu() {
-    const char* backend = std::getenv("CUBLAS_LAZY_BACKEND");
-    return backend != nullptr && std::string(backend) == "cpu";
+  static std::string backend() {
+    const char* setting = std::getenv("CUBLAS_LAZY_BACKEND");
+    return setting != nullptr ? setting : "";
   }
+
+  static bool is_cpu() { return backend() == "cpu"; }
+  static bool is_ours() { return is_cpu() || backend() == "builtin"; }
 
   template <class T>
   T* upload(const std::vector<T>& host) {
     void* memory = nullptr;
-    const size_t bytes = host.size() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    const size_t bytes =
+        host.size() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     EXPECT_EQ(cudaMalloc(&memory, bytes), cudaSuccess);
-    EXPECT_EQ(cudaMemcpy(memory, host.data(), bytes, cudaMemcpyHostToDevice),
-              cudaSuccess);
+    EXPECT_EQ(cudaMemcpy(memory, host.data(), bytes, cudaMemcpyHostToDevice), cudaSuccess);
     allocations_.push_back(memory);
     return static_cast<T*>(memory);
   }

@@ -33,6 +33,26 @@ void append_part(Bytes& bytes, double value, cudaDataType type) {
   }
 }
 
+template <class T>
+T read(const unsigned char* bytes) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
+  return value;
+}
+
+double read_part(const unsigned char* bytes, cudaDataType type) {
+  switch (type) {
+    case CUDA_R_16F: return __half2float(read<__half>(bytes));
+    case CUDA_R_16BF: return __bfloat162float(read<__nv_bfloat16>(bytes));
+    case CUDA_R_8I:
+    case CUDA_C_8I: return read<int8_t>(bytes);
+    case CUDA_R_32I: return read<int32_t>(bytes);
+    case CUDA_R_64F:
+    case CUDA_C_64F: return read<double>(bytes);
+    default: return read<float>(bytes);
+  }
+}
+
 class Dice {
  public:
   Dice(const Types& types, unsigned seed) : types_(types), engine_(seed) {}
@@ -90,13 +110,23 @@ Bytes encode(const std::vector<Number>& values, cudaDataType type) {
   return bytes;
 }
 
+std::vector<Number> decode(const Bytes& bytes, cudaDataType type) {
+  const size_t size = element_size(type);
+  std::vector<Number> values;
+  for (size_t at = 0; at < bytes.size(); at += size) {
+    values.emplace_back(read_part(&bytes[at], type),
+                        is_complex(type) ? read_part(&bytes[at + size / 2], type) : 0);
+  }
+  return values;
+}
+
 Number& RandomMatrices::at(int batch, int row, int column) {
   if (op != CUBLAS_OP_N) std::swap(row, column);
   return values[static_cast<size_t>(batch * stride + row +
                                     static_cast<long long>(column) * leading_dimension)];
 }
 
-GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_cpu) {
+GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_ours) {
   Dice dice(types, seed);
   m = dice.size();
   n = dice.size();
@@ -104,8 +134,8 @@ GemmCase::GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_f
   batch_count = is_batched ? dice.between(1, 3) : 1;
   alpha = dice.between(0, 7) == 0 ? Number() : dice.number(2);
   beta = dice.number(2);
-  const bool has_inputs = alpha != Number() || !is_for_cpu;
-  const bool has_any_op = is_for_cpu || !is_int8(types.input);
+  const bool has_inputs = alpha != Number() || !is_for_ours;
+  const bool has_any_op = is_for_ours || !is_int8(types.input);
   a = dice.matrices(m, k, batch_count, has_any_op ? dice.op() : CUBLAS_OP_T, has_inputs);
   b = dice.matrices(k, n, batch_count, has_any_op ? dice.op() : CUBLAS_OP_N, has_inputs);
   c = dice.matrices(m, n, batch_count, CUBLAS_OP_N, beta != Number());

@@ -25,6 +25,7 @@ struct Types {
 
 size_t element_size(cudaDataType type);
 Bytes encode(const std::vector<Number>& values, cudaDataType type);
+std::vector<Number> decode(const Bytes& bytes, cudaDataType type);
 
 struct RandomMatrices {
   cublasOperation_t op = CUBLAS_OP_N;
@@ -36,9 +37,9 @@ struct RandomMatrices {
 };
 
 struct GemmCase {
-  /// The cpu backend is held to more than NVIDIA's kernels manage. Some of those read A and B even
-  /// when alpha is 0, and those for int8 support only some transposes.
-  GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_cpu);
+  /// Our own backends are held to more than NVIDIA's kernels manage. Some of those read A and B
+  /// even when alpha is 0, and those for int8 support only some transposes.
+  GemmCase(const Types& types, unsigned seed, bool is_batched, bool is_for_ours);
 
   std::string describe() const;
 

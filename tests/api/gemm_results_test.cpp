@@ -120,9 +120,9 @@ class GemmResults : public Device {
  protected:
   void check(const Types& types, bool is_batched, cublasStatus_t (*function)(const Call&)) {
     for (unsigned run = 0; run < cases_for_each_function && !HasFailure(); ++run) {
-      const GemmCase problem(types, ++seed_, is_batched, is_cpu());
+      const GemmCase problem(types, ++seed_, is_batched, is_ours());
       // cuBLAS 11.11 itself gives wrong int8 products with scalars on the device.
-      const bool scalars_on_device = seed_ % 3 == 0 && (is_cpu() || types.scalar != CUDA_R_32I);
+      const bool scalars_on_device = seed_ % 3 == 0 && (is_ours() || types.scalar != CUDA_R_32I);
       SCOPED_TRACE(testing::Message()
                    << "seed " << seed_ << " types " << types.input << " " << types.output << " "
                    << problem.describe() << " scalars on device " << scalars_on_device);

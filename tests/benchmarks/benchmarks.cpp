@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 
 #include "loader/discover.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 LoadedWorkload direct;
 LoadedWorkload lazy;
+LoadedWorkload builtin;
 
 template <class Work>
 double seconds_for(Work work) {
@@ -73,6 +75,47 @@ void gemm_4096(benchmark::State& state, workload_type type) {
   state.counters = {{"direct_TFLOPs", tera_operations / theirs},
                     {"lazy_TFLOPs", tera_operations / ours},
                     {"speed_ratio", theirs / ours}};
+}
+
+void builtin_4096(benchmark::State& state, workload_type type) {
+  constexpr int runs = 10;
+  if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
+  const std::array<const workload*, 2> sides{direct.functions, builtin.functions};
+  if (sides[0]->prepare(type) == 0) return state.SkipWithError("skipped: no GPU");
+  bool agrees =
+      sides[1]->prepare(type) != 0 && sides[0]->multiply(runs) > 0 && sides[1]->multiply(runs) > 0;
+  // A typical element is about 30.
+  for (size_t index = 0; index < size_t{WORKLOAD_SIZE} * WORKLOAD_SIZE && agrees; index += 16411) {
+    const double expected = sides[0]->sample(index);
+    agrees = std::abs(sides[1]->sample(index) - expected) < 0.05 + std::abs(expected) / 100;
+  }
+  if (!agrees) return state.SkipWithError("the results differ");
+  const auto [theirs, ours] =
+      side_by_side(state, [&](size_t side) { return sides[side]->multiply(runs); });
+  const double tera_operations = 2e-12 * runs * WORKLOAD_SIZE * WORKLOAD_SIZE * WORKLOAD_SIZE;
+  state.counters = {{"cublas_TFLOPs", tera_operations / theirs},
+                    {"builtin_TFLOPs", tera_operations / ours},
+                    {"speed_ratio", theirs / ours}};
+}
+
+/// From spawn to a small GEMM's result: cuBLAS linked directly, beside the builtin backend.
+void first_result(benchmark::State& state, bool is_cache_warm) {
+  const Scratch cache;
+  Environment environment = inherited_environment();
+  environment["CUBLAS_LAZY_BACKEND"] = "builtin";
+  environment["CUDA_CACHE_PATH"] = cache.path();
+  environment["CUDA_CACHE_DISABLE"] = is_cache_warm ? "0" : "1";
+  const auto measure = [&](size_t side) {
+    const std::chrono::duration<double> start = std::chrono::steady_clock::now().time_since_epoch();
+    const Outcome outcome =
+        Command{built(side == 0 ? "first_result_direct" : "first_result_lazy"), {}, environment}
+            .run();
+    return outcome.exit_code == 0 ? std::stod(outcome["done"]) - start.count() : -1;
+  };
+  if (measure(0) < 0) return state.SkipWithError("skipped: no GPU");
+  if (measure(1) < 0) return state.SkipWithError("the builtin backend failed");
+  const auto [theirs, ours] = side_by_side(state, measure);
+  state.counters = {{"cublas_ms", theirs * 1e3}, {"builtin_ms", ours * 1e3}};
 }
 
 /// The fallback for cublasSgemm_64 beside cublasSgemm, both through cublas_lazy.
@@ -158,6 +201,13 @@ BENCHMARK_CAPTURE(forwarded_call, cudaGetLastError, WORKLOAD_GET_LAST_ERROR)->It
 BENCHMARK_CAPTURE(gemm_4096, f32, WORKLOAD_F32)->Iterations(41);
 BENCHMARK_CAPTURE(gemm_4096, f16, WORKLOAD_F16)->Iterations(401);
 BENCHMARK_CAPTURE(gemm_4096, f64, WORKLOAD_F64)->Iterations(41);
+BENCHMARK_CAPTURE(builtin_4096, f32, WORKLOAD_F32)->Iterations(11);
+BENCHMARK_CAPTURE(builtin_4096, tf32, WORKLOAD_TF32)->Iterations(41);
+BENCHMARK_CAPTURE(builtin_4096, f16, WORKLOAD_F16)->Iterations(101);
+BENCHMARK_CAPTURE(builtin_4096, bf16, WORKLOAD_BF16)->Iterations(101);
+BENCHMARK_CAPTURE(builtin_4096, f64, WORKLOAD_F64)->Iterations(11);
+BENCHMARK_CAPTURE(first_result, warm, true)->Iterations(5);
+BENCHMARK_CAPTURE(first_result, cold, false)->Iterations(3);
 BENCHMARK_CAPTURE(gemm_through_64, 0, 0, 10'000)->Iterations(401);
 BENCHMARK_CAPTURE(gemm_through_64, 16, 16, 200)->Iterations(1001);
 BENCHMARK_CAPTURE(gemm_through_64, 256, 256, 200)->Iterations(401);
@@ -184,6 +234,7 @@ int main(int argc, char** argv) {
   setenv("CUBLAS_LAZY_PATH", direct.install.c_str(), 1);
   setenv("CUBLAS_LAZY_DISABLE", "cublasSgemm_64", 1);
   lazy = load_workload("lazy");
+  builtin = load_workload("builtin");
   benchmark::AddCustomContext("kit", direct.install);
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -7,9 +7,9 @@ set_tests_properties(consumers.install PROPERTIES FIXTURES_SETUP installed)
 list(JOIN cuda_include ":" include_list)
 set(environment "SOURCE=${PROJECT_SOURCE_DIR}" "PREFIX=${prefix}" "LIBDIR=${prefix}/${CMAKE_INSTALL_LIBDIR}"
     "FAKES=${PROJECT_BINARY_DIR}/fakes" "KITS=${CUBLAS_LAZY_TEST_KITS}" "CUDA_INCLUDE=${include_list}"
-    "CUDA_MAJOR=${cuda_major}" "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
+    "CUDA_MAJOR=${cuda_major}" "BUILD_TYPE=$<CONFIG>" "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
 
-foreach(way plain_c one_flag plugin own_spdlog leftover_cudart shared_exports every_entry_point pkg_config
+foreach(way plain_c one_flag size plugin own_spdlog leftover_cudart shared_exports every_entry_point pkg_config
         find_package other_major compat compat_on_11_2 add_subdirectory fetch_content)
   add_test(NAME consumers.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${way})
   set_tests_properties(consumers.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE 77

@@ -62,6 +62,13 @@ check_one_flag() {
   computes ./app
 }
 
+check_size() {
+  [[ $BUILD_TYPE == Release ]] || skip "this is not a release build"
+  "$CC" "${includes[@]}" -O2 -s "$example" "${archive[@]}" -o app
+  wc --bytes app
+  (($(wc --bytes <app) <= 4000000)) || fail "a stripped program is over 4 MB"
+}
+
 check_plugin() {
   "$CC" "${includes[@]}" -shared -fPIC "$SOURCE/tests/programs/plugin.c" "${archive[@]}" -Wl,--no-undefined -o plugin.so
   needs_only_glibc plugin.so

@@ -87,7 +87,7 @@ add_typed_runtime(12.9 12.9.79 12 12.9)
 add_typed_runtime(13.0 13.0.96 13 13.0)
 add_typed_runtime(13.5 13.5.76 13 13.5)
 
-add_fake(fake_driver driver cuda 1 1 driver.c)
+add_fake(fake_driver driver cuda 1 1 driver.c driver_compute.c)
 add_fake(fake_nvml nvml nvidia-ml 1 1 nvml.c)
 add_fake(fake_stub_driver stubs cuda 1 1 stub.c)
 add_fake(fake_stub_cublas stubs cublas 12 12 stub.c)

@@ -1,3 +1,12 @@
+# Names the library of the same release as this build's headers, for a test to compare with.
+function(define_own_library target macro name)
+  list(TRANSFORM cuda_include APPEND "/../lib/${name}.so.${cuda_major}*" OUTPUT_VARIABLE patterns)
+  file(GLOB found ${patterns})
+  list(APPEND found "no ${name} lies beside the headers")
+  list(GET found 0 path)
+  target_compile_definitions(${target} PRIVATE ${macro}="${path}")
+endfunction()
+
 add_executable(digests digests.cpp)
 target_link_libraries(digests PRIVATE test_support)
 add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu_test.cpp kernels_test.cpp)
@@ -7,14 +16,27 @@ add_test_program(fallback_tests LIBRARIES cublas_lazy_internals SOURCES fallback
 add_tier(gpu fallback_tests RESOURCE_LOCK gpu)
 
 add_test_program(runtime_bridge_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES runtime_bridge_test.cpp)
-list(TRANSFORM cuda_include APPEND "/../lib/libcudart.so.${cuda_major}*" OUTPUT_VARIABLE patterns)
-file(GLOB own_runtimes ${patterns})
-list(APPEND own_runtimes "no runtime lies beside the headers")
-list(GET own_runtimes 0 own_runtime)
-target_compile_definitions(runtime_bridge_tests PRIVATE CUBLAS_LAZY_OWN_RUNTIME="${own_runtime}")
+define_own_library(runtime_bridge_tests CUBLAS_LAZY_OWN_RUNTIME libcudart)
 target_compile_options(runtime_bridge_tests PRIVATE -Wno-deprecated-declarations)
 foreach(kit 10.1 10.2 11.2 11.8 12.4 12.9 13.0 13.5)
   add_test(NAME gpu.runtime_${kit} COMMAND runtime_bridge_tests)
   set_tests_properties(gpu.runtime_${kit} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU for this"
-                       ENVIRONMENT "CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit}")
+                       ENVIRONMENT "CUBLAS_LAZY_BACKEND=vendor;CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit}")
 endforeach()
+
+add_test_program(builtin_tests LIBRARIES cublas_lazy_internals SOURCES builtin_test.cpp builtin_gemm_test.cpp ../api/gemm_case.cpp)
+define_own_library(builtin_tests CUBLAS_LAZY_OWN_CUBLAS libcublas)
+# The reference is the work here.
+target_compile_options(builtin_tests PRIVATE -O2)
+foreach(tier portable tensor hopper)
+  foreach(program builtin_tests api_tests)
+    add_test(NAME gpu.${tier}.${program} COMMAND ${program})
+    set_tests_properties(gpu.${tier}.${program} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU"
+                         ENVIRONMENT "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}")
+  endforeach()
+endforeach()
+
+add_test(NAME gpu.runtime_builtin COMMAND runtime_bridge_tests
+         --gtest_filter=*DeviceProperties*:*Pointer:*Advice*:*Allocation*:*NamesThat13*)
+set_tests_properties(gpu.runtime_builtin PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU for this"
+                     ENVIRONMENT CUBLAS_LAZY_BACKEND=builtin)

@@ -16,6 +16,8 @@ class OnKit : public testing::TestWithParam<const char*> {
   void SetUp() override {
     if (!fs::exists(built("whole_program"))) GTEST_SKIP() << "no nvcc matches these headers";
     environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / GetParam();
+    const bool wants_builtin = GetParam() == std::string("no_toolkit");
+    environment["CUBLAS_LAZY_BACKEND"] = wants_builtin ? "vendor,builtin" : "vendor";
     const Outcome outcome = run("probe", {"malloc"});
     if (outcome["malloc"] != "0") GTEST_SKIP() << "this runtime has no GPU here: " << outcome.err;
   }
@@ -55,17 +57,43 @@ TEST_P(OwnKernels, APluginStartsAfreshEachTimeThatItIsLoaded) {
 
 INSTANTIATE_TEST_SUITE_P(Runtimes, OwnKernels,
                          testing::Values("10.1", "10.2", "11.2", "11.8", "12.4", "12.9", "13.0",
-                                         "13.5"));
+                                         "13.5", "no_toolkit"));
 
 class WholeProgram : public OnKit {};
 
 TEST_P(WholeProgram, PassesOnThisKit) {
-  if (run("probe", {"create"})["create"] != "0") GTEST_SKIP() << "this cuBLAS does not fit the GPU";
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor,cpu";
+  if (run("probe", {"backend"})["backend"] != "1 1")
+    GTEST_SKIP() << "this cuBLAS does not fit the GPU";
   for (const char* program : {"whole_program", "whole_program_per_thread"}) {
     expect_ok(program,
               {"wide_gemm", "grouped_gemm", "lt_with_bias", "properties", "graph", "kernel"});
   }
 }
+
+class DriverAlone : public OnKit {};
+
+TEST_P(DriverAlone, TheExampleTheCommandAndAWholeProgramCompute) {
+  run("example_sgemm", {});
+  for (const char* type : {"f32", "f64", "f16", "bf16", "tf32", "int8", "c32", "c64"}) {
+    EXPECT_THAT(
+        run("cublas-lazy",
+            {"gemm", "-m", "1000", "-n", "516", "-k", "2052", "--transa", "C", "--type", type})
+            .out,
+        AllOf(testing::HasSubstr("backend  builtin"), testing::HasSubstr("verified on the GPU")));
+  }
+  expect_ok("whole_program", {"wide_gemm", "grouped_gemm", "properties", "graph", "kernel"});
+}
+
+TEST_P(DriverAlone, ItsKernelsAlsoWorkOnNvidiasRuntimes) {
+  for (const char* kit : {"10.1", "11.2", "12.4"}) {
+    environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / kit;
+    environment["CUBLAS_LAZY_VERSION"] = "9";
+    expect_ok("whole_program", {"wide_gemm", "grouped_gemm", "graph", "kernel"});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Builtin, DriverAlone, testing::Values("no_toolkit"));
 
 INSTANTIATE_TEST_SUITE_P(Kits, WholeProgram, testing::Values("11.8", "13.0"));
 

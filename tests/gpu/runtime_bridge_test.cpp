@@ -76,8 +76,13 @@ TEST_F(RealRuntime, DevicePropertiesAreThoseThatTheProgramsOwnRuntimeGives) {
     if (found_fields[i].name.find("luid") == 0) continue;  // Undefined but on Windows.
     EXPECT_EQ(found_fields[i].value(), expected_fields[i].value()) << found_fields[i].name;
   }
+}
+
+TEST_F(RealRuntime, TheBestMatchIsChosen) {
+  cudaDeviceProp wanted{};
   int device = -1;
-  ASSERT_WORKS(cudaChooseDevice(&device, &found));
+  ASSERT_WORKS(cudaGetDeviceProperties(&wanted, 0));
+  ASSERT_WORKS(cudaChooseDevice(&device, &wanted));
   EXPECT_EQ(device, 0);
 }
 

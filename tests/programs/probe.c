@@ -34,6 +34,18 @@ static void gemm_ex(void) {
                             CUBLAS_GEMM_DEFAULT));
 }
 
+/* The argument is the type of the matrices. Only a fake driver survives their addresses. */
+static void typed_product(void) {
+  const cudaDataType type = (cudaDataType)atoi(argument);
+  static double numbers[2] = {1.0001, 1.0001};
+  printf("%d", cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, numbers, numbers, type, 1,
+                            numbers, type, 1, numbers, numbers + 1, type, 1,
+                            type == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+                            CUBLAS_GEMM_DEFAULT));
+}
+
+static void use_device(void) { printf("%d", cudaSetDevice(atoi(argument))); }
+
 static void set_workspace(void) { printf("%d", cublasSetWorkspace(handle, NULL, 0)); }
 
 static void version(void) {
@@ -215,6 +227,8 @@ static const struct {
 } commands[] = {{"create", create},
                 {"sgemm", sgemm},
                 {"gemm_ex", gemm_ex},
+                {"product", typed_product},
+                {"device", use_device},
                 {"set_workspace", set_workspace},
                 {"version", version},
                 {"packed_versions", packed_versions},

@@ -88,9 +88,10 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
   }
   const GemmResult& result = *outcome.result;
   const Candidate* cublas = report.chosen(Component::cublas);
-  const std::string backend =
-      cublas != nullptr ? "vendor, " + describe(*cublas)
-      : report.selection.is_on_cpu() ? "cpu, " + report.cpu_blas : concat("builtin, ", tier_name(report), " tier");
+  const std::string backend = cublas != nullptr ? "vendor, " + describe(*cublas)
+                              : report.selection.is_on_cpu()
+                                  ? "cpu, " + report.cpu_blas
+                                  : concat("builtin, ", tier_name(report), " tier");
   std::printf("backend  %s\n", printable(backend).c_str());
   std::printf("device   %s\n", printable(device_name(report)).c_str());
   std::printf("problem  %s %s%s, m %d, n %d, k %d\n", options.type.c_str(), options.transa.c_str(),

@@ -58,9 +58,15 @@ _OPERATIONS = ("nn", "nt", "tn", "tt")
 VARIANTS = [
     *(
         Variant(PORTABLE, f"{job}_{name}", f"{job}.cu", (f"NUMBER={number}",))
-        for job, (name, number) in itertools.product(("combine", "gemv", "reduce"), _NUMBERS.items())
+        for job, (name, number) in itertools.product(
+            ("combine", "gemv", "reduce"), _NUMBERS.items()
+        )
     ),
-    *(Variant(PORTABLE, f"gemm_{t}", "portable_gemm.cu", _types(t)) for t in _GEMM_TYPES if t != "tf32"),
+    *(
+        Variant(PORTABLE, f"gemm_{t}", "portable_gemm.cu", _types(t))
+        for t in _GEMM_TYPES
+        if t != "tf32"
+    ),
     *(_tensor_gemm(TENSOR, t, ops) for t in ("f16", "bf16", "tf32", "f64") for ops in _OPERATIONS),
     _tensor_gemm(TENSOR, "i8", "tn"),
     *(_tensor_gemm(HOPPER, "f64", operations) for operations in _OPERATIONS),

@@ -68,11 +68,13 @@ cudaError_t launch_plainly(const cudaLaunchConfig_t& launch, const void* kernel,
     if (attribute.id == cudaLaunchAttributeCooperative) {
       is_cooperative = attribute.val.cooperative != 0;
     } else if (attribute.id != cudaLaunchAttributeIgnore) {
-      unsupported(Component::runtime, "launching with this attribute needs NVIDIA's runtime, 11.8 or newer");
+      unsupported(Component::runtime,
+                  "launching with this attribute needs NVIDIA's runtime, 11.8 or newer");
     }
   }
   const auto& slot = is_cooperative ? slot_cudaLaunchCooperativeKernel : slot_cudaLaunchKernel;
-  return slot.load(std::memory_order_relaxed)(kernel, launch.gridDim, launch.blockDim, arguments, launch.dynamicSmemBytes, launch.stream);
+  return slot.load(std::memory_order_relaxed)(kernel, launch.gridDim, launch.blockDim, arguments,
+                                              launch.dynamicSmemBytes, launch.stream);
 }
 
 template <auto how, bool is_per_thread>

@@ -22,9 +22,11 @@ auto failing_with(cublasStatus_t status, Work work) {
   }
 }
 
-void launch_for_vectors(const char* job, cudaDataType type, Index blocks, const void* arguments, cudaStream_t stream) {
+void launch_for_vectors(const char* job, cudaDataType type, Index blocks, const void* arguments,
+                        cudaStream_t stream) {
   failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] {
-    Launcher(stream).launch(concat(job, "_", name_of(type)), {std::min(blocks, most_vector_blocks), vector_threads}, arguments);
+    Launcher(stream).launch(concat(job, "_", name_of(type)),
+                            {std::min(blocks, most_vector_blocks), vector_threads}, arguments);
   });
 }
 
@@ -42,22 +44,25 @@ class BuiltinEngine final : public frontend::Engine {
 
   void combine(const Combination& problem, cudaDataType type, cudaStream_t stream) const override {
     Index count = 0;
-    require(!__builtin_mul_overflow(problem.rows, problem.columns, &count), CUBLAS_STATUS_INVALID_VALUE,
-            "the sizes reach past the end of memory");
+    require(!__builtin_mul_overflow(problem.rows, problem.columns, &count),
+            CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
     launch_for_vectors("combine", type, blocks_for(count, vector_threads), &problem, stream);
   }
 
   void gemv(const Gemv& problem, cudaDataType type, cudaStream_t stream) const override {
-    launch_for_vectors("gemv", type, blocks_for(problem.rows, gemv_rows_in_block(problem)), &problem, stream);
+    launch_for_vectors("gemv", type, blocks_for(problem.rows, gemv_rows_in_block(problem)),
+                       &problem, stream);
   }
 
   void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
               const frontend::HandleState& state) const override {
-    failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] { queue_reduction(problem, type, handle, state); });
+    failing_with(CUBLAS_STATUS_EXECUTION_FAILED,
+                 [&] { queue_reduction(problem, type, handle, state); });
   }
 
   void copy(const frontend::StridedCopy& copy, cudaStream_t stream, bool waits) const override {
-    failing_with(CUBLAS_STATUS_MAPPING_ERROR, [&] { check(transfer(copy, stream, waits), "the copy failed"); });
+    failing_with(CUBLAS_STATUS_MAPPING_ERROR,
+                 [&] { check(transfer(copy, stream, waits), "the copy failed"); });
   }
 
   void* allocate(size_t bytes) const override {

@@ -18,11 +18,12 @@ Storage storage_of(cudaDataType type) {
 }
 
 GemmMatrix matrix_of(const frontend::Operand& operand, bool runs_along_k) {
-  require(reinterpret_cast<uintptr_t>(operand.data) % std::min<size_t>(size_of(operand.type), 4) == 0 ||
-              operand.type == CUDA_C_8I,
-          CUBLAS_STATUS_INVALID_VALUE, "a matrix is not aligned to its elements");
-  return {const_cast<void*>(operand.data), operand.leading_dimension, operand.batch_stride, runs_along_k,
-          operand.operation == CUBLAS_OP_C};
+  require(
+      reinterpret_cast<uintptr_t>(operand.data) % std::min<size_t>(size_of(operand.type), 4) == 0 ||
+          operand.type == CUDA_C_8I,
+      CUBLAS_STATUS_INVALID_VALUE, "a matrix is not aligned to its elements");
+  return {const_cast<void*>(operand.data), operand.leading_dimension, operand.batch_stride,
+          runs_along_k, operand.operation == CUBLAS_OP_C};
 }
 
 GemmArguments arguments_of(const Gemm& problem) {
@@ -49,8 +50,10 @@ bool suits_tensor_cores(const Gemm& problem, const GemmArguments& arguments) {
     case CUDA_R_16BF:
     case CUDA_R_64F: return true;
     // NVIDIA's libraries obey this variable too.
-    case CUDA_R_32F: return problem.allows_tf32 == true && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
-    case CUDA_R_8I: return problem.c.type == CUDA_R_32I && arguments.a.runs_along_k && arguments.b.runs_along_k;
+    case CUDA_R_32F:
+      return problem.allows_tf32 == true && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
+    case CUDA_R_8I:
+      return problem.c.type == CUDA_R_32I && arguments.a.runs_along_k && arguments.b.runs_along_k;
     default: return false;
   }
 }
@@ -66,12 +69,13 @@ Plan plan_for(const Gemm& problem, const GemmArguments& arguments, Tier tier) {
   const int sum_size = std::max(static_cast<int>(size_of(problem.scalar_type)), 4);
   const cudaDataType type = problem.a.type;
   if (tier >= Tier::tensor && suits_tensor_cores(problem, arguments)) {
-    return {concat("gemm_", type == CUDA_R_32F ? "tf32" : name_of(type), arguments.a.runs_along_k ? "_t" : "_n",
-                   arguments.b.runs_along_k ? "n" : "t"),
+    return {concat("gemm_", type == CUDA_R_32F ? "tf32" : name_of(type),
+                   arguments.a.runs_along_k ? "_t" : "_n", arguments.b.runs_along_k ? "n" : "t"),
             tensor_tile, tensor_threads(sum_size), tensor_shared_bytes};
   }
   const bool sums_bytes_as_floats = type == CUDA_R_8I && problem.c.type == CUDA_R_32F;
-  return {concat("gemm_", name_of(type), sums_bytes_as_floats ? "f" : ""), portable_tile(sum_size), portable_threads, 0};
+  return {concat("gemm_", name_of(type), sums_bytes_as_floats ? "f" : ""), portable_tile(sum_size),
+          portable_threads, 0};
 }
 
 }  // namespace
@@ -81,7 +85,8 @@ void queue_gemm(const Gemm& problem, cudaStream_t stream) {
   const Launcher launcher(stream);
   const Plan plan = plan_for(problem, arguments, launcher.tier());
   Index blocks = 0;
-  require(!__builtin_mul_overflow(blocks_for(problem.m, plan.tile), blocks_for(problem.n, plan.tile), &blocks) &&
+  require(!__builtin_mul_overflow(blocks_for(problem.m, plan.tile),
+                                  blocks_for(problem.n, plan.tile), &blocks) &&
               !__builtin_mul_overflow(blocks, problem.batch_count, &blocks),
           CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
   while (arguments.first_block < blocks) {

@@ -30,7 +30,8 @@ const Source& source_for(std::string_view job, Tier highest) {
       if (needs.tier <= highest && source.name == name) best = &source;
     }
   }
-  if (best == nullptr) reject(CUBLAS_STATUS_INTERNAL_ERROR, "no kernel does this job", std::string(job));
+  if (best == nullptr)
+    reject(CUBLAS_STATUS_INTERNAL_ERROR, "no kernel does this job", std::string(job));
   return *best;
 }
 
@@ -63,7 +64,8 @@ Launcher::Launcher(cudaStream_t stream) : life_(current_life()), stream_(stream)
   const Version capability{device_attribute(cudaDevAttrComputeCapabilityMajor, life_.device),
                            device_attribute(cudaDevAttrComputeCapabilityMinor, life_.device)};
   const std::optional<Tier> tier = tier_of(facts, {{}, capability});
-  require(tier.has_value(), CUBLAS_STATUS_ARCH_MISMATCH, "the builtin kernels need capability 3.5 or higher");
+  require(tier.has_value(), CUBLAS_STATUS_ARCH_MISMATCH,
+          "the builtin kernels need capability 3.5 or higher");
   tier_ = *tier;
 }
 
@@ -81,8 +83,8 @@ void Launcher::launch(std::string_view job, const Shape& shape, const void* argu
   }
   void* function = found->second;
   lock.unlock();
-  check(DRIVER(cuLaunchKernel, function, static_cast<unsigned>(shape.blocks), 1U, 1U, shape.threads, 1U, 1U,
-               shape.shared_bytes, stream_, &arguments, nullptr),
+  check(DRIVER(cuLaunchKernel, function, static_cast<unsigned>(shape.blocks), 1U, 1U, shape.threads,
+               1U, 1U, shape.shared_bytes, stream_, &arguments, nullptr),
         "a builtin kernel could not be launched");
 }
 

@@ -26,7 +26,8 @@ class Launcher {
     int shared_bytes = 0;
   };
 
-  /// `job` is a name in tools/kernels/variants.py. The best kernel that the tier has for it is used.
+  /// `job` is a name in tools/kernels/variants.py. The best kernel that the tier has for it is
+  /// used.
   void launch(std::string_view job, const Shape& shape, const void* arguments) const;
 
  private:

@@ -32,27 +32,33 @@ struct AllScratch {
 
 Published<AllScratch> published;
 
-Partial* scratch_for(cublasHandle_t handle, const Life& life, cudaStream_t stream, bool is_captured) {
+Partial* scratch_for(cublasHandle_t handle, const Life& life, cudaStream_t stream,
+                     bool is_captured) {
   // Threads that share a handle would otherwise interleave their two launches.
   const std::thread::id thread = std::this_thread::get_id();
   AllScratch& all = published.get_or_make([] { return std::make_unique<AllScratch>(); });
   const std::lock_guard lock(all.mutex);
-  for (auto [entry, end] = all.by_handle.equal_range(handle); entry != end && !is_captured; ++entry) {
+  for (auto [entry, end] = all.by_handle.equal_range(handle); entry != end && !is_captured;
+       ++entry) {
     const Scratch& known = entry->second;
-    if (known.life.id == life.id && known.stream == stream && known.thread == thread && !known.is_captured) {
+    if (known.life.id == life.id && known.stream == stream && known.thread == thread &&
+        !known.is_captured) {
       return known.partials;
     }
   }
   const OutsideCapture outside;
   Partial* partials = nullptr;
-  check(DRIVER(cuMemAlloc_v2, &partials, (most_blocks + 1) * sizeof(Partial)), "no memory is left for partial sums");
+  check(DRIVER(cuMemAlloc_v2, &partials, (most_blocks + 1) * sizeof(Partial)),
+        "no memory is left for partial sums");
   all.by_handle.emplace(handle, Scratch{life, stream, thread, is_captured, partials});
   return partials;
 }
 
 size_t result_size(const Reduction& problem, cudaDataType type) {
-  if (problem.kind == Reduction::greatest || problem.kind == Reduction::least) return problem.has_wide_index ? 8 : 4;
-  const bool takes_real_part = problem.kind != Reduction::dot && (type == CUDA_C_32F || type == CUDA_C_64F);
+  if (problem.kind == Reduction::greatest || problem.kind == Reduction::least)
+    return problem.has_wide_index ? 8 : 4;
+  const bool takes_real_part =
+      problem.kind != Reduction::dot && (type == CUDA_C_32F || type == CUDA_C_64F);
   return frontend::size_of(type) / (takes_real_part ? 2 : 1);
 }
 
@@ -64,18 +70,22 @@ void queue_reduction(const Reduction& problem, cudaDataType type, cublasHandle_t
   const bool is_for_host = state.pointer_mode == CUBLAS_POINTER_MODE_HOST;
   int capture = 0;
   check(DRIVER(cuStreamIsCapturing, state.stream, &capture), "the handle's stream cannot be used");
-  require(!is_for_host || capture == 0, CUBLAS_STATUS_NOT_SUPPORTED, "a capture cannot wait for a result on the host");
+  require(!is_for_host || capture == 0, CUBLAS_STATUS_NOT_SUPPORTED,
+          "a capture cannot wait for a result on the host");
 
-  const auto blocks = static_cast<int>(std::clamp<Index>(problem.count / least_in_a_block, 1, most_blocks));
+  const auto blocks =
+      static_cast<int>(std::clamp<Index>(problem.count / least_in_a_block, 1, most_blocks));
   ReductionArguments arguments{problem, nullptr, 0};
-  if (blocks > 1 || is_for_host) arguments.partials = scratch_for(handle, launcher.life(), state.stream, capture != 0);
+  if (blocks > 1 || is_for_host)
+    arguments.partials = scratch_for(handle, launcher.life(), state.stream, capture != 0);
   if (is_for_host) arguments.problem.result = arguments.partials + most_blocks;
   const std::string job = concat("reduce_", name_of(type));
   launcher.launch(job, {blocks, vector_threads}, &arguments);
   arguments.partials_to_merge = blocks;
   if (blocks > 1) launcher.launch(job, {1, vector_threads}, &arguments);
   if (!is_for_host) return;
-  check(DRIVER(cuMemcpyAsync, problem.result, arguments.problem.result, result_size(problem, type), state.stream),
+  check(DRIVER(cuMemcpyAsync, problem.result, arguments.problem.result, result_size(problem, type),
+               state.stream),
         "the result could not be fetched");
   check(DRIVER(cuStreamSynchronize, state.stream), "the result could not be fetched");
 }
@@ -86,7 +96,8 @@ void release_scratch(cublasHandle_t handle) {
   const std::lock_guard lock(all->mutex);
   for (auto [entry, end] = all->by_handle.equal_range(handle); entry != end; ++entry) {
     const OutsideCapture outside;
-    if (const Revisit alive(entry->second.life); alive) DRIVER(cuMemFree_v2, entry->second.partials);
+    if (const Revisit alive(entry->second.life); alive)
+      DRIVER(cuMemFree_v2, entry->second.partials);
   }
   all->by_handle.erase(handle);
 }

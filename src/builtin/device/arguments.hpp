@@ -31,10 +31,9 @@ struct GemmArguments {
   Index first_block;  ///< A problem with more tiles than a grid holds takes several launches.
 };
 
-constexpr int portable_threads = 256;
-
 /// The side of a block's square of C.
 constexpr int portable_tile(int sum_size) { return sum_size == 4 ? 128 : 64; }
+constexpr int portable_threads = 256;
 
 constexpr int tensor_tile = 128;
 constexpr int tensor_depth_bytes = 128;

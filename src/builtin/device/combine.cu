@@ -7,7 +7,8 @@ KERNEL(vector_threads, 4)(const Combination problem) {
   const Index count = problem.rows * problem.columns;
   const Index step = block_count() * vector_threads;
 #pragma unroll 1
-  for (Index index = block_index() * vector_threads + thread_index(); index < count; index += step) {
+  for (Index index = block_index() * vector_threads + thread_index(); index < count;
+       index += step) {
     const Index column = problem.columns == 1 ? 0 : index / problem.rows;
     combine<NUMBER>(problem, index - column * problem.rows, column);
   }

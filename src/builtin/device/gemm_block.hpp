@@ -100,14 +100,26 @@ DEVICE void write_columns_as(const GemmArguments& arguments, const Tile& tile,
   const int row = thread_index() % side;
   if (row >= tile.rows || (!has_sums && equals(beta, 1))) return;
   const Index pitch = arguments.c.leading_dimension;
-  Stored* c = matrix_of<Stored>(arguments, arguments.c, tile.batch) + tile.row + row + tile.column * pitch;
+  Stored* c =
+      matrix_of<Stored>(arguments, arguments.c, tile.batch) + tile.row + row + tile.column * pitch;
+  // Several at a time, so that the waits for memory overlap.
+  constexpr int together = 4;
+  constexpr int apart = threads / side;
 #pragma unroll 1
-  for (int index = thread_index() / side; index < staged.count; index += threads / side) {
-    const int column = staged.first + index * staged.step;
-    if (column >= tile.columns) break;
-    Sum result = alpha * staged.sums[index * staged.pitch + row];
-    if (!equals(beta, 0)) result = result + beta * as_sum<Sum>(c[column * pitch]);
-    put(c[column * pitch], result);
+  for (int first = thread_index() / side; first < staged.count; first += together * apart) {
+    Sum results[together];
+#pragma unroll
+    for (int i = 0; i < together; ++i) {
+      const int column = staged.first + (first + i * apart) * staged.step;
+      results[i] = alpha * staged.sums[(first + i * apart) * staged.pitch + row];
+      if (!equals(beta, 0) && column < tile.columns)
+        results[i] = results[i] + beta * as_sum<Sum>(c[column * pitch]);
+    }
+#pragma unroll
+    for (int i = 0; i < together; ++i) {
+      const int column = staged.first + (first + i * apart) * staged.step;
+      if (column < tile.columns) put(c[column * pitch], results[i]);
+    }
   }
 }
 

@@ -13,7 +13,8 @@ KERNEL(vector_threads, 4)(const Gemv problem) {
 #pragma unroll 1
   for (Index first = block_index() * rows; first < problem.rows; first += block_count() * rows) {
     const Index row = first + own_row;
-    if (row < problem.rows) sums[share * rows + own_row] = partial_row_sum<NUMBER>(problem, row, share, sharers);
+    if (row < problem.rows)
+      sums[share * rows + own_row] = partial_row_sum<NUMBER>(problem, row, share, sharers);
     wait_for_block();
     if (thread < rows && first + thread < problem.rows) {
       NUMBER sum{};

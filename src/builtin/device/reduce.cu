@@ -12,8 +12,10 @@ KERNEL(vector_threads, 4)(const ReductionArguments arguments) {
   const Index count = is_merging ? arguments.partials_to_merge : problem.count;
   Partial own{};
 #pragma unroll 1
-  for (Index i = block_index() * vector_threads + thread; i < count; i += block_count() * vector_threads) {
-    own = merged(problem.kind, own, is_merging ? arguments.partials[i] : partial_of<NUMBER>(problem, i));
+  for (Index i = block_index() * vector_threads + thread; i < count;
+       i += block_count() * vector_threads) {
+    own = merged(problem.kind, own,
+                 is_merging ? arguments.partials[i] : partial_of<NUMBER>(problem, i));
   }
 #pragma unroll 1
   for (int half = vector_threads / 2; half > 0; half /= 2) {

@@ -11,8 +11,8 @@ using Input = INPUT;
 using Sum = SUM;
 
 constexpr int threads = tensor_threads(sizeof(Sum));
-using A = TensorOperand<Input, A_ALONG_K, threads>;
-using B = TensorOperand<Input, B_ALONG_K, threads>;
+using A = TensorOperand<Input, true, A_ALONG_K, threads>;
+using B = TensorOperand<Input, false, B_ALONG_K, threads>;
 
 // A warp's part of the tile, in fragments of 16 lines.
 constexpr int warp_rows = 4;
@@ -30,7 +30,8 @@ DEVICE void multiply_slices(Sums& sums, const char* stage) {
 #pragma unroll
     for (int i = 0; i < warp_rows; ++i) of_a[i] = A::fragment(stage, first_row() + i * 16, step);
 #pragma unroll
-    for (int j = 0; j < warp_columns; ++j) of_b[j] = B::fragment(stage + slice_bytes, first_column() + j * 16, step);
+    for (int j = 0; j < warp_columns; ++j)
+      of_b[j] = B::fragment(stage + slice_bytes, first_column() + j * 16, step);
 #pragma unroll
     for (int j = 0; j < 2 * warp_columns; ++j) {
 #pragma unroll
@@ -39,7 +40,8 @@ DEVICE void multiply_slices(Sums& sums, const char* stage) {
   }
 }
 
-DEVICE void add_up(Sums& sums, const GemmArguments& arguments, const Tile& tile, Index k, char* shared) {
+DEVICE void add_up(Sums& sums, const GemmArguments& arguments, const Tile& tile, Index k,
+                   char* shared) {
   A a(arguments, arguments.a, tile.batch, tile.row, tile.rows);
   B b(arguments, arguments.b, tile.batch, tile.column, tile.columns);
   // The first turns only fetch, and the last only multiply.
@@ -84,7 +86,8 @@ KERNEL(threads, sizeof(Sum) == 4 ? 2 : 1)(const GemmArguments arguments) {
       }
     }
     wait_for_block();
-    write_columns<Input, tensor_tile, threads, Sum>(arguments, tile, {staged, pitch, first, 1, columns_in_a_pass});
+    write_columns<Input, tensor_tile, threads, Sum>(arguments, tile,
+                                                    {staged, pitch, first, 1, columns_in_a_pass});
   }
 }
 

@@ -21,7 +21,8 @@ DEVICE void start_copy(SharedAddress to, const void* from) {
 
 /// The same, reading only the first `count` bytes and making the rest zero.
 DEVICE void start_copy(SharedAddress to, const void* from, int count) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(count) : "memory");
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(count)
+               : "memory");
 }
 
 DEVICE void end_group_of_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
@@ -32,7 +33,7 @@ DEVICE void wait_for_copies() {
 }
 
 /// A warp's share of 16 lines of an operand by 32 bytes along k. As an A it is used whole; as a B
-/// it is two operands of 8 lines, the even and the odd registers.
+/// it is two operands of 8 lines, one in each half of the registers.
 template <class Input>
 struct Fragment {
   unsigned at[4];
@@ -47,10 +48,14 @@ template <bool transposes>
 DEVICE void load_matrices(unsigned (&to)[4], SharedAddress from) {
   if constexpr (transposes) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(from) : "memory");
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(from)
+                 : "memory");
   } else {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(from) : "memory");
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "r"(from)
+                 : "memory");
   }
 }
 
@@ -60,11 +65,14 @@ DEVICE unsigned to_tf32(unsigned bits) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and string literals.
-#define DEFINE_MULTIPLY(Input, Sum, constraint, shape_and_types)                                     \
-  DEVICE void multiply(Sum (&sums)[4], const Fragment<Input>& a, const Fragment<Input>& b, int half) { \
-    asm("mma.sync.aligned." shape_and_types " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-        : constraint(sums[0]), constraint(sums[1]), constraint(sums[2]), constraint(sums[3])       \
-        : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[half]), "r"(b.at[half + 2])); \
+#define DEFINE_MULTIPLY(Input, Sum, constraint, shape_and_types)                             \
+  DEVICE void multiply(Sum(&sums)[4], const Fragment<Input>& a, const Fragment<Input>& b,    \
+                       Index half) {                                                         \
+    asm("mma.sync.aligned." shape_and_types                                                  \
+        " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                             \
+        : constraint(sums[0]), constraint(sums[1]), constraint(sums[2]), constraint(sums[3]) \
+        : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b.at[2 * half]),       \
+          "r"(b.at[2 * half + 1]));                                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -74,10 +82,12 @@ DEFINE_MULTIPLY(BrainFloat, float, "+f", "m16n8k16.row.col.f32.bf16.bf16.f32")
 DEFINE_MULTIPLY(float, float, "+f", "m16n8k8.row.col.f32.tf32.tf32.f32")
 DEFINE_MULTIPLY(signed char, unsigned, "+r", "m16n8k32.row.col.s32.s8.s8.s32")
 
-DEVICE void multiply(double (&sums)[4], const Fragment<double>& a, const Fragment<double>& b, int half) {
+DEVICE void multiply(double (&sums)[4], const Fragment<double>& a, const Fragment<double>& b,
+                     Index half) {
 #if CAPABILITY >= 90
   // There the older shape runs at half the rate.
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
       : "d"(a.at[0]), "d"(a.at[1]), "d"(b.at[half]));
 #else

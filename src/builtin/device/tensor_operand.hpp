@@ -11,7 +11,7 @@ constexpr int slice_bytes = tensor_tile * tensor_depth_bytes;
 
 /// A slice lies in shared memory as it does in global memory, in rows of 16-byte chunks. Each row's
 /// chunks are shuffled, so that a fragment's reads meet in no bank.
-template <class Input, bool runs_along_k, int threads>
+template <class Input, bool is_a, bool runs_along_k, int threads>
 class TensorOperand {
  public:
   static constexpr int size = sizeof(Input);
@@ -31,7 +31,8 @@ class TensorOperand {
     if (is_aligned_ && lines_ == tensor_tile && k_left == depth) {
 #pragma unroll
       for (int pass = 0; pass < passes; ++pass) {
-        start_copy(shared_address(to) + pass * threads * 16, next_ + pitch_ * pass * rows_in_a_pass);
+        start_copy(shared_address(to) + pass * threads * 16,
+                   next_ + pitch_ * pass * rows_in_a_pass);
       }
     } else if (k_left > 0) {
       fetch_with_care(to, k_left);
@@ -45,13 +46,15 @@ class TensorOperand {
     const int k = step * 32 / size;
     Fragment<Input> loaded;
     if constexpr (is_read_as_matrices) {
-      const int at = runs_along_k ? place_of(line + lane % 16, k + lane / 16 * 16 / size)
-                                  : place_of(line + lane / 8 % 2 * 8, k + lane / 16 * 8 + lane % 8);
+      const int lines = quarter_lines(lane / 8);
+      const int ks = quarter_ks(lane / 8);
+      const int at = runs_along_k ? place_of(line + lines + lane % 8, k + ks)
+                                  : place_of(line + lines, k + ks + lane % 8);
       load_matrices<!runs_along_k>(loaded.at, shared_address(slice) + at);
     } else {
 #pragma unroll
       for (int i = 0; i < 16 / size; ++i) {
-        const int at = place_of(line + i % 2 * 8 + lane / 4, k + i / 2 * 4 + lane % 4);
+        const int at = place_of(line + quarter_lines(i) + lane / 4, k + quarter_ks(i) + lane % 4);
         __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
       }
     }
@@ -68,6 +71,12 @@ class TensorOperand {
   static constexpr int row_bytes = runs_along_k ? tensor_depth_bytes : tensor_tile * size;
   static constexpr int rows_in_a_pass = threads * 16 / row_bytes;
   static constexpr int passes = slice_bytes / 16 / threads;
+
+  // Where the part of a fragment that one register holds starts. An instruction wants an operand's
+  // registers side by side.
+  static constexpr bool halves_lines_first = is_a || size == 8;
+  DEVICE static int quarter_lines(int i) { return (halves_lines_first ? i % 2 : i / 2) * 8; }
+  DEVICE static int quarter_ks(int i) { return (halves_lines_first ? i / 2 : i % 2) * 16 / size; }
 
   DEVICE static int own_row() { return thread_index() / (row_bytes / 16); }
   DEVICE static int own_chunk() { return thread_index() % (row_bytes / 16); }
@@ -95,7 +104,8 @@ class TensorOperand {
       }
 #pragma unroll
       for (int i = 0; i < 16 / size; ++i) {
-        reinterpret_cast<Input*>(chunk)[i] = i * size < count ? reinterpret_cast<const Input*>(from)[i] : Input{};
+        reinterpret_cast<Input*>(chunk)[i] =
+            i * size < count ? reinterpret_cast<const Input*>(from)[i] : Input{};
       }
     }
   }

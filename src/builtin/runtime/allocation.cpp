@@ -26,15 +26,18 @@ int allocate_with(void** memory, size_t size, Allocate allocate) {
 }
 
 int allocate(void** memory, size_t size) {
-  return allocate_with(memory, size, [&](void** made) { return DRIVER(cuMemAlloc_v2, made, size); });
+  return allocate_with(memory, size,
+                       [&](void** made) { return DRIVER(cuMemAlloc_v2, made, size); });
 }
 
 int allocate_managed(void** memory, size_t size, unsigned flags) {
-  return allocate_with(memory, size, [&](void** made) { return DRIVER(cuMemAllocManaged, made, size, flags); });
+  return allocate_with(memory, size,
+                       [&](void** made) { return DRIVER(cuMemAllocManaged, made, size, flags); });
 }
 
 int allocate_pinned(void** memory, size_t size, unsigned flags) {
-  return allocate_with(memory, size, [&](void** made) { return DRIVER(cuMemHostAlloc, made, size, flags); });
+  return allocate_with(memory, size,
+                       [&](void** made) { return DRIVER(cuMemHostAlloc, made, size, flags); });
 }
 
 int allocate_plain_pinned(void** memory, size_t size) { return allocate_pinned(memory, size, 0); }
@@ -60,7 +63,8 @@ int release_pinned(void* memory) {
 bool has_pools() { return device_attribute(115, current_device()) != 0; }
 
 void refuse_capture(cudaStream_t stream) {
-  require(!bridge::is_capturing(stream), cudaErrorNotSupported, "allocating in a capture needs memory pools, which this GPU or driver lacks");
+  require(!bridge::is_capturing(stream), cudaErrorNotSupported,
+          "allocating in a capture needs memory pools, which this GPU or driver lacks");
 }
 
 int allocate_in_order(void** memory, size_t size, cudaStream_t stream) {
@@ -90,8 +94,10 @@ int describe_pointer(cudaPointerAttributes* output, const void* pointer) {
   unsigned is_managed = 0;
   // The driver's numbers for the type, the device, the two addresses, and being managed.
   std::array<int, 5> wanted{2, 9, 3, 4, 8};
-  std::array<void*, 5> places{&found.type, &found.device, &found.devicePointer, &found.hostPointer, &is_managed};
-  const int status = DRIVER(cuPointerGetAttributes, unsigned{wanted.size()}, wanted.data(), places.data(), pointer);
+  std::array<void*, 5> places{&found.type, &found.device, &found.devicePointer, &found.hostPointer,
+                              &is_managed};
+  const int status = DRIVER(cuPointerGetAttributes, unsigned{wanted.size()}, wanted.data(),
+                            places.data(), pointer);
   if (status != 0) return status;
   if (is_managed != 0) found.type = cudaMemoryTypeManaged;
   if (found.type == cudaMemoryTypeUnregistered) {
@@ -111,18 +117,23 @@ FORWARD(advise_device, cuMemAdvise)
 
 int device_of(cudaMemLocation location) {
   if (location.type == cudaMemLocationTypeHost) return cudaCpuDeviceId;
-  require(location.type != cudaMemLocationTypeInvalid, cudaErrorInvalidValue, "the location is not valid");
-  require(location.type == cudaMemLocationTypeDevice, cudaErrorNotSupported, "the builtin backend knows only devices and the host as locations");
+  require(location.type != cudaMemLocationTypeInvalid, cudaErrorInvalidValue,
+          "the location is not valid");
+  require(location.type == cudaMemLocationTypeDevice, cudaErrorNotSupported,
+          "the builtin backend knows only devices and the host as locations");
   return device_handle(location.id);
 }
 
 int advise(const void* memory, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
-  const bool ignores_location = advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly ||
+  const bool ignores_location = advice == cudaMemAdviseSetReadMostly ||
+                                advice == cudaMemAdviseUnsetReadMostly ||
                                 advice == cudaMemAdviseUnsetPreferredLocation;
-  return advise_device(memory, size, advice, ignores_location ? cudaCpuDeviceId : device_of(location));
+  return advise_device(memory, size, advice,
+                       ignores_location ? cudaCpuDeviceId : device_of(location));
 }
 
-int prefetch(const void* memory, size_t size, cudaMemLocation location, unsigned flags, cudaStream_t stream) {
+int prefetch(const void* memory, size_t size, cudaMemLocation location, unsigned flags,
+             cudaStream_t stream) {
   require(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
   enter_context();
   return DRIVER(cuMemPrefetchAsync, memory, size, device_of(location), stream);

@@ -27,18 +27,21 @@ struct RuntimeCall<cudaError_t(Arguments...)> {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are template arguments.
-#define ADD(name, ...) table.add<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>(#name)
+#define ADD(name, ...) \
+  table.add<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>(#name)
 
-#define ADD_WITH_TWIN(name, ...)                                                                    \
-  table.add<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>(#name);              \
-  table.add<signature_##name, PerThread<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>::call>(#name "_ptsz")
+#define ADD_WITH_TWIN(name, ...)                                                                  \
+  table.add<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>(#name);           \
+  table.add<signature_##name,                                                                     \
+            PerThread<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>::call>( \
+      #name "_ptsz")
 
 /// For a function that is the driver's, with the same arguments, in the current context.
-#define FORWARD(our_name, driver_name)             \
-  template <class... Arguments>                    \
-  int our_name(Arguments... arguments) {           \
-    enter_context();                               \
-    return DRIVER(driver_name, arguments...);      \
+#define FORWARD(our_name, driver_name)                 \
+  template <class... Arguments>                        \
+  int our_name(Arguments... arguments) {               \
+    enter_context();                                   \
+    return DRIVER_BY_NAME(#driver_name, arguments...); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

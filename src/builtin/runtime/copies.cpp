@@ -17,13 +17,14 @@ int copy_in(const frontend::StridedCopy& copy, cudaStream_t stream, bool waits) 
   return transfer(copy, stream, waits && copy.kind != cudaMemcpyDeviceToDevice);
 }
 
-int queue_copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                  cudaMemcpyKind kind, cudaStream_t stream) {
+int queue_copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                  size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_in({to, to_pitch, from, from_pitch, width, height, kind}, stream, false);
 }
 
 template <When when>
-int copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+int copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+            size_t height, cudaMemcpyKind kind) {
   return copy_in({to, to_pitch, from, from_pitch, width, height, kind}, default_stream(when), true);
 }
 
@@ -36,7 +37,8 @@ int copy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
   return copy_2d<when>(to, size, from, size, size, 1, kind);
 }
 
-int queue_peer_copy(void* to, int to_device, const void* from, int from_device, size_t size, cudaStream_t stream) {
+int queue_peer_copy(void* to, int to_device, const void* from, int from_device, size_t size,
+                    cudaStream_t stream) {
   device_handle(to_device);
   device_handle(from_device);
   return queue_copy(to, from, size, cudaMemcpyDefault, stream);
@@ -46,27 +48,33 @@ int queue_peer_copy(void* to, int to_device, const void* from, int from_device, 
 int peer_copy(void* to, int to_device, const void* from, int from_device, size_t size) {
   std::array<void*, 2> contexts{};
   enter_context();
-  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[0], device_handle(to_device)), "the driver gave no context");
-  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[1], device_handle(from_device)), "the driver gave no context");
+  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[0], device_handle(to_device)),
+        "the driver gave no context");
+  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[1], device_handle(from_device)),
+        "the driver gave no context");
   return size == 0 ? 0 : DRIVER(cuMemcpyPeer, to, contexts[0], from, contexts[1], size);
 }
 
 char* part_of_variable(const void* symbol, size_t offset, size_t size) {
   const DeviceVariable variable = find_variable(symbol);
-  require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue, "the range runs past the end of the variable");
+  require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue,
+          "the range runs past the end of the variable");
   return variable.address + offset;
 }
 
-int queue_to_symbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+int queue_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
+                    cudaMemcpyKind kind, cudaStream_t stream) {
   return queue_copy(part_of_variable(symbol, offset, size), from, size, kind, stream);
 }
 
-int queue_from_symbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+int queue_from_symbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
+                      cudaStream_t stream) {
   return queue_copy(to, part_of_variable(symbol, offset, size), size, kind, stream);
 }
 
 template <When when>
-int to_symbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
+int to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
+              cudaMemcpyKind kind) {
   return copy<when>(part_of_variable(symbol, offset, size), from, size, kind);
 }
 
@@ -75,7 +83,8 @@ int from_symbol(void* to, const void* symbol, size_t size, size_t offset, cudaMe
   return copy<when>(to, part_of_variable(symbol, offset, size), size, kind);
 }
 
-int queue_fill_2d(void* memory, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+int queue_fill_2d(void* memory, size_t pitch, int value, size_t width, size_t height,
+                  cudaStream_t stream) {
   enter_context();
   const auto byte = static_cast<unsigned char>(value);
   if (width == 0 || height == 0) return 0;
@@ -93,7 +102,9 @@ int fill_2d(void* memory, size_t pitch, int value, size_t width, size_t height) 
   constexpr int memory_type = 2;
   const int status = queue_fill_2d(memory, pitch, value, width, height, default_stream(when));
   int type = 0;
-  const bool waits = status == 0 && DRIVER(cuPointerGetAttribute, &type, memory_type, memory) == 0 && type == cudaMemoryTypeHost;
+  const bool waits = status == 0 &&
+                     DRIVER(cuPointerGetAttribute, &type, memory_type, memory) == 0 &&
+                     type == cudaMemoryTypeHost;
   return waits ? DRIVER(cuStreamSynchronize, default_stream(when)) : status;
 }
 
@@ -106,8 +117,8 @@ int fill(void* memory, int value, size_t size) {
 
 void add_copy_functions(FunctionTable& table) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template.
-#define ADD_ALL_FORMS(name, waits, queues)    \
-  ADD(name, waits<waiting>);                  \
+#define ADD_ALL_FORMS(name, waits, queues)     \
+  ADD(name, waits<waiting>);                   \
   ADD(name##_ptds, waits<waiting_per_thread>); \
   ADD_WITH_TWIN(name##Async, queues)
   // NOLINTEND(bugprone-macro-parentheses)

@@ -41,7 +41,8 @@ int synchronize() {
 int get_flags(unsigned* flags) {
   require_output(flags);
   int is_active = 0;
-  const int status = DRIVER(cuDevicePrimaryCtxGetState, device_handle(current_device()), flags, &is_active);
+  const int status =
+      DRIVER(cuDevicePrimaryCtxGetState, device_handle(current_device()), flags, &is_active);
   if (status == 0) *flags |= cudaDeviceMapHost;
   return status;
 }
@@ -52,10 +53,13 @@ int set_flags(unsigned flags) {
   const int device = device_handle(current_device());
   // Only from 11 can a running context's flags be changed.
   const int status = NEWER_DRIVER(cuDevicePrimaryCtxSetFlags_v2, device, known);
-  return status == cudaErrorNotSupported ? DRIVER(cuDevicePrimaryCtxSetFlags, device, known) : status;
+  return status == cudaErrorNotSupported ? DRIVER(cuDevicePrimaryCtxSetFlags, device, known)
+                                         : status;
 }
 
-int bus_id(char* text, int size, int ordinal) { return DRIVER(cuDeviceGetPCIBusId, text, size, device_handle(ordinal)); }
+int bus_id(char* text, int size, int ordinal) {
+  return DRIVER(cuDeviceGetPCIBusId, text, size, device_handle(ordinal));
+}
 
 int device_on_bus(int* ordinal, const char* text) {
   device_handle(0);
@@ -69,11 +73,14 @@ int can_access_peer(int* answer, int ordinal, int peer) {
 void* context_of_peer(int ordinal) {
   void* context = nullptr;
   enter_context();
-  check(DRIVER(cuDevicePrimaryCtxRetain, &context, device_handle(ordinal)), "the driver gave no context");
+  check(DRIVER(cuDevicePrimaryCtxRetain, &context, device_handle(ordinal)),
+        "the driver gave no context");
   return context;
 }
 
-int enable_peer(int peer, unsigned flags) { return DRIVER(cuCtxEnablePeerAccess, context_of_peer(peer), flags); }
+int enable_peer(int peer, unsigned flags) {
+  return DRIVER(cuCtxEnablePeerAccess, context_of_peer(peer), flags);
+}
 
 int disable_peer(int peer) { return DRIVER(cuCtxDisablePeerAccess, context_of_peer(peer)); }
 

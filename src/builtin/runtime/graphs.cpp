@@ -17,25 +17,30 @@ FORWARD(nodes, cuGraphGetNodes)
 FORWARD(destroy_graph, cuGraphDestroy)
 FORWARD(destroy_runnable, cuGraphExecDestroy)
 
-[[maybe_unused]] int instantiate(cudaGraphExec_t* made, cudaGraph_t graph, unsigned long long flags) {
+[[maybe_unused]] int instantiate(cudaGraphExec_t* made, cudaGraph_t graph,
+                                 unsigned long long flags) {
   if (flags == 0) return instantiate_with_log(made, graph, nullptr, nullptr, size_t{0});
   enter_context();
   return NEWER_DRIVER(cuGraphInstantiateWithFlags, made, graph, flags);
 }
 
-[[maybe_unused]] int capture_info(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
-                                  cudaGraph_t* graph, const Node** dependencies, size_t* count) {
-  if (graph == nullptr && dependencies == nullptr && count == nullptr) return capture_id(stream, status, id);
+[[maybe_unused]] int capture_info(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                  unsigned long long* id, cudaGraph_t* graph,
+                                  const Node** dependencies, size_t* count) {
+  if (graph == nullptr && dependencies == nullptr && count == nullptr)
+    return capture_id(stream, status, id);
   enter_context();
   return NEWER_DRIVER(cuStreamGetCaptureInfo_v2, stream, status, id, graph, dependencies, count);
 }
 
 #if CUDART_VERSION >= 13000
-int capture_info_with_data(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
-                           cudaGraph_t* graph, const Node** dependencies, const cudaGraphEdgeData** data, size_t* count) {
+int capture_info_with_data(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                           unsigned long long* id, cudaGraph_t* graph, const Node** dependencies,
+                           const cudaGraphEdgeData** data, size_t* count) {
   if (data == nullptr) return capture_info(stream, status, id, graph, dependencies, count);
   enter_context();
-  return NEWER_DRIVER(cuStreamGetCaptureInfo_v3, stream, status, id, graph, dependencies, data, count);
+  return NEWER_DRIVER(cuStreamGetCaptureInfo_v3, stream, status, id, graph, dependencies, data,
+                      count);
 }
 #endif
 

@@ -6,18 +6,26 @@ namespace cublas_lazy::builtin {
 namespace {
 
 /// What the driver calls a bad value here is a shape that the GPU cannot run.
-int status_of_launch(int status) { return status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status; }
-
-unsigned shared_size(size_t bytes) { return static_cast<unsigned>(std::min<size_t>(bytes, INT_MAX)); }
-
-int launch(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
-  return status_of_launch(DRIVER(cuLaunchKernel, find_kernel(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                 shared_size(shared), stream, arguments, nullptr));
+int status_of_launch(int status) {
+  return status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status;
 }
 
-int launch_cooperative(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
-  return status_of_launch(DRIVER(cuLaunchCooperativeKernel, find_kernel(kernel), grid.x, grid.y, grid.z, block.x, block.y,
-                                 block.z, shared_size(shared), stream, arguments));
+unsigned shared_size(size_t bytes) {
+  return static_cast<unsigned>(std::min<size_t>(bytes, INT_MAX));
+}
+
+int launch(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,
+           cudaStream_t stream) {
+  return status_of_launch(DRIVER(cuLaunchKernel, find_kernel(kernel), grid.x, grid.y, grid.z,
+                                 block.x, block.y, block.z, shared_size(shared), stream, arguments,
+                                 nullptr));
+}
+
+int launch_cooperative(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared,
+                       cudaStream_t stream) {
+  return status_of_launch(DRIVER(cuLaunchCooperativeKernel, find_kernel(kernel), grid.x, grid.y,
+                                 grid.z, block.x, block.y, block.z, shared_size(shared), stream,
+                                 arguments));
 }
 
 int get_attributes(cudaFuncAttributes* output, const void* kernel) {
@@ -58,8 +66,10 @@ int set_cache_configuration(const void* kernel, cudaFuncCache configuration) {
   return DRIVER(cuFuncSetCacheConfig, find_kernel(kernel), configuration);
 }
 
-int occupancy_with_flags(int* blocks, const void* kernel, int threads, size_t shared, unsigned flags) {
-  return DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, blocks, find_kernel(kernel), threads, shared, flags);
+int occupancy_with_flags(int* blocks, const void* kernel, int threads, size_t shared,
+                         unsigned flags) {
+  return DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, blocks, find_kernel(kernel),
+                threads, shared, flags);
 }
 
 int occupancy(int* blocks, const void* kernel, int threads, size_t shared) {

@@ -72,7 +72,8 @@ Loaded& load(Module& module, const Life& life, std::unique_lock<std::mutex>& loc
   };
   if (Loaded* known = find()) return *known;
   const auto* wrapper = static_cast<const FatBinaryWrapper*>(module.fat_binary);
-  require(wrapper->magic == 0x466243b1, cudaErrorInvalidKernelImage, "the registered code is not a fat binary");
+  require(wrapper->magic == 0x466243b1, cudaErrorInvalidKernelImage,
+          "the registered code is not a fat binary");
   lock.unlock();
   void* loaded = load_module(wrapper->image, "the driver cannot load the program's device code");
   lock.lock();
@@ -86,7 +87,9 @@ Loaded& load(Module& module, const Life& life, std::unique_lock<std::mutex>& loc
 
 class BuiltinRuntime final : public kernels::Runtime {
  public:
-  void** add_module(void* fat_binary) override { return &(new Module{fat_binary, {}, {}})->fat_binary; }
+  void** add_module(void* fat_binary) override {
+    return &(new Module{fat_binary, {}, {}})->fat_binary;
+  }
 
   void add(void** handle, const kernels::Registration& registration) override {
     Module& module = module_of(handle);
@@ -106,7 +109,8 @@ class BuiltinRuntime final : public kernels::Runtime {
     if (all == nullptr) return;
     const std::lock_guard lock(all->mutex);
     for (auto symbol = all->symbols.begin(); symbol != all->symbols.end();) {
-      symbol = symbol->second.module == module.get() ? all->symbols.erase(symbol) : std::next(symbol);
+      symbol =
+          symbol->second.module == module.get() ? all->symbols.erase(symbol) : std::next(symbol);
     }
     for (const Loaded& loaded : module->loads) {
       if (const Revisit alive(loaded.life); alive) DRIVER(cuModuleUnload, loaded.module);
@@ -147,7 +151,8 @@ void* find_kernel(const void* host_function) {
   void*& kernel = loaded.kernels[host_function];
   if (kernel == nullptr) {
     const OutsideCapture outside;
-    check(DRIVER(cuModuleGetFunction, &kernel, loaded.module, symbol.name), "the kernel cannot be loaded");
+    check(DRIVER(cuModuleGetFunction, &kernel, loaded.module, symbol.name),
+          "the kernel cannot be loaded");
   }
   return kernel;
 }
@@ -158,16 +163,20 @@ DeviceVariable find_variable(const void* host_address) {
   std::unique_lock lock(all.mutex);
   // Source code names a managed variable by where it lies, and not by the pointer to it.
   auto found = all.symbols.find(host_address);
-  for (auto entry = all.symbols.begin(); entry != all.symbols.end() && found == all.symbols.end(); ++entry) {
+  for (auto entry = all.symbols.begin(); entry != all.symbols.end() && found == all.symbols.end();
+       ++entry) {
     for (const kernels::Variable& variable : entry->second.module->managed) {
-      if (variable.host_address == entry->first && *static_cast<void**>(variable.host_address) == host_address) found = entry;
+      if (variable.host_address == entry->first &&
+          *static_cast<void**>(variable.host_address) == host_address)
+        found = entry;
     }
   }
-  require(host_address != nullptr && found != all.symbols.end() && !found->second.is_kernel, cudaErrorInvalidSymbol,
-          "no variable was registered at this address");
+  require(host_address != nullptr && found != all.symbols.end() && !found->second.is_kernel,
+          cudaErrorInvalidSymbol, "no variable was registered at this address");
   const Symbol symbol = found->second;
   DeviceVariable variable{};
-  check(DRIVER(cuModuleGetGlobal_v2, &variable.address, &variable.size, load(*symbol.module, life, lock).module, symbol.name),
+  check(DRIVER(cuModuleGetGlobal_v2, &variable.address, &variable.size,
+               load(*symbol.module, life, lock).module, symbol.name),
         "the variable is not in its module");
   return variable;
 }

@@ -1,4 +1,5 @@
-// The program's own kernels and variables. A module is loaded into a context at its first use there.
+// The program's own kernels and variables. A module is loaded into a context at its first use
+// there.
 #pragma once
 
 #include <cstddef>

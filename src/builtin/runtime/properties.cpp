@@ -68,7 +68,8 @@ int get_properties(cudaDeviceProp* output, int ordinal) {
   check(DRIVER(cuDeviceGetName, properties.name, int{sizeof properties.name - 1}, device), failed);
   check(DRIVER(cuDeviceGetUuid, &properties.uuid, device), failed);
   check(DRIVER(cuDeviceTotalMem_v2, &properties.totalGlobalMem, device), failed);
-  const bridge::Layout& layout = bridge::callers_layout(bridge::cudaDeviceProp_layouts, sizeof properties);
+  const bridge::Layout& layout =
+      bridge::callers_layout(bridge::cudaDeviceProp_layouts, sizeof properties);
   for (const bridge::Field& field : layout.fields) fill(field, device, properties);
   *output = properties;
   return 0;

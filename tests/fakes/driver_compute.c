@@ -1,0 +1,88 @@
+/* The driver's side of the builtin backend: contexts, memory, and code that is loaded but never
+ * run. */
+#include "fake.h"
+
+enum { OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
+
+static char contexts[16];
+static _Thread_local char* current;
+
+int cuDevicePrimaryCtxRetain(char** context, int device) {
+  *context = &contexts[device];
+  return fake_setting("FAKE_FREE_MIB", 1) == 0 ? OUT_OF_MEMORY : 0;
+}
+
+int cuCtxSetCurrent(char* context) {
+  current = context;
+  return 0;
+}
+
+int cuCtxGetCurrent(char** context) {
+  *context = current;
+  return 0;
+}
+
+int cuCtxGetApiVersion(void) { return 0; }
+
+int cuCtxGetDevice(int* device) {
+  if (current == NULL) return INVALID_CONTEXT;
+  *device = (int)(current - contexts);
+  return 0;
+}
+
+int cuMemAlloc_v2(char** memory) {
+  static _Atomic int made;
+  static char arena[4096];
+  *memory = &arena[made++ % 4096];
+  return 0;
+}
+
+int cuPointerGetAttribute(size_t* number, int attribute, size_t memory) {
+  (void)attribute;
+  *number = memory;
+  return 0;
+}
+
+/* The newest PTX that a driver reads, times ten, by NVIDIA's table. */
+static int newest_ptx(void) {
+  const int cuda = fake_setting("FAKE_DRIVER_CUDA", 13000);
+  return cuda < 11000 ? 64 : (cuda / 1000 - 4) * 10 + cuda % 1000 / 10;
+}
+
+int cuModuleLoadDataEx(const char** module, const char* image, unsigned count, const int* options,
+                       char** values) {
+  const char* version = strstr(image, ".version ");
+  int major = 0;
+  int minor = 0;
+  int target = 0;
+  fake_trace(__func__);
+  if (version != NULL &&
+      sscanf(version, ".version %d.%d .target sm_%d", &major, &minor, &target) == 3) {
+    if (major * 10 + minor > newest_ptx()) return UNSUPPORTED_PTX;
+    if (target > fake_capability((int)(current - contexts))) return INVALID_PTX;
+  }
+  for (unsigned i = 0; i < count && getenv("FAKE_COMPILER_LOG") != NULL; ++i) {
+    if (options[i] != 5) continue;
+    snprintf(values[i], 100, "%s\n", getenv("FAKE_COMPILER_LOG"));
+    return INVALID_PTX;
+  }
+  *module = image;
+  return 0;
+}
+
+int cuModuleGetFunction(const char** function, const char* module, const char* name) {
+  static char names[64][64];
+  static _Atomic int count;
+  (void)module;
+  char* kept = names[count++ % 64];
+  snprintf(kept, sizeof names[0], "launch:%s", name);
+  *function = kept;
+  return 0;
+}
+
+int cuFuncSetAttribute(void) { return 0; }
+
+int cuLaunchKernel(const char* function) {
+  fake_trace(function);
+  return 0;
+}

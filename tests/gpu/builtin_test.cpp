@@ -1,0 +1,175 @@
+// What the builtin backend promises beside right numbers. CTest runs this once for each tier.
+#include <cublas_lazy/compat.h>
+#include <cublas_lazy/cublas_lazy.h>
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "tests/api/device.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+constexpr cublasStatus_t success = CUBLAS_STATUS_SUCCESS;
+constexpr cublasOperation_t none = CUBLAS_OP_N;
+const float one = 1;
+const float zero = 0;
+
+class Builtin : public Device {
+ protected:
+  cublasStatus_t square(const float* value, float* result) {
+    return cublasSgemm(handle, none, none, 1, 1, 1, &one, value, 1, value, 1, &zero, result, 1);
+  }
+
+  template <class... Arguments>
+  static int driver(const char* name, Arguments... arguments) {
+    return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name))(
+        arguments...);
+  }
+};
+
+TEST_F(Builtin, LoadsNoLibraryOfTheToolkit) {
+  EXPECT_EQ(cublas_lazy_get_backend(), CUBLAS_LAZY_BACKEND_BUILTIN);
+  EXPECT_EQ(cublas_lazy_library_path(CUBLAS_LAZY_LIBRARY_RUNTIME), nullptr);
+  EXPECT_EQ(cublas_lazy_function_service("cudaMalloc"), CUBLAS_LAZY_SERVICE_BUILTIN);
+}
+
+TEST_F(Builtin, FirstCallsCanBeCapturedAndRunNothingUntilTheLaunch) {
+  constexpr int count = 100'000;
+  const double* ones = upload(std::vector<double>(count, 1));
+  double* results = upload(std::vector<double>(2, -1));
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  cublasSetStream(handle, stream);
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_EQ(cublasDdot(handle, count, ones, 1, ones, 1, results), success);
+  EXPECT_EQ(cublasDgemm(handle, none, CUBLAS_OP_T, 1, 1, 1, ones, results, 1, ones, 1, ones,
+                        results + 1, 1),
+            success);
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
+  double on_host = 0;
+  EXPECT_EQ(cublasDasum(handle, 1, ones, 1, &on_host), CUBLAS_STATUS_NOT_SUPPORTED);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  EXPECT_THAT(download(results, 2), Each(-1));
+  ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
+  for (int run = 0; run < 2; ++run) ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
+  EXPECT_THAT(download(results, 2), ElementsAre(count, 2 * count - 1));
+}
+
+TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
+  constexpr float finer_than_tf32 = 1 + 0x1p-20F;
+  float* numbers = upload(std::vector<float>{finer_than_tf32, 1, 0});
+  const auto product = [&](cublasComputeType_t compute) {
+    EXPECT_EQ(cublasGemmEx(handle, none, none, 1, 1, 1, &one, numbers, CUDA_R_32F, 1, numbers + 1,
+                           CUDA_R_32F, 1, &zero, numbers + 2, CUDA_R_32F, 1, compute,
+                           CUBLAS_GEMM_DEFAULT),
+              success);
+    return download(numbers + 2, 1)[0];
+  };
+  int major = 0;
+  cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
+  const bool has_tf32 = major >= 8 && std::string(std::getenv("CUBLAS_LAZY_TIER")) != "portable";
+  const float on_request = has_tf32 ? 1 : finer_than_tf32;
+  EXPECT_EQ(product(CUBLAS_COMPUTE_32F), finer_than_tf32);
+  EXPECT_EQ(product(CUBLAS_COMPUTE_32F_FAST_TF32), on_request);
+  cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH);
+  EXPECT_EQ(product(CUBLAS_COMPUTE_32F), on_request);
+  EXPECT_EQ(product(CUBLAS_COMPUTE_32F_PEDANTIC), finer_than_tf32);
+}
+
+TEST_F(Builtin, MoreMembersThanAGridHasRows) {
+  constexpr int count = 70'000;
+  const float* threes = upload(std::vector<float>(count, 3));
+  float* products = upload(std::vector<float>(count));
+  ASSERT_EQ(cublasSgemmStridedBatched(handle, none, none, 1, 1, 1, &one, threes, 1, 1, threes, 1, 0,
+                                      &zero, products, 1, 1, count),
+            success);
+  EXPECT_THAT(download(products, count), Each(9));
+}
+
+using BuiltinPast32Bits = Builtin;
+
+TEST_F(BuiltinPast32Bits, MatricesAndVectors) {
+  constexpr int side = 46'400;
+  constexpr int64_t count = int64_t{side} * side;
+  float* huge = nullptr;
+  if (cudaMalloc(reinterpret_cast<void**>(&huge), count * sizeof(float)) != cudaSuccess)
+    GTEST_SKIP() << "it takes 9 GB of GPU memory";
+  std::vector<float> marked(side, 1);
+  marked.back() = 2;
+  const float* x = upload(marked);
+  float* y = upload(marked);
+  const float row_sum = side + 1;
+  for (const cublasMath_t mode : {CUBLAS_DEFAULT_MATH, CUBLAS_TF32_TENSOR_OP_MATH}) {
+    cublasSetMathMode(handle, mode);
+    ASSERT_EQ(cudaMemset(huge, 0xff, count * sizeof(float)), cudaSuccess);
+    ASSERT_EQ(cublasSgemm(handle, none, CUBLAS_OP_T, side, side, 1, &one, x, side, x, side, &zero,
+                          huge, side),
+              success);
+    EXPECT_THAT(download(huge + count - 2, 2), ElementsAre(2, 4));
+    for (const cublasOperation_t op : {none, CUBLAS_OP_T}) {
+      ASSERT_EQ(
+          cublasSgemm(handle, op, none, side, 1, side, &one, huge, side, x, side, &zero, y, side),
+          success);
+      EXPECT_THAT(download(y + side - 2, 2), ElementsAre(row_sum + 2, 2 * (row_sum + 2)));
+    }
+  }
+  ASSERT_EQ(cublasSgemv(handle, none, side, side, &one, huge, side, x, 1, &one, y, 1), success);
+  EXPECT_EQ(download(y + side - 1, 1)[0], 4 * (row_sum + 2));
+  const float three = 3;
+  int64_t index = 0;
+  float sum = 0;
+  ASSERT_EQ(cublasSscal_64(handle, count, &three, huge, 1), success);
+  ASSERT_EQ(cublasIsamax_64(handle, count, huge, 1, &index), success);
+  ASSERT_EQ(cublasSasum_64(handle, count, huge, 1, &sum), success);
+  EXPECT_EQ(index, count);
+  EXPECT_FLOAT_EQ(sum, 3 * row_sum * row_sum);
+  EXPECT_EQ(cudaFree(huge), cudaSuccess);
+}
+
+TEST_F(Builtin, ANewThreadUsesThePrimaryContext) {
+  float* numbers = upload(std::vector<float>{3, 0});
+  void* primary = nullptr;
+  ASSERT_EQ(driver("cuDevicePrimaryCtxRetain", &primary, 0), 0);
+  std::thread([&] {
+    void* current = nullptr;
+    EXPECT_EQ(square(numbers, numbers + 1), success);
+    EXPECT_EQ(driver("cuCtxGetCurrent", &current), 0);
+    EXPECT_EQ(current, primary);
+  }).join();
+  EXPECT_EQ(download(numbers + 1, 1)[0], 9);
+}
+
+TEST_F(Builtin, ItWorksInAContextOfTheProgramsOwnAndAfterAReset) {
+  const auto compute = [&] {
+    float* numbers = nullptr;
+    float sum = 0;
+    ASSERT_EQ(cudaMallocManaged(reinterpret_cast<void**>(&numbers), 2 * sizeof(float)),
+              cudaSuccess);
+    numbers[0] = 3;
+    ASSERT_EQ(square(numbers, numbers + 1), success);
+    ASSERT_EQ(cublasSasum(handle, 2, numbers, 1, &sum), success);
+    EXPECT_EQ(sum, 12);
+  };
+  compute();
+  void* own = nullptr;
+  ASSERT_EQ(driver("cuCtxCreate_v2", &own, 0U, 0), 0);
+  compute();
+  ASSERT_EQ(driver("cuCtxDestroy_v2", own), 0);
+  compute();
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  compute();
+  // As another runtime in the process would.
+  ASSERT_EQ(driver("cuDevicePrimaryCtxReset", 0), 0);
+  compute();
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test

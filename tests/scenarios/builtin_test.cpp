@@ -1,0 +1,211 @@
+// When the builtin backend is used, and which kernels it gives to which driver and card.
+#include <cublas_lazy/cublas_lazy.h>
+
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "loader/text.hpp"
+#include "tests/support/node.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using nlohmann::json;
+
+const fs::path builtin_sources = fs::path(CUBLAS_LAZY_SOURCE) / "src/builtin";
+
+class WithOnlyADriver : public Node {
+ protected:
+  WithOnlyADriver() {
+    fs::create_directory(scratch / "empty");
+    search({scratch / "empty"});
+  }
+
+  std::vector<std::string> launches() const {
+    std::vector<std::string> names;
+    for (const std::string& line : lines_of(read_file(scratch / "trace"))) {
+      std::string_view event = std::string_view(line).substr(0, line.find(' '));
+      if (consume(event, "launch:"))
+        names.emplace_back(event.substr(starts_with(event, "cublas_lazy_") ? 12 : 0));
+    }
+    return names;
+  }
+
+  json doctor() { return json::parse(run(built("cublas-lazy"), {"doctor", "--json"}).out); }
+};
+
+TEST_F(WithOnlyADriver, TheProgramComputesAndSaysSoOnce) {
+  const Outcome outcome =
+      probe({"malloc", "create", "product:0", "backend", "service:cublasSgemm"});
+  EXPECT_THAT(outcome.values(),
+              ElementsAre("0", "0", "0", "1 2", std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN)));
+  EXPECT_THAT(
+      lines_of(outcome.err),
+      ElementsAre(HasSubstr("using the builtin kernels and runtime, because no cuBLAS was found")));
+  const json report = doctor();
+  EXPECT_EQ(report["backend"], "builtin");
+  EXPECT_EQ(report["runtime"]["backend"], "builtin");
+  EXPECT_EQ(report["gpus"][0]["builtin_tier"], "tensor");
+}
+
+TEST_F(WithOnlyADriver, OnlyTheKernelsThatACallNeedsAreCompiled) {
+  probe({"create"});
+  EXPECT_THAT(traced("cuModuleLoadDataEx"), IsEmpty());
+  probe({"create", "product:0", "product:0", "product:2"});
+  EXPECT_THAT(traced("cuModuleLoadDataEx"), SizeIs(2));
+  EXPECT_THAT(launches(), SizeIs(3));
+}
+
+TEST_F(WithOnlyADriver, TheTierFollowsTheCardTheDriverAndTheSetting) {
+  const std::tuple<int, const char*, const char*, const char*> nodes[] = {
+      {10010, "3.5", "auto", "portable_gemm_f64"},
+      {13000, "7.5", "auto", "portable_gemm_f64"},
+      {11000, "8.0", "auto", "tensor_gemm_f64_nn"},
+      {11070, "9.0", "auto", "tensor_gemm_f64_nn"},
+      {11080, "9.0", "auto", "hopper_gemm_f64_nn"},
+      {13000, "12.0", "auto", "hopper_gemm_f64_nn"},
+      {13000, "9.0", " Tensor", "tensor_gemm_f64_nn"},
+      {13000, "9.0", "portable", "portable_gemm_f64"},
+      {13000, "6.1", "hopper", "portable_gemm_f64"}};
+  for (const auto& [driver, gpu, setting, kernel] : nodes) {
+    set_driver(driver, gpu);
+    environment["CUBLAS_LAZY_TIER"] = setting;
+    const Outcome outcome = probe({"create", "product:1"});
+    EXPECT_THAT(launches(), ElementsAre(kernel)) << driver << " " << gpu << outcome.err;
+  }
+}
+
+TEST_F(WithOnlyADriver, EachDeviceGetsItsOwnKernels) {
+  set_driver(13000, "6.1,8.6,3.0");
+  const Outcome outcome =
+      probe({"create", "product:2", "device:1", "product:2", "device:2", "product:2"});
+  EXPECT_THAT(launches(), ElementsAre("portable_gemm_f16", "tensor_gemm_f16_nn"));
+  EXPECT_EQ(outcome.values().back(), "8");
+  EXPECT_THAT(outcome.err, HasSubstr("the builtin backend leaves out"));
+}
+
+TEST_F(WithOnlyADriver, ACardOrADriverThatIsTooOldIsNamed) {
+  set_driver(10020, "3.0");
+  EXPECT_THAT(probe({"reason"})["reason"], HasSubstr("needs capability 3.5"));
+  set_driver(10000, "7.0");
+  EXPECT_THAT(probe({"reason"})["reason"], HasSubstr("needs a driver for CUDA 10.1"));
+}
+
+TEST_F(WithOnlyADriver, ACompileFailureGivesTheDriversLog) {
+  environment["FAKE_COMPILER_LOG"] = "ptxas fatal: out of registers";
+  const Outcome outcome = probe({"create", "product:0"});
+  EXPECT_EQ(outcome["product"], "13");
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("could not compile"), HasSubstr("ptxas fatal: out of registers")));
+}
+
+TEST_F(WithOnlyADriver, AFullGpuIsAnAllocationFailure) {
+  environment["FAKE_FREE_MIB"] = "0";
+  EXPECT_THAT(probe({"create", "malloc", "last_error"}).values(), ElementsAre("3", "2", "2"));
+}
+
+TEST_F(WithOnlyADriver, WhatItLacksIsRefusedByName) {
+  const Outcome outcome = probe({"lt_layout", "choose_device"});
+  EXPECT_THAT(outcome.values(), ElementsAre("15", "801 -1"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("cudaChooseDevice is unavailable: the builtin backend does not have it"));
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtMatmul";
+  EXPECT_THAT(probe({"malloc", "create"}).values(), ElementsAre("801", "1"));
+}
+
+TEST_F(WithOnlyADriver, AQuestionAboutVersionsDoesNotStartCuda) {
+  add_nvml();
+  EXPECT_EQ(probe({"version", "runtime_version", "fork", "create"})["create"], "0");
+}
+
+TEST_F(WithOnlyADriver, TheCpuStillStepsInIfTheDriverFailsLater) {
+  add_nvml();
+  environment["CUBLAS_LAZY_BACKEND"] = "builtin,cpu";
+  environment["FAKE_INIT_STATUS"] = "999";
+  EXPECT_EQ(probe({"version", "lt_layout", "create", "backend"})["backend"], "1 3");
+}
+
+TEST_F(WithOnlyADriver, AProgramsOwnKernelIsLaunched) {
+  if (!fs::exists(built("whole_program_shared"))) GTEST_SKIP() << "no nvcc matches these headers";
+  EXPECT_EQ(probe({"launch", "launch"}, built("whole_program_shared"))["launch"], "ok");
+  EXPECT_THAT(launches(), ElementsAre("_Z3addPff", "_Z3addPff"));
+  EXPECT_THAT(traced("cuModuleLoadDataEx"), SizeIs(1));
+}
+
+using WithAToolkit = WithOnlyADriver;
+
+TEST_F(WithAToolkit, ThatHasNoCodeForTheCardTheBuiltinKernelsComeAtOnce) {
+  search({fake_kit("11.2")});
+  set_driver(12000, "9.0");
+  const Outcome outcome = probe({"malloc", "create", "product:0"});
+  EXPECT_THAT(outcome.values(), Each("0"));
+  EXPECT_THAT(lines_of(outcome.err),
+              ElementsAre(AllOf(HasSubstr("using the builtin kernels, because"),
+                                HasSubstr("no native code"))));
+  EXPECT_THAT(libraries_loaded(), ElementsAre(StartsWith("libcudart")));
+
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
+  EXPECT_THAT(lines_of(probe({"create"}).err), ElementsAre(HasSubstr("may wait minutes")));
+  EXPECT_THAT(traced("cublasCreate_v2"), SizeIs(1));
+}
+
+TEST_F(WithAToolkit, TheOrderOfTheBackendsDecides) {
+  search({fake_kit("12.4")});
+  environment["CUBLAS_LAZY_BACKEND"] = "builtin,vendor";
+  const Outcome outcome = probe({"create", "malloc", "backend"});
+  EXPECT_EQ(outcome["backend"], "1 2");
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(libraries_loaded(), IsEmpty());
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtMatmul";
+  EXPECT_EQ(probe({"backend"})["backend"], "1 1");
+}
+
+TEST_F(WithAToolkit, ThatLoadsLaterChangesNothing) {
+  environment.erase("CUBLAS_LAZY_PATH");
+  environment["CUBLAS_LAZY_VERSION"] = "12.4.77";
+  const std::string library = fake_kit("unique") / "libcublas.so.12";
+  const Outcome outcome =
+      probe({"create", "load:" + (fake_kit("unique") / "libcublasLt.so.12").string(),
+             "load:" + library, "backend"});
+  EXPECT_THAT(outcome.values(), ElementsAre("0", "0", "0", "1 2"));
+}
+
+TEST_F(WithAToolkit, WhosePtxasIsOfAnotherReleaseOurKernelsAreUnaffected) {
+  for (const auto& [name, release] : {std::pair("nvcc", "12.4"), std::pair("ptxas", "12.0")}) {
+    const fs::path tool =
+        write_file(scratch / "bin" / name,
+                   concat("#!/bin/sh\necho 'release ", release, ", V", release, ".1'\n"));
+    fs::permissions(tool, fs::perms::owner_all);
+  }
+  environment["PATH"] = scratch / "bin";
+  EXPECT_THAT(doctor()["warnings"].dump(), AllOf(HasSubstr("ptxas 12.0"), HasSubstr("nvcc 12.4"),
+                                                 HasSubstr("unresolved externs")));
+  EXPECT_EQ(probe({"create", "product:0"})["product"], "0");
+  size_t kernels = 0;
+  for (const fs::path& file : fs::directory_iterator(builtin_sources / "generated")) {
+    EXPECT_THAT(read_file(file), Not(HasSubstr(".extern .func"))) << file;
+    ++kernels;
+  }
+  EXPECT_GT(kernels, 40U);
+}
+
+// NVIDIA's runtime looks up every function of its driver by name.
+TEST(BuiltinSources, CallOnlyWhatTheDriverOf10_1Has) {
+  const std::string runtime =
+      read_file(fs::path(CUBLAS_LAZY_TEST_KITS) / "10.1/lib/libcudart.so.10.1");
+  if (runtime.empty()) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
+  const std::regex call(R"((\bDRIVER\(\s*|FORWARD\(\w+, )(cu\w+))");
+  size_t calls = 0;
+  for (const fs::path& file : fs::recursive_directory_iterator(builtin_sources)) {
+    if (file.extension() != ".cpp" && file.extension() != ".hpp") continue;
+    const std::string text = read_file(file);
+    for (std::sregex_iterator match(text.begin(), text.end(), call), end; match != end;
+         ++match, ++calls) {
+      EXPECT_NE(runtime.find((*match)[2].str() + '\0'), std::string::npos) << (*match)[2];
+    }
+  }
+  EXPECT_GT(calls, 90U);
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test
