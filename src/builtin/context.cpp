@@ -19,6 +19,7 @@ struct Marked {
 struct Contexts {
   std::mutex mutex;
   std::map<void*, Marked> lives;
+  std::map<int, void*> retained;
 };
 
 Published<Contexts> published;
@@ -33,11 +34,8 @@ uint64_t allocation_number(void* memory) {
   return DRIVER(cuPointerGetAttribute, &number, buffer_id, memory) == 0 ? number + 1 : 0;
 }
 
-/// It is never released, since memory and modules in it may be in use until the process ends.
 void* enter_primary(int device) {
-  void* context = nullptr;
-  const OutsideCapture outside;
-  check(DRIVER(cuDevicePrimaryCtxRetain, &context, device), "the driver gave no context");
+  void* context = primary_context(device);
   check(DRIVER(cuCtxSetCurrent, context), "the context could not be made current");
   return context;
 }
@@ -49,6 +47,22 @@ int device_handle(int ordinal) {
   check(DRIVER(cuInit, 0U), "the driver does not start");
   check(DRIVER(cuDeviceGet, &device, ordinal), "no device has this number");
   return device;
+}
+
+void* primary_context(int device) {
+  Contexts& all = contexts();
+  unsigned flags = 0;
+  int is_active = 0;
+  if (DRIVER(cuDevicePrimaryCtxGetState, device, &flags, &is_active) == 0 && is_active != 0) {
+    const std::lock_guard lock(all.mutex);
+    if (void* known = all.retained[device]) return known;
+  }
+  // It is never released, since memory and modules in it may be in use until the process ends.
+  void* context = nullptr;
+  const OutsideCapture outside;
+  check(DRIVER(cuDevicePrimaryCtxRetain, &context, device), "the driver gave no context");
+  const std::lock_guard lock(all.mutex);
+  return all.retained[device] = context;
 }
 
 int current_device() {

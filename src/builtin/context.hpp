@@ -9,6 +9,9 @@ namespace cublas_lazy::builtin {
 /// The driver's handle for a device's number. Throws a DriverError if there is no such device.
 int device_handle(int ordinal);
 
+/// Starts it if need be.
+void* primary_context(int device);
+
 /// The number of the current context's device; 0 if there is no context. Makes none.
 int current_device();
 

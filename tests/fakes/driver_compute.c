@@ -80,6 +80,8 @@ int cuModuleGetFunction(const char** function, const char* module, const char* n
   return 0;
 }
 
+int cuModuleGetGlobal_v2(void) { return 0; }
+
 int cuFuncSetAttribute(void) { return 0; }
 
 int cuLaunchKernel(const char* function) {

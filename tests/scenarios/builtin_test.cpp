@@ -189,18 +189,20 @@ TEST_F(WithAToolkit, WhosePtxasIsOfAnotherReleaseOurKernelsAreUnaffected) {
   EXPECT_GT(kernels, 40U);
 }
 
-// NVIDIA's runtime looks up every function of its driver by name.
+// NVIDIA's runtime looks up its driver's functions by name, all but a few very old ones.
 TEST(BuiltinSources, CallOnlyWhatTheDriverOf10_1Has) {
   const std::string runtime =
       read_file(fs::path(CUBLAS_LAZY_TEST_KITS) / "10.1/lib/libcudart.so.10.1");
   if (runtime.empty()) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
   const std::regex call(R"((\bDRIVER\(\s*|FORWARD\(\w+, )(cu\w+))");
+  const char* since_cuda_4[] = {"cuModuleLoadDataEx", "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"};
   size_t calls = 0;
   for (const fs::path& file : fs::recursive_directory_iterator(builtin_sources)) {
     if (file.extension() != ".cpp" && file.extension() != ".hpp") continue;
     const std::string text = read_file(file);
     for (std::sregex_iterator match(text.begin(), text.end(), call), end; match != end;
          ++match, ++calls) {
+      if (contains(since_cuda_4, (*match)[2].str())) continue;
       EXPECT_NE(runtime.find((*match)[2].str() + '\0'), std::string::npos) << (*match)[2];
     }
   }

@@ -64,6 +64,9 @@ TEST_F(Tool, DoctorGivesTheAnswerFirstAndThenEveryVerdict) {
 TEST_F(Tool, DoctorSaysWhatToInstallWhenNothingFits) {
   search({fake_kit("13.0")});
   set_driver(13000, "6.1");
+  EXPECT_THAT(tool({"doctor"}).out, AllOf(StartsWith("Ready on the GPU: the builtin kernels"),
+                                          HasSubstr("pip install nvidia-cublas-cu12")));
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   const Outcome outcome = tool({"doctor"});
   EXPECT_EQ(outcome.exit_code, 1);
   EXPECT_THAT(outcome.out,

@@ -20,6 +20,7 @@ TEST_F(Driver, AnOldOneGetsTheKitThatItCanRun) {
 }
 
 TEST_F(Driver, TooOldForEveryKit) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   set_driver(10020, "7.0");
   const Outcome outcome = probe({"malloc", "create"});
   EXPECT_THAT(outcome.values(), ElementsAre("35", "1"));

@@ -24,6 +24,7 @@ class Finding : public Node {
 };
 
 TEST_F(Finding, WheelsInTheActiveVirtualEnvironment) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   const fs::path folder = install_wheels(scratch / "venv/lib/python3.12/site-packages");
   EXPECT_EQ(probe({"create"})["create"], "1");
   environment["VIRTUAL_ENV"] = scratch / "venv";
@@ -82,6 +83,7 @@ TEST_F(Finding, StubsOnTheLoaderPathAreNamedWithoutAskingForALog) {
 }
 
 TEST_F(Finding, NeverTheWorkingDirectory) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   working_folder = install_fake("unique", scratch / "downloads");
   install_fake("unique", working_folder / "lib");
   environment["LD_LIBRARY_PATH"] += "::.:lib:/proc/self/cwd";
@@ -121,6 +123,7 @@ TEST_F(Finding, ASetuidProgramTakesNothingFromItsEnvironment) {
 using ExplicitPath = Node;
 
 TEST_F(ExplicitPath, IsTakenInItsOrderAndIsAllThatIsSearched) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   search({fake_kit("11.8").parent_path(), fake_kit("13.0")});
   EXPECT_THAT(probe({"version", "library_version:2"}).values(), ElementsAre("11.11.3", "110800"));
   environment["CUDA_HOME"] = fake_kit("13.0");
@@ -152,6 +155,7 @@ TEST_F(ExplicitPath, IsReadAsPeopleTypeIt) {
 }
 
 TEST_F(ExplicitPath, ThatLeadsBackToUsIsRefused) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   const fs::path ours = build_folder() / "lib/libcublas_lazy_shared.so";
   fs::create_directory(scratch / "alias");
   fs::create_symlink(ours, scratch / "alias/libcublas.so.13");
@@ -222,6 +226,7 @@ TEST_F(BadFiles, AStubDriverCopiedElsewhereIsClosedAgain) {
 }
 
 TEST_F(BadFiles, ARenamedFileIsJudgedByItsContents) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   copy_to(fake_kit("11.8") / "libcublas.so", scratch / "renamed/libcublas.so.12.4.5.8");
   copy_to(fake_kit("11.8") / "libcublasLt.so", scratch / "renamed/libcublasLt.so.12");
   search({scratch / "renamed"});

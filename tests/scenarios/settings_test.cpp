@@ -32,6 +32,7 @@ TEST_F(Variables, VersionIsCheckedAgainOnceTheLibraryTellsItsOwn) {
 }
 
 TEST_F(Variables, WhatALibraryToldIsRememberedWhenTheHostLoadsAnother) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   copy_to(fake_kit("12.4") / "libcublas.so", scratch / "bare/libcublas.so.12");
   copy_to(fake_kit("12.4") / "libcublasLt.so", scratch / "bare/libcublasLt.so.12");
   search({scratch / "bare", fake_kit("12.4") / "libcudart.so"});
@@ -71,10 +72,8 @@ TEST_F(Variables, DisableTreatsAFunctionAsMissing) {
 TEST_F(Variables, AKitWithoutNativeCodeIsUsedOnlyInStrictMode) {
   search({fake_kit("11.2")});
   set_driver(13000, "9.0");
-  const Outcome refused = probe({"create"});
-  EXPECT_EQ(refused["create"], "1");
-  EXPECT_THAT(refused.err, HasSubstr("CUBLAS_LAZY_BACKEND=vendor to wait"));
-  EXPECT_THAT(libraries_loaded(), IsEmpty());
+  EXPECT_THAT(probe({"report"})["report"], HasSubstr("CUBLAS_LAZY_BACKEND=vendor to wait"));
+  EXPECT_THAT(libraries_loaded(), ElementsAre(StartsWith("libcudart")));
   environment["CUBLAS_LAZY_BACKEND"] = "Vendor";
   const Outcome strict = probe({"create"});
   EXPECT_EQ(strict["create"], "0");

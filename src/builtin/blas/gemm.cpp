@@ -18,9 +18,11 @@ Storage storage_of(cudaDataType type) {
 }
 
 GemmMatrix matrix_of(const frontend::Operand& operand, bool runs_along_k) {
+  const bool is_complex =
+      operand.type == CUDA_C_8I || operand.type == CUDA_C_32F || operand.type == CUDA_C_64F;
   require(
-      reinterpret_cast<uintptr_t>(operand.data) % std::min<size_t>(size_of(operand.type), 4) == 0 ||
-          operand.type == CUDA_C_8I,
+      reinterpret_cast<uintptr_t>(operand.data) % (size_of(operand.type) / (is_complex ? 2 : 1)) ==
+          0,
       CUBLAS_STATUS_INVALID_VALUE, "a matrix is not aligned to its elements");
   return {const_cast<void*>(operand.data), operand.leading_dimension, operand.batch_stride,
           runs_along_k, operand.operation == CUBLAS_OP_C};

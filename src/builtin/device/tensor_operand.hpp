@@ -21,7 +21,8 @@ class TensorOperand {
                        Index first_line, int lines)
       : pitch_(matrix.leading_dimension * size), lines_(lines) {
     next_ = reinterpret_cast<const char*>(matrix_of<Input>(arguments, matrix, batch)) +
-            first_line * (runs_along_k ? pitch_ : size) + own_row() * pitch_ + own_chunk() * 16;
+            first_line * (runs_along_k ? pitch_ : size) + own_row() * pitch_ +
+            Index{own_chunk()} * 16;
     is_aligned_ = is_aligned<16>(next_, pitch_);
   }
 

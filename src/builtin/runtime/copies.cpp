@@ -46,13 +46,10 @@ int queue_peer_copy(void* to, int to_device, const void* from, int from_device, 
 
 /// It comes after the work of both devices, and before what follows on either.
 int peer_copy(void* to, int to_device, const void* from, int from_device, size_t size) {
-  std::array<void*, 2> contexts{};
   enter_context();
-  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[0], device_handle(to_device)),
-        "the driver gave no context");
-  check(DRIVER(cuDevicePrimaryCtxRetain, &contexts[1], device_handle(from_device)),
-        "the driver gave no context");
-  return size == 0 ? 0 : DRIVER(cuMemcpyPeer, to, contexts[0], from, contexts[1], size);
+  void* to_context = primary_context(device_handle(to_device));
+  void* from_context = primary_context(device_handle(from_device));
+  return size == 0 ? 0 : DRIVER(cuMemcpyPeer, to, to_context, from, from_context, size);
 }
 
 char* part_of_variable(const void* symbol, size_t offset, size_t size) {

@@ -71,11 +71,8 @@ int can_access_peer(int* answer, int ordinal, int peer) {
 }
 
 void* context_of_peer(int ordinal) {
-  void* context = nullptr;
   enter_context();
-  check(DRIVER(cuDevicePrimaryCtxRetain, &context, device_handle(ordinal)),
-        "the driver gave no context");
-  return context;
+  return primary_context(device_handle(ordinal));
 }
 
 int enable_peer(int peer, unsigned flags) {
