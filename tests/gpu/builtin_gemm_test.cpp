@@ -1,5 +1,6 @@
 // The builtin GEMM on random real numbers, beside NVIDIA's and a float64 reference. CTest runs this
-// once for each tier. BUILTIN_CASES sets the number of cases for each type.
+// once for each tier. BUILTIN_CASES sets the number of cases for each type. BUILTIN_ALONE leaves
+// cuBLAS out, whose own kernels fault under racecheck.
 #include <cublas_lazy/cublas_lazy.h>
 #include <dlfcn.h>
 
@@ -130,6 +131,7 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
     Device::SetUp();
     if (handle == nullptr) return;
     ASSERT_EQ(cublas_lazy_get_backend(), CUBLAS_LAZY_BACKEND_BUILTIN);
+    if (std::getenv("BUILTIN_ALONE") != nullptr) return;
     static void* cublas = dlopen(CUBLAS_LAZY_OWN_CUBLAS, RTLD_NOW);
     if (cublas == nullptr) GTEST_SKIP() << "no cuBLAS to compare with: " << CUBLAS_LAZY_OWN_CUBLAS;
     if (their_handle == nullptr) {
@@ -226,7 +228,8 @@ bool BuiltinGemm::check_one_case() {
   EXPECT_TRUE(c.take() == bytes);
 
   // cuBLAS can read A and B when alpha is 0, and takes int8 in few layouts.
-  const bool has_theirs = alpha != Number() && (types.input != CUDA_R_8I || suits_int8) &&
+  const bool has_theirs = their_gemm != nullptr && alpha != Number() &&
+                          (types.input != CUDA_R_8I || suits_int8) &&
                           strided(their_gemm, their_handle) == CUBLAS_STATUS_SUCCESS;
   const std::vector<Number> ours = decode(bytes, types.output);
   const std::vector<Number> theirs = has_theirs ? decode(c.take(), types.output) : ours;
@@ -261,7 +264,7 @@ TEST_P(BuiltinGemm, AgreesWithCublasAndFloat64) {
   int beside_cublas = 0;
   for (int round = 0; round < cases && !HasFailure(); ++round)
     beside_cublas += check_one_case() ? 1 : 0;
-  EXPECT_GE(beside_cublas, cases / 20);
+  EXPECT_GE(beside_cublas, their_gemm != nullptr ? cases / 20 : 0);
   std::printf("%s: %d cases, %d of them beside cuBLAS\n", GetParam().name, cases, beside_cublas);
 }
 

@@ -19,12 +19,6 @@ DEVICE void start_copy(SharedAddress to, const void* from) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
 }
 
-/// The same, reading only the first `count` bytes and making the rest zero.
-DEVICE void start_copy(SharedAddress to, const void* from, int count) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(count)
-               : "memory");
-}
-
 DEVICE void end_group_of_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
 template <int groups_left>

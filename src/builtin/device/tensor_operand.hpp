@@ -99,8 +99,9 @@ class TensorOperand {
       const int count = is_inside ? lesser(bytes_left, 16) : 0;
       const char* from = next_ + pitch_ * pass * rows_in_a_pass;
       char* chunk = to + Index{pass} * threads * 16;
-      if (is_aligned_ && is_inside) {
-        start_copy(shared_address(chunk), from, count);
+      // A partial asynchronous copy at the end of an allocation trips compute-sanitizer.
+      if (is_aligned_ && count == 16) {
+        start_copy(shared_address(chunk), from);
         continue;
       }
 #pragma unroll
