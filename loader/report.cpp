@@ -123,7 +123,8 @@ std::vector<std::string> advice_for(const Report& report) {
   }
   if (!report.is_available() && !report.facts.caller.keeps_own_runtime &&
       !contains(settings.backends, Backend::cpu)) {
-    advice.emplace_back("To compute on the CPU instead, set CUBLAS_LAZY_BACKEND=vendor,cpu");
+    advice.emplace_back(
+        "To compute on the CPU instead, set CUBLAS_LAZY_BACKEND=vendor,builtin,cpu");
   }
   if (!tool_mismatches(report).empty()) {
     advice.emplace_back("To compile kernels here, put the bin folder of one toolkit first on PATH");
