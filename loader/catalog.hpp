@@ -50,8 +50,8 @@ struct Route {
   uint16_t needs = no_function;  ///< What it is built from.
 };
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of the generated
-// rows.
+// The order of the fields is that of the generated rows.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct Function {
   std::string_view name;
   Library library;

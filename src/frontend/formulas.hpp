@@ -113,7 +113,7 @@ CUBLAS_LAZY_SHARED Partial partial_of(const Reduction& problem, Index position) 
     return partial;
   }
   // Extremes are compared in the elements' own precision, and NaN is never one.
-  const double magnitude = static_cast<typename Parts<Number>::Real>(real + imaginary);
+  const double magnitude{static_cast<typename Parts<Number>::Real>(real + imaginary)};
   return {{magnitude, 0, 0}, __builtin_isnan(magnitude) != 0 ? 0 : position + 1};
 }
 

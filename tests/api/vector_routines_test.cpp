@@ -163,6 +163,12 @@ TYPED_TEST(VectorRoutines, Reductions) {
   }
 }
 
+Number element_after(cublasOperation_t op, const Numbers& matrix, int ld, int row, int column) {
+  if (op != CUBLAS_OP_N) std::swap(row, column);
+  const Number element = matrix[static_cast<size_t>(row) + static_cast<size_t>(column) * ld];
+  return op == CUBLAS_OP_C ? std::conj(element) : element;
+}
+
 TYPED_TEST(VectorRoutines, Gemv) {
   for (int round = 0; round < 30; ++round) {
     const auto op = static_cast<cublasOperation_t>(round % 3);
@@ -179,11 +185,7 @@ TYPED_TEST(VectorRoutines, Gemv) {
               success);
     for (int i = 0; i < y.count; ++i) {
       Number sum;
-      for (int j = 0; j < x.count; ++j) {
-        const Number element =
-            a[static_cast<size_t>(op == CUBLAS_OP_N ? i + j * lda : j + i * lda)];
-        sum += (op == CUBLAS_OP_C ? std::conj(element) : element) * x[j];
-      }
+      for (int j = 0; j < x.count; ++j) sum += element_after(op, a, lda, i, j) * x[j];
       y[i] = alpha * sum + (beta == Number() ? 0 : beta * y[i]);
     }
     ASSERT_TRUE(this->read(its_y, y.memory.size()) == y.memory) << "round " << round;

@@ -96,8 +96,8 @@ void release_scratch(cublasHandle_t handle) {
   const std::lock_guard lock(all->mutex);
   for (auto [entry, end] = all->by_handle.equal_range(handle); entry != end; ++entry) {
     const OutsideCapture outside;
-    if (const Revisit alive(entry->second.life); alive)
-      DRIVER(cuMemFree_v2, entry->second.partials);
+    const Scratch& scratch = entry->second;
+    if (const Revisit alive(scratch.life); alive) DRIVER(cuMemFree_v2, scratch.partials);
   }
   all->by_handle.erase(handle);
 }
