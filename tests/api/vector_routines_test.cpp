@@ -208,15 +208,11 @@ TYPED_TEST(VectorRoutines, Geam) {
     ASSERT_EQ(TypeParam::geam(this->handle, op_a, op_b, m, n, scalars, its_a, ld, scalars + 1,
                               this->on_device(b), ld, its_c, ld),
               success);
-    const auto at = [](const Numbers& matrix, cublasOperation_t op, size_t i, size_t j) {
-      return op == CUBLAS_OP_N   ? matrix[i + j * ld]
-             : op == CUBLAS_OP_T ? matrix[j + i * ld]
-                                 : std::conj(matrix[j + i * ld]);
-    };
-    for (size_t j = 0; j < static_cast<size_t>(n); ++j) {
-      for (size_t i = 0; i < static_cast<size_t>(m); ++i) {
-        c[i + j * ld] =
-            alpha * at(a, op_a, i, j) + (beta == Number() ? 0 : beta * at(b, op_b, i, j));
+    for (int j = 0; j < n; ++j) {
+      for (int i = 0; i < m; ++i) {
+        c[static_cast<size_t>(i) + static_cast<size_t>(j) * ld] =
+            alpha * element_after(op_a, a, ld, i, j) +
+            (beta == Number() ? 0 : beta * element_after(op_b, b, ld, i, j));
       }
     }
     ASSERT_TRUE(this->read(its_c, c.size()) == c) << "round " << round;
