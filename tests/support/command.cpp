@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "loader/text.hpp"
@@ -50,6 +51,9 @@ Outcome Command::run() const {
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<std::string> assignments;
   for (const auto& [name, value] : environment) assignments.push_back(concat(name, "=", value));
+  const char* asan_options = std::getenv("ASAN_OPTIONS");
+  if (asan_options != nullptr && environment.count("ASAN_OPTIONS") == 0)
+    assignments.push_back(concat("ASAN_OPTIONS=", asan_options));
   const std::vector<char*> argv = pointers_to(words);
   const std::vector<char*> envp = pointers_to(assignments);
 
