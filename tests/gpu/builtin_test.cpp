@@ -75,7 +75,8 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   };
   int major = 0;
   cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
-  const bool has_tf32 = major >= 8 && std::string(std::getenv("CUBLAS_LAZY_TIER")) != "portable";
+  const char* tier = std::getenv("CUBLAS_LAZY_TIER");
+  const bool has_tf32 = major >= 8 && (tier == nullptr || std::string(tier) != "portable");
   const float on_request = has_tf32 ? 1 : finer_than_tf32;
   EXPECT_EQ(product(CUBLAS_COMPUTE_32F), finer_than_tf32);
   EXPECT_EQ(product(CUBLAS_COMPUTE_32F_FAST_TF32), on_request);
