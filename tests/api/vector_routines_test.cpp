@@ -165,7 +165,7 @@ TYPED_TEST(VectorRoutines, Reductions) {
 
 Number element_after(cublasOperation_t op, const Numbers& matrix, int ld, int row, int column) {
   if (op != CUBLAS_OP_N) std::swap(row, column);
-  const Number element = matrix[static_cast<size_t>(row) + static_cast<size_t>(column) * ld];
+  const Number element = matrix[static_cast<size_t>(row + int64_t{column} * ld)];
   return op == CUBLAS_OP_C ? std::conj(element) : element;
 }
 
