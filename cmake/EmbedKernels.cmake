@@ -1,26 +1,19 @@
-# A script that writes each PTX file of FOLDER to OUTPUT as a row of C++: its name, and its text as a
-# DEFLATE stream.
+# A script that writes each PTX file of FOLDER to OUTPUT as a row of C++: its name, and its text as an
+# xz file.
 file(GLOB kernels "${FOLDER}/*.ptx")
 file(WRITE "${OUTPUT}.new" "")
 foreach(kernel IN LISTS kernels)
-  file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.gz" PATHS "${kernel}" FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
-  file(READ "${OUTPUT}.gz" header LIMIT 4 HEX)
-  if(NOT header STREQUAL "1f8b0800")
-    message(FATAL_ERROR "This CMake writes a gzip header of an unknown length: ${header}")
-  endif()
-  # Gzip puts 10 bytes before the stream and 8 after it.
-  file(SIZE "${OUTPUT}.gz" size)
-  math(EXPR end "${size} - 8")
-  math(EXPR length "${end} - 10")
+  file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.xz" PATHS "${kernel}" FORMAT raw COMPRESSION XZ COMPRESSION_LEVEL 6)
+  file(SIZE "${OUTPUT}.xz" size)
   get_filename_component(name "${kernel}" NAME_WE)
   set(row "{\"${name}\", {")
   # In pieces, since MSVC limits the length of one literal.
-  foreach(offset RANGE 10 ${end} 2000)
-    file(READ "${OUTPUT}.gz" piece OFFSET ${offset} LIMIT 2000 HEX)
+  foreach(offset RANGE 0 ${size} 2000)
+    file(READ "${OUTPUT}.xz" piece OFFSET ${offset} LIMIT 2000 HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" piece "${piece}")
     string(APPEND row "\n\"${piece}\"")
   endforeach()
-  file(APPEND "${OUTPUT}.new" "${row}, ${length}}},\n")
+  file(APPEND "${OUTPUT}.new" "${row}, ${size}}},\n")
 endforeach()
-file(REMOVE "${OUTPUT}.gz")
+file(REMOVE "${OUTPUT}.xz")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")

@@ -3,9 +3,9 @@ set(planner_sources builtin/blas/gemm_estimate.cpp builtin/blas/gemm_kernel.cpp 
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 target_sources(cublas_lazy_core PRIVATE ${planner_sources} "${embedded_kernels}"
     builtin/context.cpp builtin/driver.cpp builtin/transfer.cpp
-    builtin/blas/embedded_ptx.cpp builtin/blas/engine.cpp builtin/blas/gemm.cpp
-    builtin/blas/gemm_launches.cpp builtin/blas/inflate.cpp builtin/blas/kernels.cpp
-    builtin/blas/reduce.cpp builtin/blas/tensor_map.cpp builtin/blas/workspace.cpp
+    builtin/blas/early_start.cpp builtin/blas/embedded_ptx.cpp builtin/blas/engine.cpp builtin/blas/gemm.cpp
+    builtin/blas/gemm_launches.cpp builtin/blas/kernels.cpp
+    builtin/blas/reduce.cpp builtin/blas/tensor_map.cpp builtin/blas/workspace.cpp builtin/blas/xz.cpp
     builtin/runtime/allocation.cpp builtin/runtime/copies.cpp builtin/runtime/devices.cpp
     builtin/runtime/graphs.cpp builtin/runtime/launch.cpp builtin/runtime/modules.cpp
     builtin/runtime/properties.cpp builtin/runtime/streams.cpp)

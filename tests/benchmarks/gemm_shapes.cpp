@@ -53,7 +53,8 @@ constexpr Shape standard_shapes[] = {
     {"batch", 512, 512, 512, 4}};
 
 std::vector<const Precision*> timed_types(bool has_rare_types) {
-  const std::string_view common[] = {"f32", "tf32", "f16", "bf16", "f64", "c32", "c64", "int8"};
+  const std::string_view common[] = {"f32", "tf32",         "f16", "bf16", "f64",
+                                     "c32", "complex_tf32", "c64", "int8"};
   const std::string_view rare[] = {"int8_to_f32", "complex_int8"};
   std::vector<const Precision*> types;
   for (const Precision& precision : precisions) {
@@ -68,7 +69,8 @@ double most_terms(const Types& types) {
   const bool is_fast = types.input == CUDA_R_16F || types.input == CUDA_R_16BF ||
                        types.compute == CUBLAS_COMPUTE_32I ||
                        types.compute == CUBLAS_COMPUTE_32F_FAST_TF32;
-  if (is_fast) return 4e11 / static_cast<double>(element_size(types.input));
+  if (is_fast)
+    return (is_complex(types.input) ? 2e11 : 4e11) / static_cast<double>(element_size(types.input));
   return is_complex(types.input) ? 6e9 : 2.5e10;
 }
 
@@ -80,6 +82,14 @@ int random_size(std::mt19937& random, double least, double most, int multiple) {
   return size / unit * unit;
 }
 
+Shape small_shape(std::mt19937& random, const Types& /*types*/) {
+  const int step = random() % 3 == 0 ? 8 : 1;
+  // The largest are the hardest to keep ahead of cuBLAS.
+  const double least = random() % 3 == 0 ? 1 : 72;
+  const auto size = [&] { return random_size(random, least, 129, step); };
+  return {"small", size(), size(), size()};
+}
+
 Shape random_shape(std::mt19937& random, const Types& types) {
   const auto one_in = [&](unsigned count) { return random() % count == 0; };
   const auto bytes = static_cast<double>(element_size(types.input));
@@ -87,12 +97,13 @@ Shape random_shape(std::mt19937& random, const Types& types) {
   const auto size = [&](double least, double most) {
     return random_size(random, least, most, step);
   };
+  if (one_in(12)) return small_shape(random, types);
   if (one_in(7))
     return {"random", size(1, 40), size(1, 40), size(2, 100), random_size(random, 16, 16384, 1)};
   if (one_in(10))
     return {"random", size(1, 9), size(1, 9), size(16, 2048), random_size(random, 16, 2048, 1) * 2};
   const bool is_batch = one_in(4);
-  const double least = !is_batch && one_in(3) ? 256 : 16;
+  const double least = one_in(4) ? 1 : !is_batch && one_in(3) ? 256 : 16;
   const auto side = [&] { return size(least == 16 && one_in(5) ? 1 : least, 16384); };
   for (;;) {
     const Shape shape{"random", side(), side(), size(least, one_in(4) ? 262144 : 8192),
@@ -110,6 +121,19 @@ cublasOperation_t operation(bool transposes) { return transposes ? CUBLAS_OP_T :
 TimedGemm in_layout(const Shape& shape, const Precision* precision, unsigned layout) {
   if (is_int8(precision->types.input)) layout = 2;
   return {shape, precision, operation(layout / 2 == 1), operation(layout % 2 == 1)};
+}
+
+std::vector<TimedGemm> drawn(Shape (*draw)(std::mt19937&, const Types&), int for_each_type,
+                             unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<TimedGemm> gemms;
+  for (const Precision* precision : timed_types(true)) {
+    for (int index = 0; index < for_each_type; ++index) {
+      const Shape shape = draw(random, precision->types);
+      gemms.push_back(in_layout(shape, precision, static_cast<unsigned>(random() % 4)));
+    }
+  }
+  return gemms;
 }
 
 }  // namespace
@@ -141,16 +165,12 @@ std::vector<TimedGemm> standard_gemms() {
   return gemms;
 }
 
-std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed, bool has_rare_types) {
-  std::mt19937 random(seed);
-  std::vector<TimedGemm> gemms;
-  for (const Precision* precision : timed_types(has_rare_types)) {
-    for (int index = 0; index < for_each_type; ++index) {
-      const Shape shape = random_shape(random, precision->types);
-      gemms.push_back(in_layout(shape, precision, static_cast<unsigned>(random() % 4)));
-    }
-  }
-  return gemms;
+std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed) {
+  return drawn(random_shape, for_each_type, seed);
+}
+
+std::vector<TimedGemm> small_gemms(int for_each_type, unsigned seed) {
+  return drawn(small_shape, for_each_type, seed);
 }
 
 }  // namespace cublas_lazy::test

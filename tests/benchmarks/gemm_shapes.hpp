@@ -27,8 +27,10 @@ struct TimedGemm {
   double operations() const;
 };
 
-/// Both lists keep each type's products together.
+// These lists keep each type's products together.
 std::vector<TimedGemm> standard_gemms();
-std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed, bool has_rare_types);
+std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed);
+/// Single products of up to 128³.
+std::vector<TimedGemm> small_gemms(int for_each_type, unsigned seed);
 
 }  // namespace cublas_lazy::test

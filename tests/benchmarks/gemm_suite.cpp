@@ -1,8 +1,10 @@
 // The builtin GEMM beside cuBLAS. Its summary is the table of docs/benchmarks.md.
 //
-//   gemm_suite [--in-cache] [--random=SEED] [--benchmark_filter=...] [--benchmark_out=FILE]
+//   gemm_suite [--in-cache] [--random=SEED | --small=SEED] [--benchmark_filter=...]
+//              [--benchmark_out=FILE]
 //
-// --in-cache gives every call the same matrices. --random draws the shapes.
+// --in-cache gives every call the same matrices. --random draws the shapes, and --small draws
+// them up to 128³.
 #include <cmath>
 #include <map>
 
@@ -126,9 +128,12 @@ int main(int argc, char** argv) {
     if (option == "--in-cache") {
       rotates = false;
     } else if (cublas_lazy::consume(option, "--random=")) {
-      gemms = random_gemms(100, static_cast<unsigned>(std::atoi(option.data())), false);
+      gemms = random_gemms(300, static_cast<unsigned>(std::atoi(option.data())));
+    } else if (cublas_lazy::consume(option, "--small=")) {
+      gemms = small_gemms(100, static_cast<unsigned>(std::atoi(option.data())));
     } else {
-      std::fprintf(stderr, "%s is no option; --in-cache and --random=SEED are\n", option.data());
+      std::fprintf(stderr, "%s is no option; --in-cache, --random=SEED and --small=SEED are\n",
+                   option.data());
       return 2;
     }
   }

@@ -104,7 +104,7 @@ int measure_all(int count, unsigned seed) {
     return 1;
   }
   unsigned turn = 0;
-  for (const TimedGemm& gemm : random_gemms(count, seed, true)) {
+  for (const TimedGemm& gemm : random_gemms(count, seed)) {
     // Half find their matrices in cache, as many real calls do.
     bench.prepare(gemm, ++turn % 2 == 0);
     const Tier highest = turn % 9 == 0    ? Tier::tensor

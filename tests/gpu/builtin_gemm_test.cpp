@@ -157,9 +157,7 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
   const RandomGemm example(GetParam(), any_shape(), random);
   builtin::GemmCall call(example.problem(), {});
   for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().numbers)) {
-    const bool is_f32_instead =
-        kernel.numbers == builtin::Numbers::tf32 && kernel.tier == Tier::portable;
-    if (kernel.tier != call.card().tier || is_f32_instead) continue;
+    if (kernel.tier != call.card().tier) continue;
     EXPECT_THAT(used, testing::Contains(kernel.name));
   }
   EXPECT_THAT(used, Not(testing::IsEmpty()));

@@ -68,16 +68,16 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   // Large enough for the tensor cores to be the faster way.
   constexpr int side = 512;
   constexpr size_t elements = size_t{side} * side;
-  std::vector<float> corner(elements);
+  std::vector<float> corner(2 * elements);
   corner[0] = 1;
-  const float* a = upload(std::vector<float>(elements, finer_than_tf32));
+  const float* a = upload(std::vector<float>(2 * elements, finer_than_tf32));
   const float* b = upload(corner);
   float* c = upload(corner);
-  const auto product = [&](cublasComputeType_t compute) {
-    EXPECT_EQ(
-        cublasGemmEx(handle, none, none, side, side, side, &one, a, CUDA_R_32F, side, b, CUDA_R_32F,
-                     side, &zero, c, CUDA_R_32F, side, compute, CUBLAS_GEMM_DEFAULT),
-        success);
+  const auto product = [&](cudaDataType type, cublasComputeType_t compute) {
+    const cuComplex alpha{1, 0}, beta{};
+    EXPECT_EQ(cublasGemmEx(handle, none, none, side, side, side, &alpha, a, type, side, b, type,
+                           side, &beta, c, type, side, compute, CUBLAS_GEMM_DEFAULT),
+              success);
     return download(c, 1)[0];
   };
   int major = 0;
@@ -85,11 +85,14 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   const char* tier = std::getenv("CUBLAS_LAZY_TIER");
   const bool has_tf32 = major >= 8 && (tier == nullptr || std::string(tier) != "portable");
   const float on_request = has_tf32 ? 1 : finer_than_tf32;
-  EXPECT_EQ(product(CUBLAS_COMPUTE_32F), finer_than_tf32);
-  EXPECT_EQ(product(CUBLAS_COMPUTE_32F_FAST_TF32), on_request);
-  cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH);
-  EXPECT_EQ(product(CUBLAS_COMPUTE_32F), on_request);
-  EXPECT_EQ(product(CUBLAS_COMPUTE_32F_PEDANTIC), finer_than_tf32);
+  for (const cudaDataType type : {CUDA_R_32F, CUDA_C_32F}) {
+    cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
+    EXPECT_EQ(product(type, CUBLAS_COMPUTE_32F), finer_than_tf32);
+    EXPECT_EQ(product(type, CUBLAS_COMPUTE_32F_FAST_TF32), on_request);
+    cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH);
+    EXPECT_EQ(product(type, CUBLAS_COMPUTE_32F), on_request);
+    EXPECT_EQ(product(type, CUBLAS_COMPUTE_32F_PEDANTIC), finer_than_tf32);
+  }
 }
 
 TEST_F(Builtin, MoreMembersThanAGridHasRows) {

@@ -101,8 +101,10 @@ TEST_F(BuiltinWorkspace, ItIsStillThereAfterAReset) {
 using BuiltinOrder = Device;
 
 TEST_F(BuiltinOrder, EachProductSeesTheOneBeforeIt) {
-  cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH);
-  for (const int side : {64, 255, 1024}) {
+  for (const int side : {5, 64, 255, 300, 1023, 1024}) {
+    const bool has_full_precision = side == 300 || side == 1023;
+    cublasSetMathMode(handle,
+                      has_full_precision ? CUBLAS_DEFAULT_MATH : CUBLAS_TF32_TENSOR_OP_MATH);
     const auto size = static_cast<size_t>(side);
     std::vector<float> doubling(size * size);
     for (size_t i = 0; i < size; ++i) doubling[i * size + i] = 2;

@@ -84,9 +84,10 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   environment["FAKE_HAS_POOLS"] = "1";
   const char* long_and_thin = "product:0,32,100000";
   const char* unaligned = "product:2,4095,4095";
-  EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32"), "hopper_merge_f32"));
+  EXPECT_THAT(launches_for(long_and_thin),
+              ElementsAre(HasSubstr("gemm_f32"), "portable_merge_f32"));
   EXPECT_THAT(launches_for(unaligned),
-              ElementsAre("hopper_pack_f16", StartsWith("hopper_gemm_f16_tn")));
+              ElementsAre("tensor_pack_f16", StartsWith("hopper_gemm_f16_tn")));
 
   environment["FAKE_POOL_STATUS"] = "2";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));

@@ -1,19 +1,23 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <filesystem>
 #include <fstream>
 #include <random>
 #include <sstream>
 
+#include "loader/text.hpp"
+#include "src/builtin/blas/early_start.hpp"
 #include "src/builtin/blas/embedded_ptx.hpp"
 #include "src/builtin/blas/gemm_kernel.hpp"
-#include "src/builtin/blas/inflate.hpp"
+#include "src/builtin/blas/xz.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
+using testing::EndsWith;
+using testing::StartsWith;
 
 const fs::path generated = fs::path(CUBLAS_LAZY_SOURCE) / "src/builtin/generated";
 
@@ -41,31 +45,61 @@ TEST(EmbeddedKernels, EachHasAMeasuredSpeed) {
   }
 }
 
-// Both are zlib's. The kernels use the third kind of block, which has codes of its own.
-const std::string stored = "\x01\x03\x00\xfc\xff\x61\x62\x63"s;
-const std::string fixed_codes = "\x4b\x4c\x4a\x4e\x44\x42\x00"s;
-
-TEST(Inflate, ReadsStoredBlocksAndFixedCodes) {
-  EXPECT_EQ(inflate(stored), "abc");
-  EXPECT_EQ(inflate(fixed_codes), "abcabcabcabcabc");
+TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeAllElse) {
+  int changed = 0;
+  for (const fs::path& file : fs::directory_iterator(generated)) {
+    if (file.extension() != ".ptx" || starts_with(file.stem().string(), "hopper")) continue;
+    SCOPED_TRACE(file.string());
+    const std::string before = text_of(file);
+    const std::string after = waiting_for_its_turn(before);
+    const size_t body = before.find("\n{\n", before.find(".entry")) + 3;
+    EXPECT_THAT(after, StartsWith(".version 8.0\n.target sm_90\n.address_size 64\n"));
+    EXPECT_THAT(after, EndsWith("\n{\ngriddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n" +
+                                before.substr(body)));
+    // A second kernel would not wait, and the driver may move a read of constant data above the
+    // wait.
+    EXPECT_EQ(before.find(".entry"), before.rfind(".entry"));
+    EXPECT_EQ(before.find("ld.global.nc"), std::string::npos);
+    ++changed;
+  }
+  EXPECT_GT(changed, 0);
+  EXPECT_ANY_THROW(waiting_for_its_turn("no kernel"));
 }
 
-TEST(Inflate, RefusesAStreamThatIsCutShort) {
-  for (const std::string& stream : {stored, fixed_codes}) {
-    for (size_t length = 0; length < stream.size(); ++length)
-      EXPECT_EQ(inflate(stream.substr(0, length)), std::nullopt) << length;
+// Both are liblzma's, up to the end of their data. The second has other properties than the
+// kernels.
+const std::string headers =
+    "\xfd\x37\x7a\x58\x5a\x00\x00\x00\xff\x12\xd9\x41"
+    "\x02\x00\x21\x01\x16\x00\x00\x00\x74\x2f\xe5\xa3"s;
+const std::string stored = headers + "\x01\x00\x02\x61\x62\x63\x00"s;
+const std::string coded =
+    headers +
+    "\xe0\x00\x3c\x00\x20\x13\x00\x37\x9c\x65\xd4\x74\x4b\x10\x65\xdc\x07\xce\x78\x62\x6c\x43"
+    "\xcd\x78\x9e\xea\xef\x20\x61\xe4\x55\xdb\xb7\x4b\xb6\x23\xf5\xf0\x00\x00"s;
+
+TEST(Xz, ReadsStoredAndCodedChunks) {
+  EXPECT_EQ(unpack_xz(stored), "abc");
+  EXPECT_EQ(unpack_xz(coded), "one row, one column; one column, one row; one row, one column");
+}
+
+TEST(Xz, RefusesAFileThatIsCutShort) {
+  for (const std::string& file : {stored, coded}) {
+    for (size_t length = 0; length < file.size(); ++length)
+      EXPECT_EQ(unpack_xz(file.substr(0, length)), std::nullopt) << length;
   }
 }
 
-TEST(Inflate, RefusesMostNoise) {
+TEST(Xz, RefusesMostDamagedData) {
   std::mt19937 random(7);
   int refused = 0;
   for (int round = 0; round < 10'000; ++round) {
-    std::string noise(random() % 200, '\0');
-    for (char& byte : noise) byte = static_cast<char>(random());
-    refused += inflate(noise) ? 0 : 1;
+    std::string file = coded;
+    for (int byte = 0; byte < 4; ++byte)
+      file[headers.size() + random() % (file.size() - headers.size())] =
+          static_cast<char>(random());
+    refused += unpack_xz(file) ? 0 : 1;
   }
-  EXPECT_GT(refused, 9'500);
+  EXPECT_GT(refused, 9'000);
 }
 
 }  // namespace

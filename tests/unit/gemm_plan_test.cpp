@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <random>
+#include <set>
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -32,6 +33,7 @@ constexpr Sizes all_sizes[] = {f32,
                                {Numbers::c64, 16, 16},
                                {Numbers::bf16, 2, 4},
                                {Numbers::tf32, 4, 4},
+                               {Numbers::ctf32, 8, 8},
                                {Numbers::i8, 1, 4},
                                {Numbers::i8f, 1, 4},
                                {Numbers::ci8, 2, 8}};
@@ -118,6 +120,19 @@ TEST(GemmPlan, TheTileFollowsTheShape) {
   EXPECT_LE(kernel_for(aligned(f32, 20'000, 4, 3000)).columns, 16);
   EXPECT_LE(kernel_for(aligned(f32, 4, 20'000, 3000)).rows, 16);
   EXPECT_EQ(kernel_for(aligned(f16, 5, 5, 5, 50'000)).method, Method::direct);
+}
+
+TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {
+  const auto numbers_for = [](const Sizes& sizes) {
+    std::set<Numbers> numbers;
+    for (const Plan& plan : all_plans(aligned(sizes, 30, 200, 200), h100))
+      numbers.insert(plan.kernel->numbers);
+    return numbers;
+  };
+  EXPECT_EQ(numbers_for({Numbers::tf32, 4, 4}), (std::set{Numbers::tf32, Numbers::f32}));
+  EXPECT_EQ(numbers_for({Numbers::ctf32, 8, 8}), (std::set{Numbers::ctf32, Numbers::c32}));
+  EXPECT_EQ(numbers_for(f32), std::set{Numbers::f32});
+  EXPECT_EQ(numbers_for({Numbers::c32, 8, 8}), std::set{Numbers::c32});
 }
 
 TEST(GemmPlan, OnlySumsThatWouldLeaveTheCardIdleAreSplit) {

@@ -22,6 +22,7 @@ NUMBERS = {
     "f16": Numbers("Half", 2, "float", 4),
     "bf16": Numbers("BrainFloat", 2, "float", 4),
     "tf32": Numbers("float", 4, "float", 4),
+    "ctf32": Numbers("Pair<float>", 8, "Pair<float>", 8),
     "i8": Numbers("signed char", 1, "unsigned", 4),
     "i8f": Numbers("signed char", 1, "float", 4),
     "ci8": Numbers("Pair<signed char>", 2, "Pair<float>", 8),
@@ -91,13 +92,11 @@ def warpgroup(
 
 def direct_tiles(name: str) -> list[Tile]:
     resident = 4 if NUMBERS[name].sum_bytes > 4 else 8
-    return [Tile("direct", (1, 4), (1, 4), depth, 128, resident) for depth in (1, 16)]
+    return [Tile("direct", (1, 4), (1, 4), depth, 128, resident) for depth in (1, 16, 128)]
 
 
 def portable_tiles(name: str) -> list[Tile]:
     """Types that tensor cores take over on newer cards get fewer."""
-    if name == "tf32":
-        return []
     if name == "c64":
         return [portable((64, 32), (4, 4), 8, 1, 2)]
     if name == "c32":
@@ -130,7 +129,7 @@ def tensor_tiles(name: str) -> list[Tile]:
     small = tensor(name, (32, 32), (16, 16), 2 * line, 4, 3)
     if name == "c64":
         return [tensor(name, (64, 64), (32, 32), line, 4, 2), small]
-    large = (128, 64 if name == "f64" else 128)
+    large = (128, 64 if NUMBERS[name].sum_bytes == 8 else 128)
     return [
         tensor(name, large, (64, large[1] // 2), line, 3, 2),
         tensor(name, (64, 64), (32, 32), line, 4, 3),
@@ -139,6 +138,8 @@ def tensor_tiles(name: str) -> list[Tile]:
 
 
 def hopper_tiles(name: str) -> list[Tile]:
+    if name == "ctf32":
+        return []
     if name == "c64":
         return [*tensor_tiles(name), tensor(name, (64, 32), (16, 16), 16, 4, 2)]
     if name == "f64":

@@ -80,12 +80,13 @@ GEMM_KERNELS = [
     *(
         GemmKernel(PORTABLE, numbers, tile, "")
         for numbers in NUMBERS
+        if not numbers.endswith("tf32")
         for tile in (*portable_tiles(numbers), *direct_tiles(numbers))
     ),
     *(
         GemmKernel(tier, numbers, tile, operations)
         for tier, tiles in ((TENSOR, tensor_tiles), (HOPPER, hopper_tiles))
-        for numbers in ("f16", "bf16", "tf32", "i8", "f64", "c64")
+        for numbers in ("f16", "bf16", "tf32", "ctf32", "i8", "f64", "c64")
         for tile in tiles(numbers)
         for operations in _layouts(numbers, tile)
     ),
@@ -99,12 +100,9 @@ VARIANTS = [
         )
     ),
     *(
-        Variant(tier, f"merge_{name}", "merge.cu", _types(name))
-        for tier, name in itertools.product((PORTABLE, HOPPER), ("f32", "f64", "c32", "c64", "i8"))
+        Variant(PORTABLE, f"merge_{name}", "merge.cu", _types(name))
+        for name in ("f32", "f64", "c32", "c64", "i8")
     ),
-    *(
-        Variant(tier, f"pack_{name}", "pack.cu", _types(name))
-        for tier, name in itertools.product((TENSOR, HOPPER), ("f16", "tf32", "i8"))
-    ),
+    *(Variant(TENSOR, f"pack_{name}", "pack.cu", _types(name)) for name in ("f16", "tf32", "i8")),
     *(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -2,7 +2,7 @@
 
 #include <cublas_v2.h>
 
-#include "src/builtin/blas/inflate.hpp"
+#include "src/builtin/blas/xz.hpp"
 #include "src/errors.hpp"
 
 namespace cublas_lazy::builtin {
@@ -22,7 +22,7 @@ constexpr Compressed files[] = {
 std::string embedded_ptx(std::string_view name) {
   for (const Compressed& file : files) {
     if (file.name != name) continue;
-    if (std::optional<std::string> text = inflate(file.bytes)) return std::move(*text);
+    if (std::optional<std::string> text = unpack_xz(file.bytes)) return std::move(*text);
   }
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));
 }

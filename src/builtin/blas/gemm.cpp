@@ -15,20 +15,21 @@ Storage storage_of(cudaDataType type) {
   return type == CUDA_R_16F ? Storage::f16 : type == CUDA_R_16BF ? Storage::bf16 : Storage::as_sum;
 }
 
+/// NVIDIA's libraries obey this variable too.
+bool may_round_to_tf32(const Gemm& problem) {
+  return problem.allows_tf32 == true && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
+}
+
 Numbers numbers_of(const Gemm& problem) {
   switch (problem.a.type) {
     case CUDA_R_16F: return Numbers::f16;
     case CUDA_R_16BF: return Numbers::bf16;
     case CUDA_R_64F: return Numbers::f64;
-    case CUDA_C_32F: return Numbers::c32;
+    case CUDA_C_32F: return may_round_to_tf32(problem) ? Numbers::ctf32 : Numbers::c32;
     case CUDA_C_64F: return Numbers::c64;
     case CUDA_C_8I: return Numbers::ci8;
     case CUDA_R_8I: return problem.c.type == CUDA_R_32F ? Numbers::i8f : Numbers::i8;
-    // NVIDIA's libraries obey this variable too.
-    default:
-      return problem.allows_tf32 == true && os::environment("NVIDIA_TF32_OVERRIDE") != "0"
-                 ? Numbers::tf32
-                 : Numbers::f32;
+    default: return may_round_to_tf32(problem) ? Numbers::tf32 : Numbers::f32;
   }
 }
 

@@ -10,8 +10,8 @@ namespace cublas_lazy::builtin {
 
 enum class Method { direct, portable, tensor, warpgroup };
 
-/// The types of inputs and sums. `i8f` sums bytes as floats.
-enum class Numbers { f32, f64, c32, c64, f16, bf16, tf32, i8, i8f, ci8 };
+/// The types of inputs and sums. `ctf32` is complex TF32, and `i8f` sums bytes as floats.
+enum class Numbers { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, ci8 };
 
 /// Fitted to measurements by tests/benchmarks/gemm_tuner.cpp. Times are in microseconds. A plain
 /// time is how long a block keeps its multiprocessor busy; a latency, how long it takes when alone.

@@ -9,18 +9,18 @@ namespace {
 unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 
 /// Packing only moves bytes, so one kernel serves all numbers of a size.
-std::string pack_kernel(const GemmFacts& facts, Tier tier) {
+const char* pack_kernel(const GemmFacts& facts) {
   const int size = facts.inputs[0].element_bytes;
-  return concat(needs_of(tier).name, "_pack_", size == 1 ? "i8" : size == 2 ? "f16" : "tf32");
+  return size == 1 ? "tensor_pack_i8" : size == 2 ? "tensor_pack_f16" : "tensor_pack_tf32";
 }
 
-std::string merge_kernel(const GemmFacts& facts, Tier tier) {
+std::string merge_kernel(const GemmFacts& facts) {
   const char* sums = facts.numbers == Numbers::i8    ? "i8"
                      : facts.numbers == Numbers::f64 ? "f64"
                      : facts.sum_bytes == 4          ? "f32"
                      : facts.sum_bytes == 8          ? "c32"
                                                      : "c64";
-  return concat(needs_of(tier == Tier::hopper ? tier : Tier::portable).name, "_merge_", sums);
+  return concat("portable_merge_", sums);
 }
 
 /// Matrices one after another, with aligned columns.
@@ -105,10 +105,9 @@ void GemmCall::merge(const Kernel& kernel, const Plan& plan, const GemmMatrix& p
 bool GemmCall::queue(const Plan& plan) const {
   const bool is_split = plan.parts > 1;
   // All are compiled first, so that a failure leaves nothing half done.
-  const Kernel packer =
-      plan.packs_any() ? launcher_.load(pack_kernel(facts_, card_.tier)) : Kernel{};
+  const Kernel packer = plan.packs_any() ? launcher_.load(pack_kernel(facts_)) : Kernel{};
   const Kernel multiplier = launcher_.load(plan.kernel->name);
-  const Kernel merger = is_split ? launcher_.load(merge_kernel(facts_, card_.tier)) : Kernel{};
+  const Kernel merger = is_split ? launcher_.load(merge_kernel(facts_)) : Kernel{};
   const Index bytes = plan.packs_any() || is_split ? scratch_offsets(facts_, plan).back() : 0;
   const Borrowed scratch(state_, launcher_.life().device, bytes);
   if (bytes > 0 && scratch.data() == nullptr) return false;

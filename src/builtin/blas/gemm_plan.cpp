@@ -96,11 +96,10 @@ void for_each_split(const GemmFacts& facts, const Card& card, Plan plan, Visit v
   }
 }
 
-/// Every plan that leaves the sums whole.
 template <class Visit>
-void for_each_whole_plan(const GemmFacts& facts, const Card& card, Visit visit) {
-  const bool lacks_tf32 = facts.numbers == Numbers::tf32 && card.tier == Tier::portable;
-  for (const GemmKernel& kernel : gemm_kernels_for(lacks_tf32 ? Numbers::f32 : facts.numbers)) {
+void for_each_whole_plan_in(Numbers numbers, const GemmFacts& facts, const Card& card,
+                            Visit visit) {
+  for (const GemmKernel& kernel : gemm_kernels_for(numbers)) {
     if (!applies(kernel, facts, card)) continue;
     const std::array<bool, 2> a = ways_to_read(kernel, facts, 0);
     const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
@@ -109,6 +108,14 @@ void for_each_whole_plan(const GemmFacts& facts, const Card& card, Visit visit) 
       if (a[choice % 2] && b[choice / 2] && fits(facts, card, plan)) visit(plan);
     }
   }
+}
+
+/// Every plan that leaves the sums whole. TF32 is a permission, so full precision competes with it.
+template <class Visit>
+void for_each_whole_plan(const GemmFacts& facts, const Card& card, Visit visit) {
+  for_each_whole_plan_in(facts.numbers, facts, card, visit);
+  if (facts.numbers == Numbers::tf32) for_each_whole_plan_in(Numbers::f32, facts, card, visit);
+  if (facts.numbers == Numbers::ctf32) for_each_whole_plan_in(Numbers::c32, facts, card, visit);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "loader/own_backends.hpp"
 #include "loader/published.hpp"
 #include "loader/text.hpp"
+#include "src/builtin/blas/early_start.hpp"
 #include "src/builtin/blas/embedded_ptx.hpp"
 #include "src/builtin/blas/workspace.hpp"
 #include "src/builtin/driver.hpp"
@@ -40,14 +41,16 @@ Launcher::Loaded nothing_loaded_on(int device) {
                   device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
                   own_workspace_limit(device)};
   // Older drivers cannot capture such a launch in a graph.
-  return {card, Version{12, 3} <= facts.driver.cuda, {}};
+  return {card, *tier == Tier::hopper && Version{12, 3} <= facts.driver.cuda, {}};
 }
 
-void* compile(std::string_view name, const Card& card) {
+void* compile(std::string_view name, const Card& card, bool starts_early) {
   constexpr int most_dynamic_shared_bytes = 8;
   log_once(LogLevel::debug, concat("loading the kernel ", name));
-  void* module =
-      load_module(embedded_ptx(name).c_str(), "the driver could not compile a builtin kernel");
+  std::string ptx = embedded_ptx(name);
+  if (starts_early && !starts_with(name, needs_of(Tier::hopper).name))
+    ptx = waiting_for_its_turn(ptx);
+  void* module = load_module(ptx.c_str(), "the driver could not compile a builtin kernel");
   void* function = nullptr;
   const OutsideCapture outside;
   check(DRIVER(cuModuleGetFunction, &function, module, concat("cublas_lazy_", name).c_str()),
@@ -98,8 +101,7 @@ Kernel Launcher::load(std::string_view name) const {
     return found->second;
   // Compiling takes long and may need the dynamic loader's lock. Two threads may both do it.
   lock.unlock();
-  const Kernel kernel{compile(name, card()),
-                      loaded_->can_start_early && starts_with(name, needs_of(Tier::hopper).name)};
+  const Kernel kernel{compile(name, card(), loaded_->can_start_early)};
   lock.lock();
   return loaded_->kernels.emplace(name, kernel).first->second;
 }
@@ -114,7 +116,7 @@ void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* argu
       stream_,
       attributes.data(),
       0};
-  if (kernel.starts_early)
+  if (loaded_->can_start_early)
     attributes[launch.attribute_count++] = {LaunchAttribute::early_start, {1}};
   if (shape.cluster > 1) {
     attributes[launch.attribute_count++] = {LaunchAttribute::cluster_size,

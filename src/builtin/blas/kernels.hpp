@@ -13,7 +13,6 @@ namespace cublas_lazy::builtin {
 
 struct Kernel {
   void* function;
-  bool starts_early;  ///< It may be set up while the one before it ends, and waits by itself.
 };
 
 /// The GPU of the current context.

@@ -58,7 +58,7 @@ DEVICE void add_up(Sum (&sums)[COLUMNS], const GemmArguments& arguments, Index m
   for (int j = 0; j < COLUMNS; ++j) shares[j][thread_index()] = sums[j];
   wait_for_block();
   Sum sum{};
-#pragma unroll 4
+#pragma unroll 8
   for (int other = 0; other < DEPTH && sharer() < COLUMNS; ++other)
     sum = sum + shares[sharer()][thread_index() - sharer() + other];
   return sum;

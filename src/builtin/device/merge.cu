@@ -20,7 +20,7 @@ DEVICE void finish(const GemmArguments& product, const Scaling<Sum>& scaling, un
 
 }  // namespace
 
-KERNEL(vector_threads, CAPABILITY >= 90 ? 8 : 4)(const MergeArguments arguments) {
+KERNEL(vector_threads, 4)(const MergeArguments arguments) {
   using Sum = SUM;
   SHARED Sum shares[vector_threads];
   const GemmArguments& product = arguments.product;
@@ -30,7 +30,6 @@ KERNEL(vector_threads, CAPABILITY >= 90 ? 8 : 4)(const MergeArguments arguments)
   const unsigned element = static_cast<unsigned>(block_index()) * in_a_block + thread % in_a_block;
   const unsigned row = element % rows;
   const unsigned column = element / rows;
-  wait_for_turn();
   const Scaling<Sum> scaling(product);
   if (scaling.changes_nothing()) return;
 

@@ -69,7 +69,6 @@ KERNEL(vector_threads, 6)(const PackArguments arguments) {
   const Patch patch{block / job.blocks, first_line, first_k,
                     static_cast<int>(lesser<Index>(pack_side, job.lines - first_line)),
                     static_cast<int>(lesser<Index>(pack_side, k - first_k))};
-  wait_for_turn();
   if (!has_sums<SUM>(arguments.product)) return;
   read(square, job.from, patch);
   wait_for_block();

@@ -1,6 +1,6 @@
 // GEMM on the tensor cores, warp by warp. Compiled with INPUT and SUM, with A_ALONG_K and B_ALONG_K
-// for how the operands lie in memory, and with a tile of tools/kernels/tiles.py. An INPUT of float
-// means TF32.
+// for how the operands lie in memory, and with a tile of tools/kernels/tiles.py. Floats in
+// INPUT mean TF32.
 //
 // Later slices of A and B are on their way to shared memory, and the next step's fragments to
 // registers, while one step is multiplied.

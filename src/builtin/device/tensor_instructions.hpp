@@ -49,15 +49,19 @@ struct Fragment<double> {
   double at[2];
 };
 
-template <>
-struct Fragment<Pair<double>> {
-  Pair<double> at[2];
+template <class Real>
+struct Fragment<Pair<Real>> {
+  Pair<Real> at[2];
 };
 
 /// With integers, which leaves the unit for f64 to the products.
 DEVICE double negated_if(bool is_wanted, double number) {
   using Bits = unsigned long long;
   return same_bits<double>(same_bits<Bits>(number) ^ Bits{is_wanted} << 63);
+}
+
+DEVICE float negated_if(bool is_wanted, float number) {
+  return same_bits<float>(same_bits<unsigned>(number) ^ unsigned{is_wanted} << 31);
 }
 
 template <bool transposes>
@@ -80,6 +84,10 @@ DEVICE unsigned to_tf32(unsigned bits) {
   return bits;
 }
 
+DEVICE float to_tf32(float number) {
+  return same_bits<float>(to_tf32(same_bits<unsigned>(number)));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and string literals.
 #define DEFINE_MULTIPLY(Input, Sum, constraint, shape_and_types)                             \
   DEVICE void multiply(Sum(&sums)[4], const Fragment<Input>& a, const Fragment<Input>& b,    \
@@ -97,6 +105,22 @@ DEFINE_MULTIPLY(Half, float, "+f", "m16n8k16.row.col.f32.f16.f16.f32")
 DEFINE_MULTIPLY(BrainFloat, float, "+f", "m16n8k16.row.col.f32.bf16.bf16.f32")
 DEFINE_MULTIPLY(float, float, "+f", "m16n8k8.row.col.f32.tf32.tf32.f32")
 DEFINE_MULTIPLY(signed char, unsigned, "+r", "m16n8k32.row.col.s32.s8.s8.s32")
+
+/// The real and the imaginary parts of 4 numbers along k are the 8 terms of a real product.
+DEVICE void multiply(Pair<float> (&sums)[4], const Fragment<Pair<float>>& a,
+                     const Fragment<Pair<float>>& b, Index half) {
+  const auto bits = same_bits<unsigned, float>;
+  const Fragment<float> parts_of_a{
+      {bits(a.at[0].real), bits(a.at[1].real), bits(a.at[0].imaginary), bits(a.at[1].imaginary)}};
+  const auto add = [&](float Pair<float>::*part, float by_reals, float by_imaginaries) {
+    float parts[4] = {sums[0].*part, sums[1].*part, sums[2].*part, sums[3].*part};
+    multiply(parts, parts_of_a, {{bits(by_reals), bits(by_imaginaries)}}, 0);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) sums[i].*part = parts[i];
+  };
+  add(&Pair<float>::real, b.at[half].real, negated_if(true, b.at[half].imaginary));
+  add(&Pair<float>::imaginary, b.at[half].imaginary, b.at[half].real);
+}
 
 /// `a` is of two rows, 8 apart; each has two sums.
 DEVICE void multiply_doubles(double& s0, double& s1, double& s2, double& s3, double a0, double a1,

@@ -66,18 +66,21 @@ class TensorOperand {
 #pragma unroll
     for (auto& number : loaded.at) {
       if constexpr (__is_same(Input, float)) number = to_tf32(number);
-      if constexpr (size == 16) number.imaginary = negated_if(is_conjugated_, number.imaginary);
+      if constexpr (is_complex_tf32) number = {to_tf32(number.real), to_tf32(number.imaginary)};
+      if constexpr (is_complex_tf32 || size == 16)
+        number.imaginary = negated_if(is_conjugated_, number.imaginary);
     }
     return loaded;
   }
 
  private:
   static_assert(runs_along_k || size > 1, "no instruction transposes bytes");
+  static constexpr bool is_complex_tf32 = __is_same(Input, Pair<float>);
   static constexpr bool is_read_as_matrices = size == 2 || (runs_along_k && size < 8);
   static constexpr int row_bytes = (runs_along_k ? depth : side) * size;
   static constexpr int rows_in_a_pass = threads * 16 / row_bytes;
   static constexpr int passes = slice_bytes / 16 / threads;
-  static constexpr int least_copy = size <= 4 ? 4 : 8;
+  static constexpr int least_copy = alignof(Input) <= 4 ? 4 : 8;
   static_assert(rows_in_a_pass > 0 && passes > 0);
 
   // Where the part of a fragment that one register holds starts. An instruction wants an operand's
