@@ -1,5 +1,6 @@
 # Adds the builtin backend, and the kernels that it carries, to the library.
-set(planner_sources builtin/blas/gemm_estimate.cpp builtin/blas/gemm_kernel.cpp builtin/blas/gemm_plan.cpp)
+set(planner_sources builtin/blas/gemm_estimate.cpp builtin/blas/gemm_kernel.cpp builtin/blas/gemm_plan.cpp
+    builtin/blas/plan_memory.cpp)
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 target_sources(cublas_lazy_core PRIVATE ${planner_sources} "${embedded_kernels}"
     builtin/context.cpp builtin/driver.cpp builtin/transfer.cpp

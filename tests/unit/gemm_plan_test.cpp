@@ -5,6 +5,9 @@
 #include <cmath>
 #include <random>
 #include <set>
+#include <tuple>
+
+#include "src/builtin/blas/plan_memory.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -104,6 +107,33 @@ TEST(GemmPlan, EveryProductHasOneOnEveryCardAndAllAreValid) {
       EXPECT_TRUE(best_plan(facts, card).has_value());
       for (const Plan& plan : all_plans(facts, card)) expect_valid(facts, card, plan);
     }
+  }
+}
+
+TEST(GemmPlan, ARememberedOneIsTheOneThatWouldBeChosen) {
+  const auto summary = [](const std::optional<Plan>& plan) {
+    return std::tuple(plan->kernel->name, plan->packs, plan->parts, plan->part_depth);
+  };
+  std::mt19937 random(4);
+  for (int round = 0; round < 3000 && !HasFailure(); ++round) {
+    // Few enough sizes that questions repeat, and differ in one fact alone.
+    GemmFacts facts = any_facts(random);
+    facts.m = facts.n = 700;
+    facts.k = random() % 2 == 0 ? 700 : 70'000;
+    facts.members = 1;
+    const Card& card = cards[random() % 3];
+    EXPECT_EQ(summary(remembered_best_plan(facts, card)), summary(best_plan(facts, card)));
+  }
+}
+
+TEST(GemmPlan, ALargeTf32InputIsNotPackedJustToTurnIt) {
+  for (const size_t large : {0U, 1U}) {
+    GemmFacts facts =
+        aligned({Numbers::tf32, 4, 4}, large == 0 ? 20'000 : 200, large == 1 ? 20'000 : 200, 5000);
+    facts.inputs[large].runs_along_k = false;
+    const Plan plan = *best_plan(facts, h100);
+    EXPECT_EQ(plan.kernel->method, Method::warpgroup);
+    EXPECT_FALSE(plan.packs_any());
   }
 }
 

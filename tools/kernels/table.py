@@ -8,6 +8,8 @@ def _row(kernel: GemmKernel) -> str:
     tile = kernel.tile
     # These two run equally fast.
     timed_as = kernel.numbers.replace("bf16", "f16")
+    if (kernel.numbers, tile.method) == ("tf32", "warpgroup") and kernel.operations != "tn":
+        timed_as += f"_{kernel.operations}"
     fields = (
         f'"{kernel.variant().name}"',
         f'speed_of("{kernel.tier.name}_{timed_as}_{kernel.shape}")',

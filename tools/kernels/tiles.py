@@ -29,6 +29,9 @@ NUMBERS = {
 }
 
 
+ALL_LAYOUTS = ("nn", "nt", "tn", "tt")
+
+
 @dataclass(frozen=True)
 class Tile:
     method: str
@@ -46,6 +49,8 @@ class Tile:
     other_bytes: int = 0
     """Shared memory for the output. Only in a warpgroup kernel is it beside the stages."""
     cluster: int = 1
+    layouts: tuple[str, ...] = ("",)
+    """Each gets a kernel, and the operands of others are packed first. An empty one takes any."""
 
 
 def portable(
@@ -68,25 +73,35 @@ def tensor(
     stage_bytes = sum(size) * depth * numbers.input_bytes
     staged_sums = (size[0] * numbers.sum_bytes + 16) * size[1]
     return Tile(
-        "tensor", size, own_size, depth, threads, resident, stages, stage_bytes, staged_sums
+        "tensor", size, own_size, depth, threads, resident, stages, stage_bytes, staged_sums, layouts=("tn",) if name == "i8" else ALL_LAYOUTS
     )
 
 
 def warpgroup(
-    name: str, size: tuple[int, int], stages: int, resident: int = 1, cluster: int = 1
+    name: str,
+    size: tuple[int, int],
+    stages: int,
+    layouts: tuple[str, ...],
+    resident: int = 1,
+    cluster: int = 1,
 ) -> Tile:
-    warps = size[1] // 16
+    """The groups take rows if A comes through registers, and else columns."""
+    input_bytes = NUMBERS[name].input_bytes
+    takes_rows = name == "ctf32" or (name, layouts) == ("tf32", ("nn",))
+    own_size = (256 // input_bytes, size[1]) if takes_rows else (size[0], 64)
+    warps = size[0] // own_size[0] * size[1] // own_size[1] * 4
     return Tile(
         "warpgroup",
         size,
-        own_size=(size[0], 64),
-        depth=128 // NUMBERS[name].input_bytes,
-        threads=32 * (warps + (4 if size[0] > 128 else 1)),
+        own_size,
+        depth=128 // input_bytes,
+        threads=32 * (warps + (4 if max(own_size) > 128 else 1)),
         resident=resident,
         stages=stages,
         stage_bytes=sum(size) * 128,
         other_bytes=warps * 4096 + stages * 16,
         cluster=cluster,
+        layouts=layouts,
     )
 
 
@@ -127,19 +142,46 @@ def tensor_tiles(name: str) -> list[Tile]:
     """Each fits in the 99 KB of shared memory that the least card of the tier has."""
     line = 128 // NUMBERS[name].input_bytes
     small = tensor(name, (32, 32), (16, 16), 2 * line, 4, 3)
+    for_one_warp = tensor(name, (16, 16), (16, 16), max(line // 2, 8), 4, 16)
     if name == "c64":
-        return [tensor(name, (64, 64), (32, 32), line, 4, 2), small]
+        return [tensor(name, (64, 64), (32, 32), line, 4, 2), small, for_one_warp]
     large = (128, 64 if NUMBERS[name].sum_bytes == 8 else 128)
     return [
         tensor(name, large, (64, large[1] // 2), line, 3, 2),
         tensor(name, (64, 64), (32, 32), line, 4, 3),
         small,
+        for_one_warp,
+    ]
+
+
+def warpgroup_tiles(name: str, layouts: tuple[str, ...]) -> list[Tile]:
+    return [
+        warpgroup(name, (256, 128), 4, layouts, cluster=2),
+        warpgroup(name, (192, 128), 4, layouts),
+        warpgroup(name, (128, 128), 6, layouts),
+        warpgroup(name, (128, 64), 4, layouts, resident=2),
+        warpgroup(name, (64, 64), 6, layouts, resident=2),
     ]
 
 
 def hopper_tiles(name: str) -> list[Tile]:
+    """wgmma turns only 16-bit numbers. In TF32, threads can turn one operand."""
     if name == "ctf32":
-        return []
+        return [
+            warpgroup(name, (64, 256), 4, ("nn", "tn")),
+            warpgroup(name, (64, 128), 8, ("nn", "tn")),
+            warpgroup(name, (64, 64), 4, ("nn", "tn"), resident=2),
+        ]
+    if name == "tf32":
+        return [
+            *warpgroup_tiles(name, ("tn",)),
+            *warpgroup_tiles(name, ("tt",)),
+            warpgroup(name, (128, 256), 4, ("nn",)),
+            warpgroup(name, (128, 192), 4, ("nn",)),
+            warpgroup(name, (128, 128), 6, ("nn",)),
+            warpgroup(name, (64, 128), 4, ("nn",), resident=2),
+            warpgroup(name, (64, 64), 6, ("nn",), resident=2),
+        ]
     if name == "c64":
         return [*tensor_tiles(name), tensor(name, (64, 32), (16, 16), 16, 4, 2)]
     if name == "f64":
@@ -148,10 +190,4 @@ def hopper_tiles(name: str) -> list[Tile]:
             tensor(name, (128, 64), (32, 32), 32, 4, 1),
             *tensor_tiles(name)[1:],
         ]
-    return [
-        warpgroup(name, (256, 128), stages=4, cluster=2),
-        warpgroup(name, (192, 128), stages=4),
-        warpgroup(name, (128, 128), stages=6),
-        warpgroup(name, (128, 64), stages=4, resident=2),
-        warpgroup(name, (64, 64), stages=6, resident=2),
-    ]
+    return warpgroup_tiles(name, ("tn",) if name == "i8" else ALL_LAYOUTS)

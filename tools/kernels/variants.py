@@ -10,6 +10,7 @@ _WGMMA_TYPES = {
     "f16": "f32.f16.f16",
     "bf16": "f32.bf16.bf16",
     "tf32": "f32.tf32.tf32",
+    "ctf32": "f32.tf32.tf32",
     "i8": "s32.s8.s8",
 }
 
@@ -64,16 +65,12 @@ class GemmKernel:
             "B_ALONG_K": int(self.along_k[1]),
         }
         if tile.method == "warpgroup":
-            values["WGMMA"] = f'"m64n{tile.size[0]}k{tile.depth // 4}.{_WGMMA_TYPES[self.numbers]}"'
+            values["OWN_LINES"] = lines = max(tile.own_size)
+            step = max(tile.depth // 4, 8)
+            values["WGMMA"] = f'"m64n{lines}k{step}.{_WGMMA_TYPES[self.numbers]}"'
         job = "_".join(filter(None, ("gemm", self.numbers, self.operations, self.shape)))
         macros = _types(self.numbers) + tuple(f"{key}={value}" for key, value in values.items())
         return Variant(self.tier, job, f"{tile.method}_gemm.cu", macros)
-
-
-def _layouts(numbers: str, tile: Tile) -> tuple[str, ...]:
-    """Where instructions cannot transpose the numbers, the operands are packed first."""
-    needs_packing = numbers == "i8" or (numbers == "tf32" and tile.method == "warpgroup")
-    return ("tn",) if needs_packing else ("nn", "nt", "tn", "tt")
 
 
 GEMM_KERNELS = [
@@ -88,7 +85,7 @@ GEMM_KERNELS = [
         for tier, tiles in ((TENSOR, tensor_tiles), (HOPPER, hopper_tiles))
         for numbers in ("f16", "bf16", "tf32", "ctf32", "i8", "f64", "c64")
         for tile in tiles(numbers)
-        for operations in _layouts(numbers, tile)
+        for operations in tile.layouts
     ),
 ]
 
@@ -103,6 +100,6 @@ VARIANTS = [
         Variant(PORTABLE, f"merge_{name}", "merge.cu", _types(name))
         for name in ("f32", "f64", "c32", "c64", "i8")
     ),
-    *(Variant(TENSOR, f"pack_{name}", "pack.cu", _types(name)) for name in ("f16", "tf32", "i8")),
+    *(Variant(TENSOR, f"pack_{name}", "pack.cu", _types(name)) for name in ("f16", "tf32", "ctf32", "i8")),
     *(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -1,6 +1,7 @@
 // Reduces a GEMM to the facts that a plan is chosen by, and queues the best plan.
 #include "loader/os.hpp"
 #include "src/builtin/blas/gemm_call.hpp"
+#include "src/builtin/blas/plan_memory.hpp"
 #include "src/builtin/blas/routines.hpp"
 #include "src/frontend/arguments.hpp"
 
@@ -117,7 +118,7 @@ GemmCall::GemmCall(const Gemm& problem, const frontend::HandleState& state)
 void queue_gemm(const Gemm& problem, const frontend::HandleState& state) {
   GemmCall call(problem, state);
   const auto queue_best_for = [&](const Card& card) {
-    const std::optional<Plan> plan = best_plan(call.facts(), card);
+    const std::optional<Plan> plan = remembered_best_plan(call.facts(), card);
     require(plan.has_value(), CUBLAS_STATUS_INVALID_VALUE,
             "the sizes reach past the end of memory");
     return call.queue(*plan);

@@ -10,8 +10,12 @@ unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 
 /// Packing only moves bytes, so one kernel serves all numbers of a size.
 const char* pack_kernel(const GemmFacts& facts) {
-  const int size = facts.inputs[0].element_bytes;
-  return size == 1 ? "tensor_pack_i8" : size == 2 ? "tensor_pack_f16" : "tensor_pack_tf32";
+  switch (facts.inputs[0].element_bytes) {
+    case 1: return "tensor_pack_i8";
+    case 2: return "tensor_pack_f16";
+    case 4: return "tensor_pack_tf32";
+    default: return "tensor_pack_ctf32";
+  }
 }
 
 std::string merge_kernel(const GemmFacts& facts) {
@@ -41,6 +45,7 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) cons
     if (!plan.packs[input]) continue;
     matrices[input] = dense(scratch + offsets[input], facts_.k, facts_.lines_of(input),
                             facts_.members_of(input), given_[input].element_bytes);
+    matrices[input].matrix.is_conjugated = given_[input].matrix.is_conjugated;
   }
   if (plan.parts > 1) {
     matrices[2] = dense(scratch + offsets[2], padded(facts_.m, facts_.sum_bytes), facts_.n,
@@ -50,11 +55,15 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) cons
 }
 
 bool GemmCall::describe_to_engine(WarpgroupArguments& arguments, const Matrices& matrices) const {
-  const bool rounds = facts_.numbers == Numbers::tf32;
+  const bool rounds = facts_.numbers == Numbers::tf32 || facts_.numbers == Numbers::ctf32;
+  const auto describe_input = [&](TensorMap& map, const StoredBatch& input) {
+    return describe(map, input,
+                    input.matrix.runs_along_k ? box_lines : box_line_bytes / input.element_bytes,
+                    rounds);
+  };
   arguments.has_map_of_c = (arguments.product.parts > 1 || facts_.output.suits_engine) &&
                            describe(arguments.c, matrices[2], output_box_lines, false);
-  return describe(arguments.a, matrices[0], box_lines, rounds) &&
-         describe(arguments.b, matrices[1], box_lines, rounds);
+  return describe_input(arguments.a, matrices[0]) && describe_input(arguments.b, matrices[1]);
 }
 
 void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {

@@ -40,12 +40,14 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
   if (kernel.tier == Tier::portable) return {true, false};
   const MatrixFacts& matrix = facts.inputs[input];
   const bool uses_engine = kernel.method == Method::warpgroup;
-  const bool has_one_layout =
-      kernel.numbers == Numbers::i8 || (uses_engine && kernel.numbers == Numbers::tf32);
+  const bool needs_turning = kernel.numbers == Numbers::i8 ||
+                             (uses_engine && (kernel.numbers == Numbers::tf32 ||
+                                              (kernel.numbers == Numbers::ctf32 && input == 1)));
   const bool is_awkward = !(uses_engine ? matrix.suits_engine : matrix.is_aligned) ||
-                          (has_one_layout && !matrix.runs_along_k);
+                          (needs_turning && !matrix.runs_along_k);
   return {kernel.along_k[input] == matrix.runs_along_k && (!uses_engine || matrix.suits_engine),
-          kernel.along_k[input] && is_awkward && matrix.element_bytes <= 4 && facts.k > 0};
+          kernel.along_k[input] && is_awkward && (uses_engine || matrix.element_bytes <= 4) &&
+              facts.k > 0};
 }
 
 bool fits(const GemmFacts& facts, const Card& card, const Plan& plan) {
@@ -103,7 +105,7 @@ void for_each_whole_plan_in(Numbers numbers, const GemmFacts& facts, const Card&
     if (!applies(kernel, facts, card)) continue;
     const std::array<bool, 2> a = ways_to_read(kernel, facts, 0);
     const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
-    for (size_t choice = 0; choice < 4; ++choice) {
+    for (size_t choice = 0; choice < (card.scratch_bytes > 0 ? 4 : 1); ++choice) {
       const Plan plan{&kernel, {choice % 2 == 1, choice / 2 == 1}, 1, facts.k};
       if (a[choice % 2] && b[choice / 2] && fits(facts, card, plan)) visit(plan);
     }
@@ -171,12 +173,15 @@ std::optional<Plan> best_plan(const GemmFacts& facts, const Card& card) {
     best = plan;
     least = time;
   };
-  for_each_whole_plan(facts, card, weigh);
+  Card without_scratch = card;
+  without_scratch.scratch_bytes = 0;
+  for_each_whole_plan(facts, without_scratch, weigh);
   // A short call is not kept waiting for plans that the host alone would take longer to queue.
-  if (least > 2 * overheads.launch + overheads.borrowing) {
-    for_each_whole_plan(facts, card,
-                        [&](const Plan& whole) { for_each_split(facts, card, whole, weigh); });
-  }
+  if (best && least <= 2 * overheads.launch + overheads.borrowing) return best;
+  for_each_whole_plan(facts, card, [&](const Plan& whole) {
+    if (whole.packs_any()) weigh(whole);
+    for_each_split(facts, card, whole, weigh);
+  });
   return best;
 }
 

@@ -1,5 +1,6 @@
 #include "src/builtin/blas/tensor_map.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "src/driver_calls.hpp"
@@ -31,14 +32,17 @@ bool describe(TensorMap& map, const StoredBatch& batch, int box_columns, bool ro
   constexpr int fills_with_zero = 0;
   const GemmMatrix& matrix = batch.matrix;
   const bool is_one = matrix.batch_stride == 0;
-  const std::array<Index, 3> sizes{batch.rows, batch.columns, is_one ? 1 : batch.members};
+  // A complex number goes as two floats.
+  const int part_bytes = std::min(batch.element_bytes, 4);
+  const std::array<Index, 3> sizes{batch.rows * (batch.element_bytes / part_bytes), batch.columns,
+                                   is_one ? 1 : batch.members};
   const std::array<Index, 2> steps{
       matrix.leading_dimension * batch.element_bytes,
       (is_one ? matrix.leading_dimension : matrix.batch_stride) * batch.element_bytes};
-  const std::array<int, 3> box{box_line_bytes / batch.element_bytes, box_columns, 1};
+  const std::array<int, 3> box{box_line_bytes / part_bytes, box_columns, 1};
   const std::array<int, 3> every_element{1, 1, 1};
-  return NEWER_DRIVER(cuTensorMapEncodeTiled, &map, rounds_to_tf32 ? tf32 : batch.element_bytes / 2,
-                      3U, matrix.data, sizes.data(), steps.data(), box.data(), every_element.data(),
+  return NEWER_DRIVER(cuTensorMapEncodeTiled, &map, rounds_to_tf32 ? tf32 : part_bytes / 2, 3U,
+                      matrix.data, sizes.data(), steps.data(), box.data(), every_element.data(),
                       not_interleaved, shuffles_128_bytes, fetches_128_bytes, fills_with_zero) == 0;
 }
 

@@ -9,8 +9,8 @@ using Input = INPUT;
 constexpr int run_length = 16 / sizeof(Input);
 constexpr int apart = vector_threads / pack_side;
 
-/// Lines along k. One word of padding spreads a column over the banks.
-using Square = Input[pack_side][pack_side + 4 / sizeof(Input)];
+/// Lines along k. A word or so of padding spreads a column over the banks.
+using Square = Input[pack_side][pack_side + 3 / sizeof(Input) + 1];
 
 struct Patch {
   Index member;
@@ -56,7 +56,7 @@ DEVICE void write(const Square& square, const GemmMatrix& to, const Patch& patch
 
 }  // namespace
 
-KERNEL(vector_threads, 6)(const PackArguments arguments) {
+KERNEL(vector_threads, sizeof(Input) <= 4 ? 6 : 4)(const PackArguments arguments) {
   alignas(4) SHARED Square square;
   auto block = static_cast<unsigned>(block_index());
   const unsigned blocks_of_first = arguments.jobs[0].blocks * arguments.jobs[0].members;

@@ -37,8 +37,8 @@ class TensorOperand {
         has_chunks && k_left >= depth && (bytes >= 16 || (is_aligned_ && k_left > depth));
     if (are_whole && is_aligned_) {
       copy_chunks<16>(slice);
-    } else if (are_whole && size >= 4) {
-      copy_chunks<least_copy>(slice);
+    } else if (are_whole && size >= 4 && (!is_complex_tf32 || is_aligned<8>(next_, 0))) {
+      copy_chunks<(size <= 4 ? 4 : 8)>(slice);
     } else if (has_chunks) {
       size >= 4 ? copy_pieces(slice, k_left) : gather_elements(slice, k_left);
     }
@@ -94,7 +94,8 @@ class TensorOperand {
 
   DEVICE static int offset(int row, int byte) {
     constexpr int read_together = is_read_as_matrices ? 16 : runs_along_k && size == 16 ? 64 : 32;
-    const int shuffle = row_bytes < 128 ? (row * 8) & 48 : (row * read_together) & 112;
+    const int shuffle =
+        row_bytes < 128 ? (row * row_bytes / 8) & (row_bytes - 16) : (row * read_together) & 112;
     return row * row_bytes + (byte ^ shuffle);
   }
 
@@ -147,7 +148,7 @@ class TensorOperand {
   /// For elements that are too small to be copied in the background.
   DEVICE void gather_elements(char* slice, int k_left) const {
     // With registers to spare, the waits for several chunks overlap.
-    constexpr int together = size == 2 && passes == 4 ? 4 : 1;
+    constexpr int together = size == 2 && passes <= 4 ? passes : 1;
     using Chunk = Pack<Input, 16 / size>;
 #pragma unroll 1
     for (int first = 0; first < passes && has_line_in(first); first += together) {

@@ -3,18 +3,36 @@
 //
 // Each block takes tile after tile. One thread has the copy engine fill a ring of stages, and each
 // group of four warps multiplies 64 columns. They form the transposed product, since that gives a
-// thread neighbours in C's columns.
-#include "src/builtin/device/warpgroup_output.hpp"
-#include "src/builtin/device/warpgroup_product.hpp"
+// thread neighbours in C's columns. Only where A comes through registers do the groups take rows.
+#include "src/builtin/device/warpgroup_factors.hpp"
+#include "src/builtin/device/warpgroup_rows.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
 using Input = INPUT;
 using Sum = SUM;
-using Sums = Sum[ROWS / 2];
 
-constexpr int computing_warps = COLUMNS / output_box_lines;
+constexpr bool is_complex = sizeof(Input) == 8;
+constexpr bool has_a_in_registers = is_complex || (sizeof(Input) == 4 && !A_ALONG_K);
+constexpr bool has_b_in_registers = sizeof(Input) == 4 && !B_ALONG_K;
+static_assert(!has_a_in_registers || B_ALONG_K);
+static_assert(OWN_LINES == (has_a_in_registers ? COLUMNS : ROWS));
+
+template <class Number>
+struct PartOf {
+  using Type = Number;
+};
+template <class Real>
+struct PartOf<Pair<Real>> {
+  using Type = Real;
+};
+
+using Sums = PartOf<Sum>::Type[OWN_LINES / 2];
+
+constexpr int steps = box_line_bytes / 32;
+constexpr int computing_warps =
+    has_a_in_registers ? ROWS * sizeof(Input) / warp_share_bytes : COLUMNS / output_box_lines;
 constexpr int box_bytes = box_lines * box_line_bytes;
 constexpr int a_bytes = ROWS * box_line_bytes;
 constexpr int stage_bytes = a_bytes + COLUMNS * box_line_bytes;
@@ -34,7 +52,8 @@ class Turn {
  public:
   DEVICE explicit Turn(const char* shared) : shared_(shared_address(shared)) {}
 
-  DEVICE SharedAddress stage() const { return shared_ + index_ * stage_bytes; }
+  DEVICE int offset() const { return index_ * stage_bytes; }
+  DEVICE SharedAddress stage() const { return shared_ + offset(); }
   DEVICE Barrier filled() const { return {shared_ + barriers_start + index_ * 16}; }
   DEVICE Barrier emptied() const { return {filled().address + 8}; }
   DEVICE int phase() const { return phase_; }
@@ -80,13 +99,16 @@ DEVICE void for_each_own_tile(const GemmArguments& product, Visit visit) {
 template <bool runs_along_k>
 DEVICE Corner corner_of(const GemmMatrix& matrix, const Tile& tile, Index line, int k) {
   const int member = matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.member);
-  return runs_along_k ? Corner{k, static_cast<int>(line), member}
-                      : Corner{static_cast<int>(line), k, member};
+  constexpr int parts = is_complex ? 2 : 1;
+  return runs_along_k ? Corner{k * parts, static_cast<int>(line), member}
+                      : Corner{static_cast<int>(line * parts), k, member};
 }
 
 DEVICE void load(const GemmArguments& product, const Tile& tile, Turn& turn) {
-  constexpr int own_boxes_of_a = ROWS / box_lines / CLUSTER;
-  static_assert(own_boxes_of_a * box_lines * CLUSTER == ROWS);
+  constexpr int rows_in_a_box = A_ALONG_K ? box_lines : DEPTH;
+  constexpr int columns_in_a_box = B_ALONG_K ? box_lines : DEPTH;
+  constexpr int own_boxes_of_a = ROWS / rows_in_a_box / CLUSTER;
+  static_assert(own_boxes_of_a * rows_in_a_box * CLUSTER == ROWS);
   const int first_box = CLUSTER > 1 ? rank_in_cluster() * own_boxes_of_a : 0;
   const auto end = static_cast<int>(tile.first_k + tile.depth);
 #pragma unroll 1
@@ -95,17 +117,14 @@ DEVICE void load(const GemmArguments& product, const Tile& tile, Turn& turn) {
     turn.filled().arrive_expecting(stage_bytes);
 #pragma unroll
     for (int i = 0; i < own_boxes_of_a; ++i) {
-      const int box = first_box + i;
-      start_load<CLUSTER>(
-          turn.stage() + box * box_bytes, &arguments_in_place()->a,
-          corner_of<A_ALONG_K>(product.a, tile, tile.row + Index{box} * box_lines, k),
-          turn.filled());
+      const int row = (first_box + i) * rows_in_a_box;
+      start_load<CLUSTER>(turn.stage() + row * box_line_bytes, &arguments_in_place()->a,
+                          corner_of<A_ALONG_K>(product.a, tile, tile.row + row, k), turn.filled());
     }
 #pragma unroll
-    for (int box = 0; box < COLUMNS / box_lines; ++box) {
-      start_load<1>(turn.stage() + a_bytes + box * box_bytes, &arguments_in_place()->b,
-                    corner_of<B_ALONG_K>(product.b, tile, tile.column + Index{box} * box_lines, k),
-                    turn.filled());
+    for (int column = 0; column < COLUMNS; column += columns_in_a_box) {
+      start_load<1>(turn.stage() + a_bytes + column * box_line_bytes, &arguments_in_place()->b,
+                    corner_of<B_ALONG_K>(product.b, tile, tile.column + column, k), turn.filled());
     }
   }
 }
@@ -116,21 +135,52 @@ DEVICE void release(Barrier emptied) {
   if (lane < CLUSTER) CLUSTER > 1 ? emptied.arrive_in(lane) : emptied.arrive();
 }
 
-DEVICE void add_up(Sums& sums, int warp, int depth, Turn& turn) {
-  Barrier in_use{};
-#pragma unroll 1
-  for (int k = 0; k < depth; k += DEPTH, turn.advance()) {
-    turn.filled().wait_past(turn.phase());
+/// Returns when the products before these are done.
+template <int first, int count, class Number>
+DEVICE void take_steps(Number (&sums)[OWN_LINES / 2], const GemmArguments& product, int warp,
+                       const Turn& turn, const char* shared) {
+  if constexpr (has_a_in_registers || has_b_in_registers) {
+    const char* boxes = shared + (turn.offset() + (has_a_in_registers ? 0 : a_bytes));
+    Factors factors[count];
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      factors[i] = is_complex
+                       ? complex_factors<A_ALONG_K>(boxes, warp, first + i, product.a.is_conjugated,
+                                                    product.b.is_conjugated)
+                       : real_factors(boxes, warp, first + i);
+      hand_over(factors[i]);
+    }
     begin_products();
 #pragma unroll
-    for (int step = 0; step < box_line_bytes / 32; ++step) {
+    for (int i = 0; i < count; ++i)
+      start_product(
+          sums, factors[i],
+          descriptor_of<true>(turn.stage() + (has_a_in_registers ? a_bytes : 0), first + i));
+  } else {
+    begin_products();
+#pragma unroll
+    for (int step = first; step < first + count; ++step) {
       start_product<Input, B_ALONG_K, A_ALONG_K>(
           sums, descriptor_of<B_ALONG_K>(turn.stage() + a_bytes + warp / 4 * box_bytes, step),
           descriptor_of<A_ALONG_K>(turn.stage(), step));
     }
-    end_products();
-    wait_for_products<1>();
+  }
+  end_products();
+  wait_for_products<1>();
+}
+
+DEVICE void add_up(Sums& sums, const GemmArguments& product, int warp, int depth, Turn& turn,
+                   const char* shared) {
+  // The registers of half a slice are filled while the other half is multiplied.
+  constexpr int together = has_a_in_registers || has_b_in_registers ? steps / 2 : steps;
+  Barrier in_use{};
+#pragma unroll 1
+  for (int k = 0; k < depth; k += DEPTH, turn.advance()) {
+    turn.filled().wait_past(turn.phase());
+    take_steps<0, together>(sums, product, warp, turn, shared);
     if (k > 0) release(in_use);
+    if constexpr (together < steps)
+      take_steps<together, together>(sums, product, warp, turn, shared);
     in_use = turn.emptied();
   }
   wait_for_products<0>();
@@ -138,10 +188,9 @@ DEVICE void add_up(Sums& sums, int warp, int depth, Turn& turn) {
   if (depth > 0) release(in_use);
 }
 
-template <class Narrow = Input>
-DEVICE void write(const Sums& sums, const WarpgroupArguments& arguments, const Tile& tile,
-                  const Scaling<Sum>& scaling, int warp, char* shared) {
-  char* room = shared + output_start + Index{warp} * output_room_bytes;
+template <class Narrow = Input, class Number>
+DEVICE void write_columns(const Number (&sums)[OWN_LINES / 2], const WarpgroupArguments& arguments,
+                          const Tile& tile, const Scaling<Number>& scaling, int warp, char* room) {
   const int column = warp * output_box_lines;
   if (column >= tile.columns) return;
   if (!arguments.has_map_of_c || !equals(scaling.beta, 0))
@@ -153,7 +202,18 @@ DEVICE void write(const Sums& sums, const WarpgroupArguments& arguments, const T
     if (arguments.product.c_storage != Storage::as_sum)
       return write_by_engine<Narrow>(sums, map, corner, scaling.alpha, room);
   }
-  write_by_engine<Sum>(sums, map, corner, scaling.alpha, room);
+  write_by_engine<Number>(sums, map, corner, scaling.alpha, room);
+}
+
+template <class Number>
+DEVICE void write(const Number (&sums)[OWN_LINES / 2], const WarpgroupArguments& arguments,
+                  const Tile& tile, const Scaling<Sum>& scaling, int warp, char* shared) {
+  char* room = shared + output_start + Index{warp} * output_room_bytes;
+  if constexpr (has_a_in_registers) {
+    write_rows(sums, arguments.product, tile, scaling, warp, room);
+  } else {
+    write_columns(sums, arguments, tile, scaling, warp, room);
+  }
 }
 
 DEVICE void prepare_barriers(const char* shared) {
@@ -195,11 +255,12 @@ KERNEL(THREADS, RESIDENT)(const WarpgroupArguments arguments) {
     if constexpr (moves_registers) asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
     for_each_own_tile(product, [&](const Tile& tile) {
       if (!equals(scaling.beta, 0)) {
-        prefetch_output(product, tile, warp * output_box_lines,
-                        product.c_storage == Storage::as_sum ? 4 : 2);
+        prefetch_output(product, tile, 32 * computing_warps,
+                        product.c_storage == Storage::as_sum ? sizeof(Sum) : 2);
       }
       Sums sums = {};
-      add_up(sums, warp, scaling.has_sums ? static_cast<int>(tile.depth) : 0, turn);
+      add_up(sums, product, warp, scaling.has_sums ? static_cast<int>(tile.depth) : 0, turn,
+             shared);
       write(sums, arguments, tile, scaling, warp, shared);
     });
     wait_for_stores<0>();

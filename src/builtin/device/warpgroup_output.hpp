@@ -10,18 +10,25 @@ namespace cublas_lazy::builtin {
 constexpr int output_box_bytes = output_box_lines * box_line_bytes;
 constexpr int output_room_bytes = 2 * output_box_bytes;
 
-/// Has the cache fetch the warp's part of C, which is read after the sums are done.
-DEVICE void prefetch_output(const GemmArguments& arguments, const Tile& tile, int first_column,
+/// Which of the warp's columns is the thread's first or second. Those of a B that came through
+/// registers are neighbours.
+DEVICE int own_column(int lane, int second) {
+  return sizeof(INPUT) == 4 && !B_ALONG_K ? lane / 4 * 2 + second : lane / 4 + second * 8;
+}
+
+/// Has the cache fetch a tile of C, which is read after the sums are done.
+DEVICE void prefetch_output(const GemmArguments& arguments, const Tile& tile, int threads,
                             int element_bytes) {
-  const int lane = thread_index() % 32;
-  const int column = first_column + lane / 2;
-  if (column >= tile.columns || arguments.c.is_pointer_array) return;
-  const Index start = tile.member_of_c * arguments.c.batch_stride + tile.row +
-                      (tile.column + column) * arguments.c.leading_dimension;
-  const char* first = static_cast<const char*>(arguments.c.data) + start * element_bytes;
+  if (arguments.c.is_pointer_array) return;
 #pragma unroll 1
-  for (int byte = lane % 2 * 128; byte < tile.rows * element_bytes; byte += 256)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + byte));
+  for (int column = thread_index() / 2; column < tile.columns; column += threads / 2) {
+    const Index start = tile.member_of_c * arguments.c.batch_stride + tile.row +
+                        (tile.column + column) * arguments.c.leading_dimension;
+    const char* first = static_cast<const char*>(arguments.c.data) + start * element_bytes;
+#pragma unroll 1
+    for (int byte = thread_index() % 2 * 128; byte < tile.rows * element_bytes; byte += 256)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(first + byte));
+  }
 }
 
 /// For any C and any beta.
@@ -31,14 +38,14 @@ DEVICE void write_by_threads(const Sum (&sums)[count], const GemmArguments& argu
                              char* room) {
   using Output = Staged<Sum, 32, output_box_lines, 40, 32>;
   const int lane = thread_index() % 32;
-  Sum* own = reinterpret_cast<Sum*>(room) + (lane / 4 * Output::pitch + lane % 4 * 2);
+  Sum* own = reinterpret_cast<Sum*>(room) + (own_column(lane, 0) * Output::pitch + lane % 4 * 2);
 #pragma unroll 1
   for (int row = 0; row < tile.rows; row += Output::rows) {
     wait_for_warp();
 #pragma unroll
     for (int i = 0; i < count; i += 2) {
       if (i / 16 * Output::rows != row) continue;
-      const int place = i / 2 % 2 * 8 * Output::pitch + i / 4 % 4 * 8;
+      const int place = own_column(0, i / 2 % 2) * Output::pitch + i / 4 % 4 * 8;
       *reinterpret_cast<Pack<Sum, 2>*>(own + place) = {sums[i], sums[i + 1]};
       // Else the compiler indexes the sums at run time, and so keeps them in local memory.
       keep_in_place();
@@ -77,8 +84,8 @@ DEVICE void stage_rows(char* box, int first_byte, const Sum* sums, Sum alpha) {
 #pragma unroll
     for (int i = 0; i < 8; i += 2) {
       *reinterpret_cast<Pack<Sum, 2>*>(
-          place(lane / 4 + i / 2 % 2 * 8, i / 4 * 32 + lane % 4 * 8)) = {alpha * sums[i],
-                                                                         alpha * sums[i + 1]};
+          place(own_column(lane, i / 2 % 2), i / 4 * 32 + lane % 4 * 8)) = {alpha * sums[i],
+                                                                            alpha * sums[i + 1]};
     }
   }
 }

@@ -1,5 +1,5 @@
 // Hopper's wgmma, by which four warps add a product of two blocks in shared memory to their sums.
-// Compiled with WGMMA, the instruction's shape and types, and with OWN_ROWS, its second size.
+// Compiled with WGMMA, the instruction's shape and types, and with OWN_LINES, its second size.
 #pragma once
 
 #include "src/builtin/device/tensor_instructions.hpp"
@@ -51,17 +51,17 @@ DEVICE void wait_for_products() {
 
 #define JOIN(a, b) a##b
 #define JOINED(a, b) JOIN(a, b)
-#define PLACES JOINED(PLACES_, OWN_ROWS)
-#define SUMS(as) JOINED(SUMS_, OWN_ROWS)(as)
+#define PLACES JOINED(PLACES_, OWN_LINES)
+#define SUMS(as) JOINED(SUMS_, OWN_LINES)(as)
 #define START_PRODUCT(as, options)                                                     \
   asm volatile(                                                                        \
       "wgmma.mma_async.sync.aligned." WGMMA " {" PLACES "}, %[x], %[y], 1" options ";" \
       : SUMS(as)                                                                       \
       : [x] "l"(x), [y] "l"(y), [turns_x] "n"(int{!x_along_k}), [turns_y] "n"(int{!y_along_k}))
 
-/// Adds 64 lines of x by OWN_ROWS lines of y, over 32 bytes along k.
+/// Adds 64 lines of x by OWN_LINES lines of y, over 32 bytes along k.
 template <class Input, bool x_along_k, bool y_along_k, class Sum>
-DEVICE void start_product(Sum (&sums)[OWN_ROWS / 2], unsigned long long x, unsigned long long y) {
+DEVICE void start_product(Sum (&sums)[OWN_LINES / 2], unsigned long long x, unsigned long long y) {
   static_assert(sizeof(Input) == 2 || (x_along_k && y_along_k),
                 "only 16-bit numbers can be turned");
   if constexpr (sizeof(Input) == 1) {
@@ -73,9 +73,30 @@ DEVICE void start_product(Sum (&sums)[OWN_ROWS / 2], unsigned long long x, unsig
   }
 }
 
+/// A thread's share of x, for when that comes from registers.
+struct Factors {
+  float at[4];
+};
+
+/// For TF32. The factors must stay as they are until the product is done.
+template <class Sum>
+DEVICE void start_product(Sum (&sums)[OWN_LINES / 2], const Factors& x, unsigned long long y) {
+  const auto bits = same_bits<unsigned, float>;
+  asm volatile("wgmma.mma_async.sync.aligned." WGMMA " {" PLACES
+               "}, {%[x0], %[x1], %[x2], %[x3]}, %[y], 1, 1, 1;"
+               : SUMS("+f")
+               : [x0] "r"(bits(x.at[0])), [x1] "r"(bits(x.at[1])), [x2] "r"(bits(x.at[2])),
+                 [x3] "r"(bits(x.at[3])), [y] "l"(y));
+}
+
+/// Has the factors ready before the fence that begins a product.
+DEVICE void hand_over(Factors& x) {
+  asm volatile("" : "+f"(x.at[0]), "+f"(x.at[1]), "+f"(x.at[2]), "+f"(x.at[3]));
+}
+
 /// Keeps the compiler from using the sums before the wait for them.
 template <class Sum>
-DEVICE void take_over(Sum (&sums)[OWN_ROWS / 2]) {
+DEVICE void take_over(Sum (&sums)[OWN_LINES / 2]) {
   if constexpr (__is_same(Sum, float)) {
     asm volatile("" : SUMS("+f"));
   } else {
