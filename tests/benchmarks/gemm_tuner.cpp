@@ -80,18 +80,24 @@ bool measure(GemmBench& bench, const std::string& name, Tier highest) {
   std::sort(plans.begin(), plans.end(),
             [&](const Plan& a, const Plan& b) { return guess(a) < guess(b); });
   double least = HUGE_VAL;
+  const auto time_of = [&](const Plan& plan, double expected) {
+    return bench.time([&](const frontend::Gemm& problem) { return call_for(problem).queue(plan); },
+                      static_cast<int>(std::clamp(150 / expected, 1.0, 16.0)));
+  };
   for (const Plan& plan : plans) {
     if (guess(plan) > 50 + 2.5 * least) break;
-    const auto queue = [&](const frontend::Gemm& problem) { return call_for(problem).queue(plan); };
-    double first = bench.time(queue, 1);
+    double first = time_of(plan, HUGE_VAL);
     // That may have included compiling.
-    if (first > 10'000) first = bench.time(queue, 1);
-    const int calls = static_cast<int>(std::clamp(150 / first, 1.0, 16.0));
-    double time = bench.time(queue, calls);
-    if (time < 200) time = std::min(time, bench.time(queue, calls));
+    if (first > 10'000) first = time_of(plan, HUGE_VAL);
+    const double time = time_of(plan, first);
     if (first < 0 || time < 0) return false;
     trial.times.emplace_back(plan, time);
     least = std::min(least, time);
+  }
+  // A busy host slows several short runs in a row, so the second try comes later.
+  for (auto& [plan, time] : trial.times) {
+    if (time < 200) time = std::min(time, time_of(plan, time));
+    if (time < 0) return false;
   }
   print(name, trial);
   return bench.last_result_is_right();
