@@ -73,7 +73,16 @@ def tensor(
     stage_bytes = sum(size) * depth * numbers.input_bytes
     staged_sums = (size[0] * numbers.sum_bytes + 16) * size[1]
     return Tile(
-        "tensor", size, own_size, depth, threads, resident, stages, stage_bytes, staged_sums, layouts=("tn",) if name == "i8" else ALL_LAYOUTS
+        "tensor",
+        size,
+        own_size,
+        depth,
+        threads,
+        resident,
+        stages,
+        stage_bytes,
+        staged_sums,
+        layouts=("tn",) if name == "i8" else ALL_LAYOUTS,
     )
 
 

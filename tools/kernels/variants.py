@@ -100,6 +100,9 @@ VARIANTS = [
         Variant(PORTABLE, f"merge_{name}", "merge.cu", _types(name))
         for name in ("f32", "f64", "c32", "c64", "i8")
     ),
-    *(Variant(TENSOR, f"pack_{name}", "pack.cu", _types(name)) for name in ("f16", "tf32", "ctf32", "i8")),
+    *(
+        Variant(TENSOR, f"pack_{name}", "pack.cu", _types(name))
+        for name in ("f16", "tf32", "ctf32", "i8")
+    ),
     *(kernel.variant() for kernel in GEMM_KERNELS),
 ]
