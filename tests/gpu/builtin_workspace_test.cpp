@@ -19,7 +19,8 @@ const float zero = 0;
 /// Its product is so long and thin that the sums are split, wherever memory can be had.
 class BuiltinWorkspace : public Device {
  protected:
-  static constexpr int side = 8;
+  /// Too large for the kernels without tiles, which can do well without a split.
+  static constexpr int side = 40;
   static constexpr int depth = 100'000;
   static constexpr size_t elements = size_t{side} * side;
 
@@ -36,15 +37,16 @@ class BuiltinWorkspace : public Device {
 
 TEST_F(BuiltinWorkspace, TheCallersIsUsedAndNeverOverrun) {
   constexpr size_t room = 1 << 20;
+  constexpr size_t one_part = elements * sizeof(float);
   const float* ones = filled_with(1);
-  for (const size_t bytes : {size_t{0}, size_t{256}, size_t{1024}, room / 2}) {
+  for (const size_t bytes : {size_t{0}, one_part, 4 * one_part, room / 2}) {
     char* workspace = upload(std::vector<char>(room, 7));
     float* result = new_result();
     ASSERT_EQ(cublasSetWorkspace(handle, workspace, bytes), success);
     ASSERT_EQ(add_square(handle, ones, result), success);
     EXPECT_THAT(download(result, elements), Each(depth));
     EXPECT_THAT(download(workspace + bytes, room - bytes), Each(7));
-    EXPECT_EQ(download(workspace, 1)[0] != 7, bytes >= 1024);
+    EXPECT_EQ(download(workspace, 1)[0] != 7, bytes > one_part);
   }
 }
 
