@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 #include <set>
@@ -163,6 +164,19 @@ TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {
   EXPECT_EQ(numbers_for({Numbers::ctf32, 8, 8}), (std::set{Numbers::ctf32, Numbers::c32}));
   EXPECT_EQ(numbers_for(f32), std::set{Numbers::f32});
   EXPECT_EQ(numbers_for({Numbers::c32, 8, 8}), std::set{Numbers::c32});
+}
+
+TEST(GemmPlan, ALongKernelThatLeavesRoomOnTheCardDoesNotStartEarly) {
+  const GemmKernels kernels = gemm_kernels_for(Numbers::f32);
+  const GemmKernel* kernel =
+      std::find_if(kernels.begin(), kernels.end(),
+                   [](const GemmKernel& one) { return one.rows == 64 && one.columns == 64; });
+  const auto starts_early = [&](Index side, Index k) {
+    return gains_from_early_start(aligned(f32, side, side, k), h100, {kernel, {}, 1, k});
+  };
+  EXPECT_TRUE(starts_early(700, 30));
+  EXPECT_FALSE(starts_early(700, 3000));
+  EXPECT_TRUE(starts_early(7000, 3000));
 }
 
 TEST(GemmPlan, OnlySumsThatWouldLeaveTheCardIdleAreSplit) {

@@ -129,6 +129,7 @@ def portable_tiles(name: str) -> list[Tile]:
             portable((32, 32), (4, 4), 32, 4, 2),
             portable((32, 32), (4, 4), 8, 1, 8),
             portable((16, 16), (4, 4), 16, 4, 8),
+            portable((16, 16), (4, 4), 64, 16, 2),
             *(portable(size, (4, 4), 32, 4, 3) for size in ((64, 8), (8, 64))),
         ]
     if NUMBERS[name].sum_bytes == 8:

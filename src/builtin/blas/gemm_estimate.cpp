@@ -26,13 +26,22 @@ double input_megabytes(const GemmFacts& facts) {
          megabytes_of(facts, 1) * real(facts.members_of(1));
 }
 
+Index tiles_across(const GemmFacts& facts, const GemmKernel& kernel) {
+  return blocks_for(facts.n, Index{kernel.columns} * kernel.cluster) * kernel.cluster;
+}
+
+double blocks_of(const GemmFacts& facts, const Plan& plan) {
+  return real(blocks_for(facts.m, plan.kernel->rows) * tiles_across(facts, *plan.kernel)) *
+         real(plan.parts) * real(facts.members);
+}
+
 double time_to_multiply(const GemmFacts& facts, const Card& card, const Plan& plan,
                         const Speed& speed, const Overheads& costs) {
   const GemmKernel& kernel = *plan.kernel;
   const Index down = blocks_for(facts.m, kernel.rows);
-  const Index across = blocks_for(facts.n, Index{kernel.columns} * kernel.cluster) * kernel.cluster;
+  const Index across = tiles_across(facts, kernel);
   const double copies = real(plan.parts) * real(facts.members);
-  const double blocks = real(down * across) * copies;
+  const double blocks = blocks_of(facts, plan);
   const Index on_busiest =
       blocks_for(static_cast<Index>(std::min(blocks, 0x1p60)), card.multiprocessors);
   const double waves = real(blocks_for(on_busiest, kernel.resident));
@@ -118,6 +127,14 @@ double time_to_merge(const GemmFacts& facts, const Card& card, const Plan& plan,
 }
 
 }  // namespace
+
+bool gains_from_early_start(const GemmFacts& facts, const Card& card, const Plan& plan) {
+  constexpr double longest_microseconds = 20;
+  const GemmKernel& kernel = *plan.kernel;
+  return kernel.method == Method::direct ||
+         blocks_of(facts, plan) > (kernel.resident - 1) * card.multiprocessors ||
+         time_to_multiply(facts, card, plan, kernel.speed, overheads) < longest_microseconds;
+}
 
 double estimate(const GemmFacts& facts, const Card& card, const Plan& plan, const Speed& speed,
                 const Overheads& costs) {

@@ -88,6 +88,7 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
   product.tiles_across = narrow(blocks_for(facts_.n, Index{tile.columns} * tile.cluster));
   const Index tiles = Index{product.tiles_down} * product.tiles_across;
   Launcher::Shape shape{{tiles, plan.parts, 1}, tile.threads, shared_bytes_of(plan), tile.cluster};
+  shape.may_start_early = gains_from_early_start(facts_, card_, plan);
   product.members = narrow(facts_.members);
   if (tile.method == Method::direct) {
     shape.blocks = {blocks_for(tiles * facts_.members, tile.threads / tile.depth), 1, 1};

@@ -69,6 +69,10 @@ Index merge_sharers(const GemmFacts& facts, const Card& card, const Plan& plan);
 double estimate(const GemmFacts& facts, const Card& card, const Plan& plan, const Speed& speed,
                 const Overheads& costs);
 
+/// Blocks that are placed while another kernel runs crowd on the multiprocessors that it left idle.
+/// Unless they fill the card anyway, that costs a long kernel more than an early start saves.
+bool gains_from_early_start(const GemmFacts& facts, const Card& card, const Plan& plan);
+
 std::vector<Plan> all_plans(const GemmFacts& facts, const Card& card);
 
 /// None if C has more tiles than any grid holds.

@@ -116,7 +116,7 @@ void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* argu
       stream_,
       attributes.data(),
       0};
-  if (loaded_->can_start_early)
+  if (loaded_->can_start_early && shape.may_start_early)
     attributes[launch.attribute_count++] = {LaunchAttribute::early_start, {1}};
   if (shape.cluster > 1) {
     attributes[launch.attribute_count++] = {LaunchAttribute::cluster_size,

@@ -32,6 +32,7 @@ class Launcher {
     int threads;
     int shared_bytes = 0;
     int cluster = 1;
+    bool may_start_early = true;
   };
 
   void launch(const Kernel& kernel, const Shape& shape, const void* arguments) const;

@@ -91,6 +91,20 @@ DEVICE void stage(Pair<Real>& place, Pair<Real> sum) {
   stage(place.imaginary, sum.imaginary);
 }
 
+template <class Number>
+DEVICE void stage_two(Number* place, Number first, Number second) {
+  stage(place[0], first);
+  stage(place[1], second);
+}
+
+/// Here single stores would meet eight in a bank. Adding -0 changes nothing but the register.
+[[maybe_unused]] DEVICE void stage_two(Pair<float>* place, Pair<float> first, Pair<float> second) {
+  Pack<float, 4> run{{first.real, first.imaginary, second.real, second.imaginary}};
+#pragma unroll
+  for (float& part : run.at) asm volatile("add.rn.f32 %0, %0, 0f80000000;" : "+f"(part));
+  *reinterpret_cast<Pack<float, 4>*>(place) = run;
+}
+
 DEVICE int clamped(Index k_left) { return static_cast<int>(lesser<Index>(k_left, DEPTH)); }
 
 DEVICE void add_up(Sums& sums, const GemmArguments& arguments, const Tile& tile,
@@ -139,10 +153,10 @@ KERNEL(THREADS, RESIDENT)(const GemmArguments arguments) {
   for (int pass = 0; pass < OWN_COLUMNS / 4; ++pass) {
     wait_for_block();
 #pragma unroll
-    for (int i = 0; i < OWN_ROWS * OWN_COLUMNS; ++i) {
+    for (int i = 0; i < OWN_ROWS * OWN_COLUMNS; i += 2) {
       if (const int column = i / OWN_ROWS; column / 4 == pass)
-        stage(room.staged[group()][own_column(column % 4)][own_row(i % OWN_ROWS)],
-              sums[column][i % OWN_ROWS]);
+        stage_two(&room.staged[group()][own_column(column % 4)][own_row(i % OWN_ROWS)],
+                  sums[column][i % OWN_ROWS], sums[column][i % OWN_ROWS + 1]);
     }
     wait_for_block();
     write_staged<Input>(arguments, tile, scaling,

@@ -44,6 +44,7 @@
 {"portable_gemm_c32_32x32x32", speed_of("portable_c32_32x32x32"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 32, 32, 32, 256, 2, 0, 0, 0, 1},
 {"portable_gemm_c32_32x32x8", speed_of("portable_c32_32x32x8"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 32, 32, 8, 64, 8, 0, 0, 0, 1},
 {"portable_gemm_c32_16x16x16", speed_of("portable_c32_16x16x16"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 16, 16, 16, 64, 8, 0, 0, 0, 1},
+{"portable_gemm_c32_16x16x64", speed_of("portable_c32_16x16x64"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 16, 16, 64, 256, 2, 0, 0, 0, 1},
 {"portable_gemm_c32_64x8x32", speed_of("portable_c32_64x8x32"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 64, 8, 32, 128, 3, 0, 0, 0, 1},
 {"portable_gemm_c32_8x64x32", speed_of("portable_c32_8x64x32"), Tier::portable, Method::portable, Numbers::c32, {false, false}, 8, 64, 32, 128, 3, 0, 0, 0, 1},
 {"portable_gemm_c32_1x4x1", speed_of("portable_c32_1x4x1"), Tier::portable, Method::direct, Numbers::c32, {false, false}, 1, 4, 1, 128, 4, 0, 0, 0, 1},
