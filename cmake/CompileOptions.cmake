@@ -13,7 +13,7 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 if(MSVC)
   add_compile_options(/utf-8 /permissive- /Zc:__cplusplus /bigobj /W3 "$<$<BOOL:${CUBLAS_LAZY_WERROR}>:/WX>"
-                      "$<$<COMPILE_LANGUAGE:CXX>:/FI${PROJECT_SOURCE_DIR}/loader/windows/gnu_builtins.hpp>")
+                      "$<$<COMPILE_LANGUAGE:CXX>:/FI${PROJECT_SOURCE_DIR}/loader/base/gnu_builtins.hpp>")
   add_compile_definitions(CUBLAS_LAZY_NO_AUTOLINK _CRT_SECURE_NO_WARNINGS)
 else()
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-lto;-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
@@ -48,6 +48,14 @@ endfunction()
 
 # For code that runs once in a process, and is carried by every program that links us.
 cublas_lazy_gnu_options(cublas_lazy_small_code "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
+
+# Precompiles the standard headers that most of our sources include, and any further ones.
+function(cublas_lazy_precompile target)
+  if(NOT MSVC)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <bitset> <functional> <map> <memory>
+                              <mutex> <optional> <set> <string> <vector> ${ARGN})
+  endif()
+endfunction()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)

@@ -1,18 +1,26 @@
 add_library(cublas_lazy_loader OBJECT
-    announce.cpp catalog.cpp chooser.cpp describe.cpp discover.cpp driver.cpp driver_status.cpp
-    inspect.cpp json_writer.cpp judge.cpp layouts.cpp library_file.cpp library_names.cpp log.cpp nvml.cpp
-    open.cpp own_backends.cpp pe_file.cpp places.cpp published.cpp report.cpp report_json.cpp report_text.cpp
-    select.cpp service.cpp settings.cpp text.cpp toolkits.cpp version.cpp version_bounds.cpp)
-foreach(part files libraries process system_places)
-  target_sources(cublas_lazy_loader PRIVATE ${cublas_lazy_platform}/${part}.cpp)
+    base/file_pattern.cpp base/json_writer.cpp base/text.cpp base/version.cpp
+    formats/pe_file.cpp
+    os/log.cpp os/published.cpp os/read_library.cpp
+    catalog/catalog.cpp catalog/library_names.cpp catalog/toolkits.cpp
+    facts/describe.cpp facts/driver_status.cpp facts/settings.cpp facts/version_bounds.cpp
+    select/judge.cpp select/own_backends.cpp select/select.cpp select/service.cpp
+    discover/discover.cpp discover/driver_probe.cpp discover/inspect.cpp discover/layouts.cpp
+    discover/nvml.cpp discover/open.cpp discover/places.cpp
+    report/announce.cpp report/report.cpp report/report_json.cpp report/report_text.cpp
+    chooser.cpp)
+foreach(part files libraries process)
+  target_sources(cublas_lazy_loader PRIVATE os/${cublas_lazy_platform}/${part}.cpp)
 endforeach()
+target_sources(cublas_lazy_loader PRIVATE discover/system_places_${cublas_lazy_platform}.cpp)
 if(WIN32)
-  target_sources(cublas_lazy_loader PRIVATE windows/imports.cpp windows/win32.cpp)
+  target_sources(cublas_lazy_loader PRIVATE os/windows/imports.cpp os/windows/win32.cpp)
 else()
-  target_sources(cublas_lazy_loader PRIVATE posix/elf_file.cpp posix/loader_cache.cpp)
+  target_sources(cublas_lazy_loader PRIVATE formats/elf_file.cpp formats/loader_cache.cpp)
 endif()
+cublas_lazy_precompile(cublas_lazy_loader)
 if(cublas_lazy_has_private_runtime)
-  set_source_files_properties(published.cpp PROPERTIES COMPILE_DEFINITIONS CUBLAS_LAZY_HAS_PRIVATE_RUNTIME)
+  set_source_files_properties(os/published.cpp PROPERTIES COMPILE_DEFINITIONS CUBLAS_LAZY_HAS_PRIVATE_RUNTIME)
 endif()
 
 target_include_directories(cublas_lazy_loader PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -21,8 +29,8 @@ target_compile_options(cublas_lazy_loader PRIVATE ${cublas_lazy_small_code})
 target_link_libraries(cublas_lazy_loader PUBLIC ${cublas_lazy_system_libraries})
 
 cublas_lazy_use_headers(cublas_lazy_loader spdlog/logger.h libspdlog-dev)
-set_source_files_properties(log.cpp PROPERTIES COMPILE_DEFINITIONS "FMT_HEADER_ONLY;SPDLOG_NO_TLS")
+set_source_files_properties(os/log.cpp PROPERTIES COMPILE_DEFINITIONS "FMT_HEADER_ONLY;SPDLOG_NO_TLS")
 if(NOT EXISTS "${CUBLAS_LAZY_FOLDER_OF_spdlog_logger_h}/spdlog/fmt/bundled")
   cublas_lazy_use_headers(cublas_lazy_loader fmt/format.h libfmt-dev)
-  set_property(SOURCE log.cpp APPEND PROPERTY COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL=)
+  set_property(SOURCE os/log.cpp APPEND PROPERTY COMPILE_DEFINITIONS SPDLOG_FMT_EXTERNAL=)
 endif()

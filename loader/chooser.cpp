@@ -2,12 +2,12 @@
 
 #include <chrono>
 
-#include "loader/announce.hpp"
-#include "loader/discover.hpp"
-#include "loader/driver.hpp"
-#include "loader/judge.hpp"
-#include "loader/open.hpp"
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
+#include "loader/discover/discover.hpp"
+#include "loader/discover/driver_probe.hpp"
+#include "loader/discover/open.hpp"
+#include "loader/report/announce.hpp"
+#include "loader/select/judge.hpp"
 
 namespace cublas_lazy {
 

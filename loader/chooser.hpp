@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "loader/published.hpp"
-#include "loader/report.hpp"
+#include "loader/os/published.hpp"
+#include "loader/report/report.hpp"
 
 namespace cublas_lazy {
 

@@ -2,40 +2,50 @@ function(cublas_lazy_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PUBLIC cublas_lazy_loader)
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
-  target_include_directories(${name} SYSTEM PUBLIC ${cuda_include} entry/graphics_types)
+  target_include_directories(${name} SYSTEM PUBLIC ${cuda_include} core/graphics_types)
   # We define NVIDIA's deprecated functions too.
   target_compile_options(${name} PRIVATE $<IF:$<BOOL:${MSVC}>,/wd4996,-Wno-deprecated-declarations>)
 endfunction()
 
 cublas_lazy_add_objects(cublas_lazy_core
-    bind.cpp driver_calls.cpp errors.cpp implementations.cpp module.cpp
-    entry/slots_blas.cpp entry/slots_runtime.cpp
-    bridge/constants.cpp bridge/create_hint.cpp bridge/last_error.cpp bridge/native.cpp
-    bridge/standalone.cpp bridge/version_queries.cpp
+    core/driver_api.cpp core/errors.cpp core/function_table.cpp core/last_error.cpp core/native_address.cpp
+    core/streams.cpp
+    fatbin/registry.cpp fatbin/vendor_runtime.cpp
+    blas/ops/engine.cpp blas/ops/gemm.cpp
+    blas/api/gemm.cpp blas/api/gemm_functions.cpp blas/api/handle.cpp blas/api/legacy.cpp
+    blas/api/matrix_functions.cpp blas/api/transfers.cpp blas/api/vector_functions.cpp
+    bridge/constants.cpp bridge/create_hint.cpp bridge/native.cpp bridge/standalone.cpp
+    bridge/version_queries.cpp
     bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
-    bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/lt_10.cpp
-    bridge/blas/lt_attributes.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
+    bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
     bridge/blas/split_vectors.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp
+    bridge/lt/lt_10.cpp bridge/lt/lt_attributes.cpp
     bridge/runtime/capture.cpp bridge/runtime/driver_queries.cpp bridge/runtime/graph_edges.cpp
     bridge/runtime/graph_execution.cpp bridge/runtime/launch.cpp bridge/runtime/layout.cpp
     bridge/runtime/memory.cpp bridge/runtime/properties.cpp bridge/runtime/renamed.cpp
     bridge/runtime/resources.cpp
-    kernels/registry.cpp kernels/vendor_runtime.cpp
-    cpu/allocation.cpp cpu/copies.cpp cpu/device.cpp cpu/engine.cpp cpu/heap.cpp cpu/streams.cpp
-    cpu/loops.cpp cpu/system_blas.cpp
-    frontend/gemm.cpp frontend/gemm_functions.cpp frontend/handle.cpp frontend/legacy.cpp
-    frontend/matrix_functions.cpp frontend/transfers.cpp frontend/vector_functions.cpp)
+    backends/cpu/allocation.cpp backends/cpu/copies.cpp backends/cpu/device.cpp backends/cpu/engine.cpp
+    backends/cpu/heap.cpp backends/cpu/loops.cpp backends/cpu/streams.cpp backends/cpu/system_blas.cpp
+    dispatch/bind.cpp dispatch/module.cpp dispatch/wiring.cpp
+    dispatch/entry/slots_blas.cpp dispatch/entry/slots_runtime.cpp)
+cublas_lazy_precompile(cublas_lazy_core <src/core/function_table.hpp>)
 target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
-if(NOT MSVC)
-  set_source_files_properties(cpu/engine.cpp PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>")
-  # Optimised in every build type, so that a square root is an instruction and needs no -lm.
-  set_source_files_properties(cpu/loops.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-math-errno")
-endif()
 
-include(builtin/Sources.cmake)
+# A precompiled header fits only the options that it was compiled with.
+function(cublas_lazy_optimise options)
+  if(NOT MSVC)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+
+cublas_lazy_optimise("$<$<NOT:$<CONFIG:Debug>>:-O3>" backends/cpu/engine.cpp)
+# In every build type, so that a square root is an instruction and needs no -lm.
+cublas_lazy_optimise("-O2;-fno-math-errno" backends/cpu/loops.cpp)
+
+include(backends/gpu/Sources.cmake)
 
 function(cublas_lazy_add_note role)
-  cublas_lazy_add_objects(cublas_lazy_note_${role} entry/note.cpp)
+  cublas_lazy_add_objects(cublas_lazy_note_${role} dispatch/entry/note.cpp)
   target_compile_definitions(cublas_lazy_note_${role} PRIVATE CUBLAS_LAZY_ROLE=${role})
 endfunction()
 
@@ -43,20 +53,21 @@ cublas_lazy_add_note(cublas_and_runtime)
 cublas_lazy_add_note(cublas_alone)
 
 # The entry points are compiled twice: hidden for the archives, visible for the shared library.
-set(blas_entry_sources entry/exports_blas.cpp entry/exports_legacy.cpp entry/exports_lt.cpp)
-set(runtime_entry_sources entry/exports_runtime.cpp entry/exports_per_thread.cpp)
-cublas_lazy_add_objects(cublas_lazy_blas_entries c_api.cpp ${blas_entry_sources})
+set(blas_entry_sources dispatch/entry/exports_blas.cpp dispatch/entry/exports_legacy.cpp
+    dispatch/entry/exports_lt.cpp)
+set(runtime_entry_sources dispatch/entry/exports_runtime.cpp dispatch/entry/exports_per_thread.cpp)
+cublas_lazy_add_objects(cublas_lazy_blas_entries dispatch/c_api.cpp ${blas_entry_sources})
 cublas_lazy_add_objects(cublas_lazy_runtime_entries ${runtime_entry_sources})
-cublas_lazy_add_objects(cublas_lazy_hooks kernels/hooks.cpp)
-cublas_lazy_add_objects(cublas_lazy_visible_entries c_api.cpp kernels/hooks.cpp ${blas_entry_sources}
+cublas_lazy_add_objects(cublas_lazy_hooks fatbin/hooks.cpp)
+cublas_lazy_add_objects(cublas_lazy_visible_entries dispatch/c_api.cpp fatbin/hooks.cpp ${blas_entry_sources}
                         ${runtime_entry_sources})
 set_target_properties(cublas_lazy_visible_entries PROPERTIES CXX_VISIBILITY_PRESET default)
 set(with_runtime cublas_lazy_runtime_entries cublas_lazy_hooks cublas_lazy_note_cublas_and_runtime)
 
 # In every build type an entry point must be a jump, and not a call.
 if(NOT CUBLAS_LAZY_SANITIZE AND NOT MSVC)
-  set_source_files_properties(${blas_entry_sources} ${runtime_entry_sources} kernels/hooks.cpp stand_in/core.cpp
-                              PROPERTIES COMPILE_OPTIONS -O2)
+  set_source_files_properties(${blas_entry_sources} ${runtime_entry_sources} fatbin/hooks.cpp
+                              dispatch/stand_in/core.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 
 set(inner_objects $<TARGET_OBJECTS:cublas_lazy_core> $<TARGET_OBJECTS:cublas_lazy_loader>)
@@ -154,7 +165,7 @@ endif()
 cublas_lazy_make_public(cublas_lazy_shared shared)
 
 if(CUBLAS_LAZY_BUILD_TOOL)
-  include(stand_in/Targets.cmake)
+  include(dispatch/stand_in/Targets.cmake)
 endif()
 
 # For the command and the tests, which use the C++ interfaces behind the entry points.

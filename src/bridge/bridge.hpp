@@ -1,7 +1,7 @@
 // Our own code on the path to NVIDIA's libraries: in place of a function, or around it.
 #pragma once
 
-#include "src/implementations.hpp"
+#include "src/core/function_table.hpp"
 
 namespace cublas_lazy::bridge {
 
@@ -31,8 +31,6 @@ void add_renamed_functions(Implementations& all);
 
 void add_version_queries(FunctionTable& table);
 void add_create_with_hint(FunctionTable& table);
-void add_legacy_error_query(FunctionTable& table);
-void add_runtime_error_queries(FunctionTable& table);
 
 const char* status_name(cublasStatus_t status);
 

@@ -20,7 +20,7 @@ struct Constant {
   uint64_t default_value;
 };
 
-#include "src/generated/constants.inc"
+#include "src/bridge/generated/constants.inc"
 
 /// What `number` means to programs of the caller's major, if the loaded release lacks that meaning.
 const Constant* lacking_constant(Rows<Constant> constants, int number, Component component);

@@ -1,12 +1,12 @@
 // cublasCreate's statuses say little, so a failure gets a message with the likely cause.
-#include "loader/describe.hpp"
-#include "loader/driver.hpp"
-#include "loader/driver_status.hpp"
-#include "loader/log.hpp"
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
+#include "loader/discover/driver_probe.hpp"
+#include "loader/facts/describe.hpp"
+#include "loader/facts/driver_status.hpp"
+#include "loader/os/log.hpp"
 #include "src/bridge/bridge.hpp"
 #include "src/bridge/native.hpp"
-#include "src/module.hpp"
+#include "src/core/module.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {

@@ -1,30 +1,10 @@
 #include "src/bridge/native.hpp"
 
-#include <array>
-#include <atomic>
-
-#include "loader/describe.hpp"
-#include "loader/open.hpp"
-#include "loader/text.hpp"
-#include "src/module.hpp"
+#include "loader/base/text.hpp"
+#include "loader/facts/describe.hpp"
+#include "src/core/module.hpp"
 
 namespace cublas_lazy::bridge {
-namespace {
-
-// A library in use is never closed, so an address holds for good.
-std::array<std::atomic<void*>, FunctionSet().size()> known_addresses;
-
-}  // namespace
-
-void* native_address(const char* name) {
-  const Report* report = chooser().peek();
-  const std::optional<FunctionId> id = find_function(name);
-  if (report == nullptr || !id) return nullptr;
-  if (void* known = known_addresses[*id]) return known;
-  const Candidate* chosen = report->chosen(function(*id).component());
-  if (chosen == nullptr || !chosen->exports[*id] || is_disabled(report->facts, *id)) return nullptr;
-  return known_addresses[*id] = find_native(*chosen, *id);
-}
 
 void* required_native(const char* name) {
   if (void* address = native_address(name)) return address;

@@ -4,18 +4,16 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "loader/catalog.hpp"
-#include "src/driver_calls.hpp"
-#include "src/errors.hpp"
+#include "loader/catalog/catalog.hpp"
+#include "src/core/errors.hpp"
+#include "src/core/native_address.hpp"
+#include "src/core/streams.hpp"
 
 namespace cublas_lazy::bridge {
 
-/// Null unless the library is in use and exports the name, and the name is not disabled.
-void* native_address(const char* name);
-
 inline bool has_native(const char* name) { return native_address(name) != nullptr; }
 
-/// The same, but rejects the call in place of giving null.
+/// As native_address, but rejects the call in place of giving null.
 void* required_native(const char* name);
 
 /// The arguments must have exactly the types that the loaded release gives the function.

@@ -1,5 +1,5 @@
 #include "src/bridge/bridge.hpp"
-#include "src/module.hpp"
+#include "src/core/module.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
@@ -45,7 +45,7 @@ constexpr Text status_strings[] = {
     {CUBLAS_STATUS_LICENSE_ERROR, "the license check failed"}};
 
 constexpr Text error_names[] = {
-#include "src/generated/runtime_errors.inc"
+#include "src/bridge/generated/runtime_errors.inc"
 };
 
 // Only the errors that can arise with no NVIDIA runtime in use.

@@ -1,7 +1,7 @@
 // Answers to "which release is this?" when NVIDIA's library is not there to ask: it was asked and
 // closed again, or a backend of ours stands in for the release that the program was built with.
 #include "src/bridge/bridge.hpp"
-#include "src/module.hpp"
+#include "src/core/module.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {

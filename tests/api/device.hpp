@@ -9,16 +9,19 @@
 #include <cstdlib>
 #include <vector>
 
+#include "tests/support/machine.hpp"
+
 namespace cublas_lazy::test {
 
 class Device : public testing::Test {
  protected:
   void SetUp() override {
-    int count = 0;
-    if (cudaGetDeviceCount(&count) != cudaSuccess) {
-      ASSERT_FALSE(is_cpu()) << "the cpu backend must always be there";
-      GTEST_SKIP() << "no GPU";
+    if (!is_cpu()) {
+      SKIP_IF_MACHINE(lacks_gpu());
     }
+    int count = 0;
+    ASSERT_EQ(cudaGetDeviceCount(&count), cudaSuccess);
+    ASSERT_GT(count, 0);
     ASSERT_EQ(cublasCreate(&handle), CUBLAS_STATUS_SUCCESS);
   }
 

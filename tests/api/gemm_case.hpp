@@ -5,32 +5,16 @@
 #include <cublas_v2.h>
 
 #include <array>
-#include <complex>
 #include <cstdint>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "tools/bench/encoding.hpp"
+
 namespace cublas_lazy::test {
 
-using Number = std::complex<double>;
-using Bytes = std::vector<unsigned char>;
-
-struct Types {
-  cudaDataType input;
-  cudaDataType output;
-  cudaDataType scalar;
-  cublasComputeType_t compute;
-};
-
-inline bool is_complex(cudaDataType type) {
-  return type == CUDA_C_8I || type == CUDA_C_32F || type == CUDA_C_64F;
-}
-inline bool is_int8(cudaDataType type) { return type == CUDA_R_8I || type == CUDA_C_8I; }
-
-size_t element_size(cudaDataType type);
-Bytes encode(const std::vector<Number>& values, cudaDataType type);
-std::vector<Number> decode(const Bytes& bytes, cudaDataType type);
+using namespace bench;
 
 struct RandomMatrices {
   cublasOperation_t op = CUBLAS_OP_N;

@@ -33,6 +33,9 @@ if(TARGET direct_13.0)
   target_link_libraries(first_result_direct PRIVATE direct_13.0)
 endif()
 
+add_executable(digests digests.cpp)
+target_link_libraries(digests PRIVATE test_support)
+
 add_executable(benchmarks benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE test_support benchmark::benchmark)
 
@@ -40,9 +43,5 @@ add_executable(fleet_benchmark fleet_benchmark.cpp)
 target_link_libraries(fleet_benchmark PRIVATE test_support benchmark::benchmark)
 cublas_lazy_use_headers(fleet_benchmark nlohmann/json.hpp nlohmann-json3-dev)
 
-add_library(gemm_bench STATIC gemm_bench.cpp gemm_shapes.cpp)
-target_link_libraries(gemm_bench PUBLIC beside_cublas)
 add_executable(gemm_suite gemm_suite.cpp)
-target_link_libraries(gemm_suite PRIVATE gemm_bench benchmark::benchmark)
-add_executable(gemm_tuner gemm_fit.cpp gemm_tuner.cpp)
-target_link_libraries(gemm_tuner PRIVATE gemm_bench)
+target_link_libraries(gemm_suite PRIVATE gemm_bench beside_cublas test_machine benchmark::benchmark)

@@ -9,11 +9,12 @@
 #include <chrono>
 #include <cstdlib>
 
-#include "loader/discover.hpp"
-#include "loader/select.hpp"
+#include "loader/discover/discover.hpp"
+#include "loader/select/select.hpp"
 #include "tests/benchmarks/side_by_side.hpp"
 #include "tests/benchmarks/workloads.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/machine.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -28,7 +29,7 @@ void forwarded_call(benchmark::State& state, workload_call call) {
   if (direct.functions == nullptr) return state.SkipWithError(("skipped: " + direct.error).c_str());
   if (workload_of(0).repeat(call, 1) == 0) return state.SkipWithError("skipped: no GPU");
   if (workload_of(1).repeat(call, 1) == 0)
-    return state.SkipWithError("the call failed through cublas_lazy");
+    return fail(state, "the call failed through cublas_lazy");
   const auto [theirs, ours] = side_by_side(state, [&](size_t side) {
     return seconds_for([&] { workload_of(side).repeat(call, count); });
   });
@@ -43,7 +44,7 @@ void gemm_4096(benchmark::State& state, workload_type type) {
   if (workload_of(0).prepare(type) == 0) return state.SkipWithError("skipped: no GPU");
   if (workload_of(1).prepare(type) == 0 || workload_of(0).multiply(runs) < 0 ||
       workload_of(1).multiply(runs) < 0 || workload_of(0).digest() != workload_of(1).digest()) {
-    return state.SkipWithError("the results differ");
+    return fail(state, "the results differ");
   }
   const auto [theirs, ours] =
       side_by_side(state, [&](size_t side) { return workload_of(side).multiply(runs); });
@@ -68,7 +69,7 @@ void first_result(benchmark::State& state, bool is_cache_warm) {
     return outcome.exit_code == 0 ? std::stod(outcome["done"]) - start.count() : -1;
   };
   if (measure(0) < 0) return state.SkipWithError("skipped: no GPU");
-  if (measure(1) < 0) return state.SkipWithError("the builtin backend failed");
+  if (measure(1) < 0) return fail(state, "the builtin backend failed");
   const auto [theirs, ours] = side_by_side(state, measure);
   state.counters = {{"cublas_ms", theirs * 1e3}, {"builtin_ms", ours * 1e3}};
 }
@@ -76,8 +77,9 @@ void first_result(benchmark::State& state, bool is_cache_warm) {
 /// The fallback for cublasSgemm_64 beside cublasSgemm, both through cublas_lazy.
 void gemm_through_64(benchmark::State& state, int size, int runs) {
   const workload& work = workload_of(1);
-  if (work.prepare(WORKLOAD_F32) == 0) return state.SkipWithError("skipped: no GPU");
-  if (work.queue(size, 1, 1) == 0) return state.SkipWithError("the call failed");
+  if (this_machine().capability == 0) return state.SkipWithError("skipped: no GPU");
+  if (work.prepare(WORKLOAD_F32) == 0) return fail(state, "the set-up failed");
+  if (work.queue(size, 1, 1) == 0) return fail(state, "the call failed");
   const auto [narrow, wide] = side_by_side(state, [&](size_t side) {
     return seconds_for([&] { work.queue(size, runs, static_cast<int>(side)); });
   });
@@ -92,8 +94,8 @@ void idle_process(benchmark::State& state, const char* name) {
   std::array<double, 2> peak_kib{};
   for (const size_t side : {0U, 1U}) {
     const Outcome outcome = Command{programs[side], {"peak"}, inherited_environment()}.run();
-    if (outcome.exit_code != 0)
-      return state.SkipWithError("skipped: the program does not start here");
+    if (!fs::exists(programs[side])) return state.SkipWithError("skipped: its kit is not fetched");
+    if (outcome.exit_code != 0) return fail(state, "the program failed");
     peak_kib[side] = std::stod(outcome["peak"]);
   }
   const auto [empty, linked] = side_by_side(state, [&](size_t side) {
@@ -182,10 +184,12 @@ BENCHMARK(choose_among_ten_and_this_machine)->Unit(benchmark::kMillisecond);
 int main(int argc, char** argv) {
   using namespace cublas_lazy::test;
   benchmark::Initialize(&argc, argv);
+  this_machine();
   direct = load_workload(argc > 1 ? argv[1] : "13.0");
   setenv("CUBLAS_LAZY_PATH", direct.install.c_str(), 1);
   setenv("CUBLAS_LAZY_DISABLE", "cublasSgemm_64", 1);
   lazy = load_workload("lazy");
   benchmark::AddCustomContext("kit", direct.install);
   benchmark::RunSpecifiedBenchmarks();
+  return exit_status;
 }

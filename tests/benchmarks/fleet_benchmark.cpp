@@ -6,7 +6,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
+#include "tests/benchmarks/side_by_side.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
 
@@ -48,7 +49,7 @@ void fleet(benchmark::State& state) {
                         {}};
   while (state.KeepRunning()) {
     if (command.run().out.find(concat(" of ", count, " nodes")) == std::string::npos)
-      return state.SkipWithError("reports were lost");
+      return fail(state, "reports were lost");
   }
   rusage children{};
   getrusage(RUSAGE_CHILDREN, &children);
@@ -62,4 +63,8 @@ BENCHMARK(fleet)->Arg(1000)->Arg(10'000)->Arg(30'000)->Iterations(3)->UseRealTim
 }  // namespace
 }  // namespace cublas_lazy::test
 
-BENCHMARK_MAIN();
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+  return cublas_lazy::test::exit_status;
+}

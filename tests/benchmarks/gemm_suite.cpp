@@ -8,13 +8,16 @@
 #include <cmath>
 #include <map>
 
-#include "loader/text.hpp"
-#include "tests/benchmarks/gemm_bench.hpp"
+#include "loader/base/text.hpp"
 #include "tests/benchmarks/side_by_side.hpp"
 #include "tests/gpu/real_cublas.hpp"
+#include "tests/support/machine.hpp"
+#include "tools/bench/gemm_bench.hpp"
 
 namespace cublas_lazy::test {
 namespace {
+
+using namespace bench;
 
 constexpr int rounds = 5;
 
@@ -34,7 +37,6 @@ class Suite {
   void compare(benchmark::State& state, const TimedGemm& gemm);
 
   std::vector<Result> results;
-  int failures = 0;
 
  private:
   GemmBench bench_;
@@ -47,8 +49,7 @@ void Suite::compare(benchmark::State& state, const TimedGemm& gemm) {
   const auto time = [&](size_t side, int calls) {
     const cublasComputeType_t compute = gemm.precision->types.compute;
     return bench_.time(
-        [&](const frontend::Gemm& problem) { return sides_[side].run(problem, compute) == 0; },
-        calls);
+        [&](const blas::Gemm& problem) { return sides_[side].run(problem, compute) == 0; }, calls);
   };
   if (time(0, 1) < 0) return state.SkipWithError("skipped: cuBLAS does not take it");
   bool is_right = time(1, 1) > 0;
@@ -61,10 +62,7 @@ void Suite::compare(benchmark::State& state, const TimedGemm& gemm) {
     is_right = is_right && microseconds > 0 && (!is_checked || bench_.last_result_is_right());
     return microseconds;
   });
-  if (!is_right) {
-    ++failures;
-    return state.SkipWithError("a result is wrong");
-  }
+  if (!is_right) return fail(state, "a result is wrong");
   results.push_back({gemm, theirs / ours});
   state.counters = {{"cublas_us", theirs},
                     {"builtin_us", ours},
@@ -137,10 +135,15 @@ int main(int argc, char** argv) {
       return 2;
     }
   }
+  if (const std::string lack = this_machine().lacks_memory(6); !lack.empty()) {
+    std::printf("gemm_suite: skipped: %s\n", lack.c_str());
+    return 0;
+  }
   Suite suite(rotates);
   if (!suite.can_run()) {
-    std::printf("gemm_suite: skipped: it needs a GPU with 4 GB free, and %s\n", real_cublas_path);
-    return 0;
+    std::fprintf(stderr, "gemm_suite: the builtin backend or %s does not start\n",
+                 real_cublas_path);
+    return 1;
   }
   cudaDeviceProp card{};
   cudaGetDeviceProperties(&card, 0);
@@ -153,5 +156,5 @@ int main(int argc, char** argv) {
   }
   benchmark::RunSpecifiedBenchmarks();
   if (!suite.results.empty()) print_summary(suite.results);
-  return suite.failures == 0 ? 0 : 1;
+  return exit_status;
 }

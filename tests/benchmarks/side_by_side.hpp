@@ -9,6 +9,14 @@
 
 namespace cublas_lazy::test {
 
+/// For main to return: a fault fails the run, as a skip does not.
+inline int exit_status = 0;
+
+inline void fail(benchmark::State& state, const char* fault) {
+  exit_status = 1;
+  state.SkipWithError(fault);
+}
+
 template <class Work>
 double seconds_for(Work work) {
   const auto start = std::chrono::steady_clock::now();

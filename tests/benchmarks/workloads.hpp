@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "loader/layouts.hpp"
-#include "loader/os.hpp"
-#include "loader/path.hpp"
+#include "loader/base/path.hpp"
+#include "loader/discover/layouts.hpp"
+#include "loader/os/os.hpp"
 #include "tests/benchmarks/workload.h"
 #include "tests/support/command.hpp"
 

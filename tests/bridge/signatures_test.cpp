@@ -1,5 +1,5 @@
 // Calls whose arguments changed must mean the same to the runtime of every release.
-#include "src/entry/signatures.hpp"
+#include "src/core/signatures.hpp"
 #include "tests/bridge/fake_runtime.hpp"
 #include "tests/bridge/this_major.hpp"
 
@@ -21,7 +21,7 @@ auto* const graph = handle<cudaGraph_t>(5);
 auto* const stream = handle<cudaStream_t>(6);
 auto* const first = handle<GraphNode>(21);
 auto* const second = handle<GraphNode>(22);
-auto* const memory = handle<void*>(4096);
+auto* const some_memory = handle<void*>(4096);
 
 TEST_F(Signatures, GraphEdges) {
   ASSERT_EQ(cudaGraphAddDependencies(graph, &first, &second, NO_EDGE_DATA 1), cudaSuccess);
@@ -62,7 +62,7 @@ TEST_F(Signatures, ANumaNodeIsPassedOrRefused) {
   cudaMemLocation node{};
   node.type = cudaMemLocationTypeHostNuma;
   const cudaError_t error =
-      cudaMemAdvise_with_location(memory, 8, cudaMemAdviseSetPreferredLocation, node);
+      cudaMemAdvise_with_location(some_memory, 8, cudaMemAdviseSetPreferredLocation, node);
   EXPECT_EQ(error, release >= 1202 ? cudaSuccess : cudaErrorNotSupported);
   EXPECT_EQ(cudaGetLastError(), error);
   EXPECT_EQ(fake->last_call, release >= 1202 ? "advise 4096 8 3 103" : "");
@@ -103,10 +103,10 @@ TEST_F(Signatures, CaptureInfo) {
 
 TEST_F(Signatures, AdviceAndPrefetching) {
   for (const int device : {3, cudaCpuDeviceId}) {
-    ASSERT_EQ(cudaMemAdvise(memory, 8, cudaMemAdviseSetAccessedBy, location_of(device)),
+    ASSERT_EQ(cudaMemAdvise(some_memory, 8, cudaMemAdviseSetAccessedBy, location_of(device)),
               cudaSuccess);
     EXPECT_EQ(fake->last_call, "advise 4096 8 5 " + std::to_string(device));
-    ASSERT_EQ(prefetch(memory, 8, device, stream), cudaSuccess);
+    ASSERT_EQ(prefetch(some_memory, 8, device, stream), cudaSuccess);
     EXPECT_EQ(fake->last_call, "prefetch 4096 8 " + std::to_string(device) + " 6");
   }
 }
@@ -116,9 +116,9 @@ TEST_F(Signatures, ATwinsNullStreamIsThePerThreadOne) {
     GTEST_SKIP() << "the runtime's own twin is called";
   }
 #if CUDART_VERSION >= 13000
-  ASSERT_EQ(cudaMemPrefetchAsync_ptsz(memory, 8, location_of(3), 0, nullptr), cudaSuccess);
+  ASSERT_EQ(cudaMemPrefetchAsync_ptsz(some_memory, 8, location_of(3), 0, nullptr), cudaSuccess);
 #else
-  ASSERT_EQ(cudaMemPrefetchAsync_ptsz(memory, 8, 3, nullptr), cudaSuccess);
+  ASSERT_EQ(cudaMemPrefetchAsync_ptsz(some_memory, 8, 3, nullptr), cudaSuccess);
 #endif
   EXPECT_EQ(fake->last_call, "prefetch 4096 8 3 2");
 }

@@ -1,10 +1,10 @@
 // The generator's decisions, and the code that carries them out.
 #include <gtest/gtest.h>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "src/bridge/runtime/layout.hpp"
-#include "src/implementations.hpp"
-#include "src/module.hpp"
+#include "src/core/module.hpp"
+#include "src/dispatch/wiring.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {

@@ -38,12 +38,11 @@ endforeach()
 
 add_test_program(command_tests LIBRARIES test_support cublas_lazy_cli SOURCES ../support/sample_dll.cpp
                  check_test.cpp fleet_test.cpp report_stream_test.cpp run_test.cpp stand_ins_test.cpp)
-target_compile_definitions(command_tests PRIVATE CUBLAS_LAZY_OWN_MAJOR=${cuda_major} CUBLAS_LAZY_OWN_KIT="${own_kit}"
-                           CUBLAS_LAZY_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(command_tests PRIVATE CUBLAS_LAZY_OWN_MAJOR=${cuda_major} CUBLAS_LAZY_OWN_KIT="${own_kit}")
 add_dependencies(command_tests cublas-lazy)
-add_tier(commands command_tests)
+add_test_group(commands command_tests)
 
 foreach(launcher mpirun pdsh srun)
   add_test(NAME cluster.${launcher} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/launchers.sh" ${launcher} "${PROJECT_BINARY_DIR}")
-  set_tests_properties(cluster.${launcher} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 200)
+  set_tests_properties(cluster.${launcher} PROPERTIES SKIP_RETURN_CODE ${skip_status} TIMEOUT 200)
 endforeach()

@@ -1,6 +1,7 @@
 // cublas-lazy fleet.
 #include "tests/commands/command_node.hpp"
-#include "tools/cli/cluster.hpp"
+#include "tests/support/source_folder.hpp"
+#include "tools/cli/fleet/cluster.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -117,7 +118,7 @@ TEST_F(Fleet, EndlessInputIsRefused) {
 
 // What users have saved must open in every later release.
 TEST_F(Fleet, ReportsOfFormatVersion1Open) {
-  reports = read_file(CUBLAS_LAZY_SOURCE "/tests/commands/generated/reports_v1.txt");
+  reports = read_file(fs::path(source_folder) / "tests/commands/generated/reports_v1.txt");
   const json all = summary({"--program", built("unmodified_sgemm")});
   EXPECT_EQ(all["damaged"], json::array());
   std::vector<std::string> rows;

@@ -1,5 +1,5 @@
 // Finding reports in what launchers print.
-#include "tools/cli/report_stream.hpp"
+#include "tools/cli/node/report_stream.hpp"
 
 #include <random>
 

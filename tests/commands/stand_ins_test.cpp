@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "src/module.hpp"
+#include "src/core/module.hpp"
 #include "tests/commands/command_node.hpp"
-#include "tools/cli/outlook.hpp"
+#include "tools/cli/program/outlook.hpp"
 
 namespace cublas_lazy::test {
 namespace {

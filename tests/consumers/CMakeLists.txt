@@ -12,19 +12,20 @@ set(environment "SOURCE=${PROJECT_SOURCE_DIR}" "PREFIX=${prefix}" "LIBDIR=${pref
 foreach(way plain_c one_flag size plugin own_spdlog leftover_cudart shared_exports every_entry_point pkg_config
         find_package other_major compat compat_on_11_2 add_subdirectory fetch_content)
   add_test(NAME consumers.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${way})
-  set_tests_properties(consumers.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE 77
+  set_tests_properties(consumers.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${skip_status}
                        ENVIRONMENT "${environment}" TIMEOUT 600)
 endforeach()
 
 foreach(host octave python)
   add_test(NAME plugins.${host} COMMAND "${PROJECT_SOURCE_DIR}/tests/plugins/hosts.sh" ${host})
-  set_tests_properties(plugins.${host} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE 77
+  set_tests_properties(plugins.${host} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${skip_status}
                        ENVIRONMENT "${environment}" TIMEOUT 600)
 endforeach()
 
 # Also built here, so that the compiler's warnings and clang-tidy see it.
 add_library(own_spdlog OBJECT own_spdlog/main.cpp)
 target_compile_definitions(own_spdlog PRIVATE FMT_HEADER_ONLY)
+target_compile_options(own_spdlog PRIVATE -O0)
 target_link_libraries(own_spdlog PRIVATE cublas_lazy::cublas_lazy)
 add_library(newer_source OBJECT newer_source.c)
 target_compile_options(newer_source PRIVATE -include cublas_lazy/compat.h)

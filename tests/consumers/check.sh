@@ -45,8 +45,10 @@ check_plugin() {
 
 check_own_spdlog() {
   local runtime
+  cp "$consumers/own_spdlog/main.cpp" .
+  ${CMAKE_CXX_COMPILER_LAUNCHER:-} "$CXX" -std=c++17 "${cuda_flags[@]}" -DFMT_HEADER_ONLY -c main.cpp
   for runtime in -shared-libgcc "-static-libstdc++"; do
-    "$CXX" -std=c++17 "${includes[@]}" -DFMT_HEADER_ONLY "$consumers/own_spdlog/main.cpp" "${archive[@]}" "$runtime" -o app
+    "$CXX" main.o "${archive[@]}" "$runtime" -o app
     CUBLAS_LAZY_BACKEND=cpu ./app >out 2>err
     [[ $(cat out) == "own: caught status 7" ]] || fail "the program's log has: $(cat out)"
     grep '^cublas_lazy: cublasSgemm_v2: a size is negative' err || fail "our log has: $(cat err)"
@@ -81,7 +83,7 @@ check_every_entry_point() {
   nm --dynamic --defined-only --format=just-symbols "${libraries[@]}" | sed 's/@.*//' | sort -u >exported
   for header in cublas.h cublas_v2.h cublasXt.h cublasLt.h cuda_runtime_api.h cuda_{gl,egl,vdpau}_interop.h; do
     for twins in -U -D; do
-      "$CXX" -E -P -x c++ "${includes[@]}" "-I$SOURCE/src/entry/graphics_types" -include GL/gl.h \
+      "$CXX" -E -P -x c++ "${includes[@]}" "-I$SOURCE/src/core/graphics_types" -include GL/gl.h \
         "${twins}CUDA_API_PER_THREAD_DEFAULT_STREAM" -include "$header" /dev/null
     done
   done | grep -oE '\bcu(blas|da)[A-Z]\w+ *\(' | tr -d ' (' | sort -u >declared
@@ -137,7 +139,7 @@ check_compat_on_11_2() {
   [[ -d $headers ]] || skip "the headers of CUDA 11.2 are not fetched; tools/test --consumers does that"
   ! "$CXX" "-I$headers" -x c++ -fsyntax-only "$consumers/newer_source.c" 2>log || fail "it compiles without compat.h"
   grep cublasGetStatusString log || fail "$(cat log)"
-  cmake -G Ninja -S "$SOURCE" -B old -DBUILD_TESTING=OFF -DCUBLAS_LAZY_BUILD_TOOL=OFF -DCUBLAS_LAZY_WERROR=ON \
+  cmake -G Ninja -S "$work/source" -B old -DBUILD_TESTING=OFF -DCUBLAS_LAZY_BUILD_TOOL=OFF -DCUBLAS_LAZY_WERROR=ON \
     "-DCUBLAS_LAZY_CUDA_INCLUDE=$headers"
   cmake --build old --target cublas_lazy
   cuda_folders=("$headers")
@@ -145,7 +147,7 @@ check_compat_on_11_2() {
   check_compat
 }
 
-check_add_subdirectory() { build_from_source add_subdirectory "-DCUBLAS_LAZY_SOURCE=$SOURCE"; }
+check_add_subdirectory() { build_from_source add_subdirectory "-DCUBLAS_LAZY_SOURCE=$work/source"; }
 
 # From a repository of the files as they are now, committed or not.
 check_fetch_content() {

@@ -9,6 +9,9 @@ cuda_flags=("${cuda_folders[@]/#/-I}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
+# Builds from source reach it through this link. A compiler cache then sees the same paths each time.
+ln -s "$SOURCE" source
+export CCACHE_BASEDIR=$work
 
 fail() {
   echo "failed: $*" >&2

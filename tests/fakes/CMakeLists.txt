@@ -7,7 +7,7 @@ add_compile_options(-fno-sanitize=all -O0)
 add_link_options(-fno-sanitize=all)
 
 # One weak function for each row of the catalog, present in the releases that export it.
-set(catalog "${PROJECT_SOURCE_DIR}/loader/generated/catalog.inc")
+set(catalog "${PROJECT_SOURCE_DIR}/loader/catalog/generated/catalog.inc")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${catalog}")
 file(READ "${catalog}" rows)
 string(REPLACE "never" "{99, 0, 0}" rows "${rows}")

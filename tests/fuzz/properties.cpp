@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "loader/library_file.hpp"
-#include "loader/path.hpp"
-#include "loader/posix/loader_cache.hpp"
-#include "loader/report.hpp"
-#include "loader/text.hpp"
+#include "loader/base/path.hpp"
+#include "loader/base/text.hpp"
+#include "loader/formats/library_file.hpp"
+#include "loader/formats/loader_cache.hpp"
+#include "loader/report/report.hpp"
 #include "tests/support/files.hpp"
 
 namespace cublas_lazy::test {

@@ -1,8 +1,8 @@
 // What must hold for any input to `fleet`. It gives the property that was broken, or nothing.
 #pragma once
 
-#include "tools/cli/cluster.hpp"
-#include "tools/cli/report_stream.hpp"
+#include "tools/cli/fleet/cluster.hpp"
+#include "tools/cli/node/report_stream.hpp"
 
 namespace cublas_lazy::test {
 

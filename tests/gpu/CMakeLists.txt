@@ -7,49 +7,51 @@ function(define_own_library target macro name)
   target_compile_definitions(${target} PRIVATE ${macro}="${path}")
 endfunction()
 
-add_executable(digests digests.cpp)
-target_link_libraries(digests PRIVATE test_support)
+add_library(beside_cublas STATIC real_cublas.cpp)
+target_link_libraries(beside_cublas PUBLIC cublas_lazy_internals)
+define_own_library(beside_cublas CUBLAS_LAZY_OWN_CUBLAS libcublas)
+
+add_test_program(builtin_tests LIBRARIES beside_cublas bench_encoding SEPARATE random_gemm.cpp SOURCES
+                 builtin_gemm_test.cpp builtin_test.cpp builtin_workspace_test.cpp driver_table_test.cpp)
+# The reference is the work here.
+set_source_files_properties(random_gemm.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+# The emulator runs that program in sanitizer builds too.
+if(CUBLAS_LAZY_SANITIZE)
+  return()
+endif()
+
+function(add_gpu_run name environment)
+  add_test_run(gpu.${name} "${environment}" ${ARGN})
+  set_tests_properties(gpu.${name} PROPERTIES RESOURCE_LOCK gpu)
+endfunction()
+
 add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu_test.cpp kernels_test.cpp)
 target_compile_definitions(gpu_tests PRIVATE CUBLAS_LAZY_OWN_MAJOR=${cuda_major})
-add_tier(gpu gpu_tests RESOURCE_LOCK gpu)
+add_test_group(gpu gpu_tests RESOURCE_LOCK gpu)
 
 add_test_program(fallback_tests LIBRARIES cublas_lazy_internals SOURCES fallbacks_test.cpp wide_test.cpp)
-add_tier(gpu fallback_tests RESOURCE_LOCK gpu)
+add_test_group(gpu fallback_tests RESOURCE_LOCK gpu)
 
 add_test_program(runtime_bridge_tests LIBRARIES cublas_lazy::cublas_lazy SOURCES runtime_bridge_test.cpp)
 define_own_library(runtime_bridge_tests CUBLAS_LAZY_OWN_RUNTIME libcudart)
 target_compile_options(runtime_bridge_tests PRIVATE -Wno-deprecated-declarations)
 foreach(kit 10.1 10.2 11.2 11.8 12.4 12.9 13.0 13.5)
-  add_test(NAME gpu.runtime_${kit} COMMAND runtime_bridge_tests)
-  set_tests_properties(gpu.runtime_${kit} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU for this"
-                       ENVIRONMENT "CUBLAS_LAZY_BACKEND=vendor;CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit}")
+  add_gpu_run(runtime_${kit} "CUBLAS_LAZY_BACKEND=vendor;CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit};TEST_KIT=${kit}"
+              runtime_bridge_tests)
 endforeach()
+add_gpu_run(runtime_builtin CUBLAS_LAZY_BACKEND=builtin runtime_bridge_tests
+            --gtest_filter=*DeviceProperties*:*Pointer:*Advice*:*Allocation*:*NamesThat13*)
 
-add_library(beside_cublas STATIC real_cublas.cpp ../api/gemm_case.cpp)
-target_link_libraries(beside_cublas PUBLIC cublas_lazy_internals)
-define_own_library(beside_cublas CUBLAS_LAZY_OWN_CUBLAS libcublas)
-
-add_test_program(builtin_tests LIBRARIES beside_cublas SOURCES
-                 builtin_gemm_test.cpp builtin_test.cpp builtin_workspace_test.cpp random_gemm.cpp)
-# The reference is the work here.
-target_compile_options(builtin_tests PRIVATE -O2)
 foreach(tier portable tensor hopper)
   foreach(program builtin_tests api_tests)
-    add_test(NAME gpu.${tier}.${program} COMMAND ${program})
-    set_tests_properties(gpu.${tier}.${program} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU"
-                         ENVIRONMENT "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}")
+    add_gpu_run(${tier}.${program} "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" ${program})
   endforeach()
 endforeach()
-
-add_test(NAME gpu.runtime_builtin COMMAND runtime_bridge_tests
-         --gtest_filter=*DeviceProperties*:*Pointer:*Advice*:*Allocation*:*NamesThat13*)
-set_tests_properties(gpu.runtime_builtin PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU for this"
-                     ENVIRONMENT CUBLAS_LAZY_BACKEND=builtin)
 
 find_program(CUBLAS_LAZY_PYTHON python3)
 mark_as_advanced(CUBLAS_LAZY_PYTHON)
 foreach(package ctranslate2 pytorch)
-  add_test(NAME gpu.${package} COMMAND "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${package}_under_run.py"
-           $<TARGET_FILE:cublas-lazy> run)
-  set_tests_properties(gpu.${package} PROPERTIES RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "skipped: ")
+  add_gpu_run(${package} "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${package}_under_run.py"
+              $<TARGET_FILE:cublas-lazy> run)
 endforeach()

@@ -8,10 +8,10 @@
 #include <array>
 #include <random>
 
-#include "loader/catalog.hpp"
-#include "loader/text.hpp"
-#include "src/entry/signatures.hpp"
-#include "src/module.hpp"
+#include "loader/base/text.hpp"
+#include "loader/catalog/catalog.hpp"
+#include "src/core/module.hpp"
+#include "src/core/signatures.hpp"
 #include "tests/api/device.hpp"
 
 namespace cublas_lazy::test {
@@ -29,11 +29,11 @@ class BesideNative : public Device {
   }
 
   void SetUp() override {
+    // It takes cuBLAS 13.1, of kit 13.0, to have every function to compare with.
+    SKIP_IF_MACHINE(cannot_run("13.0"));
     Device::SetUp();
     if (handle == nullptr) return;
-    if (cublas_lazy_library_version(CUBLAS_LAZY_LIBRARY_CUBLAS) < 130100) {
-      GTEST_SKIP() << "it takes cuBLAS 13.1 to have every function to compare with";
-    }
+    ASSERT_GE(cublas_lazy_library_version(CUBLAS_LAZY_LIBRARY_CUBLAS), 130100);
     // One that does not wait for the default stream, so that work in the wrong stream shows.
     ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
     ASSERT_EQ(cublasSetStream(handle, stream), CUBLAS_STATUS_SUCCESS);

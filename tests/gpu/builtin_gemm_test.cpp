@@ -1,18 +1,24 @@
 // The builtin GEMM on random real numbers, beside NVIDIA's and a float64 reference. CTest runs this
-// once for each tier. BUILTIN_CASES sets the number of cases for each type. BUILTIN_ALONE leaves
-// cuBLAS out, whose own kernels fault under racecheck.
+// once for each tier. BUILTIN_CASES sets the number of cases for each type, and BUILTIN_SIDE
+// the greatest m and n with which every plan is run. BUILTIN_ALONE leaves cuBLAS out, whose own
+// kernels fault under racecheck.
 #include <cublas_lazy/cublas_lazy.h>
 #include <gmock/gmock.h>
 
 #include <set>
 
-#include "src/builtin/blas/gemm_call.hpp"
+#include "src/backends/gpu/gemm/call.hpp"
 #include "tests/api/device.hpp"
 #include "tests/gpu/random_gemm.hpp"
 #include "tests/gpu/real_cublas.hpp"
 
 namespace cublas_lazy::test {
 namespace {
+
+int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : otherwise;
+}
 
 class BuiltinGemm : public Device, public testing::WithParamInterface<Precision> {
  protected:
@@ -42,7 +48,7 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
             is_aligned};
   }
 
-  /// Each 8 in a row have every layout, aligned and not. Most sums go round a ring of stages.
+  /// Each 8 in a row have every layout, aligned and not. Most k wrap around the pipeline.
   RandomGemm::Shape shape_for_plans(int round) {
     const auto op = [&](int bit) {
       return (round & bit) == 0 ? CUBLAS_OP_N : static_cast<cublasOperation_t>(between(1, 2));
@@ -50,7 +56,7 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
     const bool is_aligned = (round & 4) == 0;
     const int step = is_aligned && between(0, 3) != 0 ? 8 : 1;
     const bool is_tiny = round % 3 == 2;
-    const int side = is_tiny ? 24 : 300;
+    const int side = is_tiny ? 24 : setting("BUILTIN_SIDE", 300);
     const int depth = between(1, is_tiny ? 40 : 1200 / static_cast<int>(element_size(types.input)));
     return {between(1, side / step) * step,
             between(1, side),
@@ -69,8 +75,7 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
 
   void check_every_plan(const RandomGemm& gemm, std::set<std::string_view>& kernels_used);
 
-  const char* wanted_cases = std::getenv("BUILTIN_CASES");
-  const int cases = wanted_cases != nullptr ? std::atoi(wanted_cases) : 250;
+  const int cases = setting("BUILTIN_CASES", 250);
   const Types types = GetParam().types;
   std::mt19937 random{20261225};
 };
@@ -137,15 +142,15 @@ void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
   SCOPED_TRACE(gemm.describe());
   builtin::GemmCall call(gemm.problem(), {});
   // With few multiprocessors, a block of a persistent grid takes several tiles.
-  if (between(0, 1) == 0) call.card().multiprocessors = between(2, 5);
+  if (between(0, 1) == 0) call.device().multiprocessors = between(2, 5);
   const builtin::GemmKernel* last_split = nullptr;
-  for (const builtin::Plan& plan : all_plans(call.facts(), call.card())) {
-    if (plan.parts > 1 && std::exchange(last_split, plan.kernel) == plan.kernel &&
+  for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+    if (plan.splits > 1 && std::exchange(last_split, plan.kernel) == plan.kernel &&
         between(0, 3) != 0)
       continue;
     ASSERT_TRUE(call.queue(plan));
     EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0) << plan.kernel->name << " packs " << plan.packs[0]
-                                                  << plan.packs[1] << " parts " << plan.parts;
+                                                  << plan.packs[1] << " splits " << plan.splits;
     kernels_used.insert(plan.kernel->name);
   }
 }
@@ -156,8 +161,8 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     check_every_plan(RandomGemm(GetParam(), shape_for_plans(round), random), used);
   const RandomGemm example(GetParam(), any_shape(), random);
   builtin::GemmCall call(example.problem(), {});
-  for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().numbers)) {
-    if (kernel.tier != call.card().tier) continue;
+  for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().precision)) {
+    if (kernel.tier != call.device().tier) continue;
     EXPECT_THAT(used, testing::Contains(kernel.name));
   }
   EXPECT_THAT(used, Not(testing::IsEmpty()));

@@ -7,17 +7,13 @@
 #include <thread>
 
 #include "tests/api/device.hpp"
+#include "tests/gpu/shorthands.hpp"
 
 namespace cublas_lazy::test {
 namespace {
 
 using testing::Each;
 using testing::ElementsAre;
-
-constexpr cublasStatus_t success = CUBLAS_STATUS_SUCCESS;
-constexpr cublasOperation_t none = CUBLAS_OP_N;
-const float one = 1;
-const float zero = 0;
 
 class Builtin : public Device {
  protected:
@@ -95,7 +91,7 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   }
 }
 
-TEST_F(Builtin, MoreMembersThanAGridHasRows) {
+TEST_F(Builtin, ABatchLargerThanAGrid) {
   constexpr int count = 70'000;
   // Too large for the kernels without tiles, whose grid has one dimension.
   constexpr int side = 33;
@@ -115,8 +111,8 @@ TEST_F(BuiltinPast32Bits, MatricesAndVectors) {
   constexpr int side = 46'400;
   constexpr int64_t count = int64_t{side} * side;
   float* huge = nullptr;
-  if (cudaMalloc(reinterpret_cast<void**>(&huge), count * sizeof(float)) != cudaSuccess)
-    GTEST_SKIP() << "it takes 9 GB of GPU memory";
+  SKIP_IF_MACHINE(lacks_memory(10));
+  ASSERT_EQ(cudaMalloc(reinterpret_cast<void**>(&huge), count * sizeof(float)), cudaSuccess);
   std::vector<float> marked(side, 1);
   marked.back() = 2;
   const float* x = upload(marked);

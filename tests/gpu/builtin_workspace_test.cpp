@@ -1,22 +1,18 @@
-// GEMMs that borrow memory, and GEMMs that start before the one ahead of them has ended.
+// GEMMs that use a workspace, and programmatic dependent launch.
 #include <cublas_lazy/compat.h>
 #include <gmock/gmock.h>
 
 #include <thread>
 
 #include "tests/api/device.hpp"
+#include "tests/gpu/shorthands.hpp"
 
 namespace cublas_lazy::test {
 namespace {
 
 using testing::Each;
 
-constexpr cublasStatus_t success = CUBLAS_STATUS_SUCCESS;
-constexpr cublasOperation_t none = CUBLAS_OP_N;
-const float one = 1;
-const float zero = 0;
-
-/// Its product is so long and thin that the sums are split, wherever memory can be had.
+/// Its product is so long and thin that it takes split-K, wherever there is a workspace.
 class BuiltinWorkspace : public Device {
  protected:
   /// Too large for the kernels without tiles, which can do well without a split.

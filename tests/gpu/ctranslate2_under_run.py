@@ -9,12 +9,17 @@ import subprocess
 import sys
 import tempfile
 
+
+def skip(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
 try:
     import ctranslate2
     import numpy as np
 except ImportError as error:
-    print(f"skipped: {error}; pip install ctranslate2")
-    sys.exit()
+    skip(f"a package is missing: {error}; pip install ctranslate2")
 
 WIDTH = 128
 WORDS = 256
@@ -69,13 +74,13 @@ def compare_with_cpu(folder):
 
 def test(run):
     if ctranslate2.get_cuda_device_count() == 0:
-        return print("skipped: no GPU")
+        skip("this machine has no GPU")
     with tempfile.TemporaryDirectory() as folder:
         write_model(folder)
         program = [sys.executable, __file__, "--model", folder]
         alone = subprocess.run(program, capture_output=True, text=True)
         if alone.returncode == 0:
-            return print("skipped: this node has the cuBLAS that it asks for")
+            skip("this node has the cuBLAS that it asks for")
         print(f"CTranslate2 {ctranslate2.__version__} alone:", alone.stderr.splitlines()[-1])
         assert "libcublas.so.12" in alone.stderr
         for backend in ("vendor", "builtin"):
@@ -83,7 +88,6 @@ def test(run):
             errors = json.loads(subprocess.check_output([*run, "--", *program], env=environment))
             print(f"under run, on {backend}:", errors)
             assert all(errors[name] <= bound for name, bound in BOUNDS.items())
-    return None
 
 
 if sys.argv[1] == "--model":

@@ -163,9 +163,8 @@ class Past32Bits : public BesideNative {
   void SetUp() override {
     BesideNative::SetUp();
     if (stream == nullptr) return;
-    if (cudaMalloc(reinterpret_cast<void**>(&x), 2 * count * sizeof(float)) != cudaSuccess) {
-      GTEST_SKIP() << "it takes 17 GB of GPU memory";
-    }
+    SKIP_IF_MACHINE(lacks_memory(18));
+    ASSERT_EQ(cudaMalloc(reinterpret_cast<void**>(&x), 2 * count * sizeof(float)), cudaSuccess);
     y = x + count;
     ASSERT_EQ(cudaMemset(x, 0, 2 * count * sizeof(float)), cudaSuccess);
     for (size_t i = 0; i < places.size(); ++i) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/command.hpp"
+#include "tests/support/machine.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -16,9 +17,9 @@ using testing::HasSubstr;
 class Gpu : public testing::Test {
  protected:
   void SetUp() override {
+    SKIP_IF_MACHINE(lacks_gpu());
     const json report = json::parse(run("cublas-lazy", {"doctor", "--json"}).out);
-    if (report["backend"] != "vendor")
-      GTEST_SKIP() << "no GPU to use: " << report["cublas"]["reason"];
+    ASSERT_EQ(report["backend"], "vendor") << report["cublas"]["reason"];
   }
 
   Outcome run(const std::string& program, const std::vector<std::string>& arguments) {
@@ -31,13 +32,11 @@ class Gpu : public testing::Test {
 class GpuWithKit : public Gpu, public testing::WithParamInterface<const char*> {};
 
 TEST_P(GpuWithKit, ResultsAreThoseOfDirectLinkingBitForBit) {
+  SKIP_IF_MACHINE(cannot_run(GetParam()));
   const Outcome direct = run("digests", {GetParam()});
-  if (direct.exit_code == 3) GTEST_SKIP() << direct["not_loaded"];
-  environment["CUBLAS_LAZY_PATH"] = direct["install"];
-  if (direct.exit_code != 0 && run("cublas-lazy", {"doctor"}).exit_code != 0) {
-    GTEST_SKIP() << "this node cannot run kit " << GetParam();
-  }
+  if (direct.exit_code == 3) GTEST_SKIP() << "the kit is not fetched: " << direct["not_loaded"];
   ASSERT_EQ(direct.exit_code, 0) << direct.err;
+  environment["CUBLAS_LAZY_PATH"] = direct["install"];
 
   const Outcome lazy = run("digests", {"lazy"});
   const std::vector<std::string> expected = direct.values();
@@ -50,8 +49,8 @@ TEST_P(GpuWithKit, ResultsAreThoseOfDirectLinkingBitForBit) {
 TEST_P(GpuWithKit, AnUnmodifiedProgramComputesUnderRun) {
   environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / GetParam();
   environment["CUBLAS_LAZY_BACKEND"] = "vendor";
-  if (run("cublas-lazy", {"doctor"}).exit_code != 0)
-    GTEST_SKIP() << "this node cannot run kit " << GetParam();
+  SKIP_IF_MACHINE(cannot_run(GetParam()));
+  if (!fs::exists(environment["CUBLAS_LAZY_PATH"])) GTEST_SKIP() << "the kit is not fetched";
   const Outcome outcome = run("cublas-lazy", {"run", built("unmodified_sgemm")});
   EXPECT_THAT(outcome.out,
               AllOf(HasSubstr("version " + std::string(GetParam(), 2)), HasSubstr(": 0 of")))
@@ -70,9 +69,10 @@ TEST_F(Gpu, TheCommandVerifiesEveryType) {
 
 TEST_F(Gpu, ARealCublasComputesTheSameThroughTheStandInForLt) {
   const std::string kit = CUBLAS_LAZY_OWN_MAJOR == 11 ? "11.8" : "13.0";
+  if (CUBLAS_LAZY_OWN_MAJOR == 12) GTEST_SKIP() << "no program is linked with a kit of this major";
+  SKIP_IF_MACHINE(cannot_run(kit));
   const Outcome direct = run("digests", {kit});
-  if (direct.exit_code != 0 || CUBLAS_LAZY_OWN_MAJOR == 12)
-    GTEST_SKIP() << "no program is linked with a kit of this major";
+  ASSERT_EQ(direct.exit_code, 0) << direct.out << direct.err;
   const fs::path folder =
       build_folder() / "lib/cublas_lazy/stand-ins" / kit.substr(0, 2) / "cublasLt";
   environment["LD_LIBRARY_PATH"] = folder.string() + ":" + environment["LD_LIBRARY_PATH"];

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/command.hpp"
+#include "tests/support/machine.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -14,12 +15,17 @@ using testing::SizeIs;
 class OnKit : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
+    SKIP_IF_MACHINE(lacks_gpu());
     if (!fs::exists(built("whole_program"))) GTEST_SKIP() << "no nvcc matches these headers";
     environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / GetParam();
     const bool wants_builtin = GetParam() == std::string("no_toolkit");
     environment["CUBLAS_LAZY_BACKEND"] = wants_builtin ? "vendor,builtin" : "vendor";
+    if (!wants_builtin) {
+      SKIP_IF_MACHINE(cannot_run(GetParam()));
+      if (!fs::exists(environment["CUBLAS_LAZY_PATH"])) GTEST_SKIP() << "the kit is not fetched";
+    }
     const Outcome outcome = run("probe", {"malloc"});
-    if (outcome["malloc"] != "0") GTEST_SKIP() << "this runtime has no GPU here: " << outcome.err;
+    ASSERT_EQ(outcome["malloc"], "0") << outcome.err;
   }
 
   Outcome run(const char* program, const std::vector<std::string>& arguments) {
@@ -63,8 +69,7 @@ class WholeProgram : public OnKit {};
 
 TEST_P(WholeProgram, PassesOnThisKit) {
   environment["CUBLAS_LAZY_BACKEND"] = "vendor,cpu";
-  if (run("probe", {"backend"})["backend"] != "1 1")
-    GTEST_SKIP() << "this cuBLAS does not fit the GPU";
+  ASSERT_EQ(run("probe", {"backend"})["backend"], "1 1");
   for (const char* program : {"whole_program", "whole_program_per_thread"}) {
     expect_ok(program,
               {"wide_gemm", "grouped_gemm", "lt_with_bias", "properties", "graph", "kernel"});

@@ -11,11 +11,16 @@ import sys
 import time
 from pathlib import Path
 
+
+def skip(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
 try:
     import torch
 except ImportError as error:
-    print(f"skipped: {error}; pip install torch")
-    sys.exit()
+    skip(f"a package is missing: {error}; pip install torch")
 
 CASES = {
     "f32 4096": (torch.float32, 4096, 20),
@@ -63,7 +68,7 @@ def test(run):
 
 
 if not torch.cuda.is_available():
-    print("skipped: no GPU")
+    skip("this machine has no GPU")
 elif sys.argv[1] == "--worker":
     for line in sys.stdin:
         print(json.dumps(multiply(line.strip())), flush=True)

@@ -14,7 +14,7 @@ Number random_scalar(const Types& types, int zero_once_in, std::mt19937& random)
 
 /// Where `factor` is 0 the matrices must not be read, and hold NaN. Inputs may be one for all.
 Batch random_batch(const Types& types, bool is_input, const RandomGemm::Shape& gemm,
-                   frontend::Extent extent, Number factor, std::mt19937& random) {
+                   blas::Extent extent, Number factor, std::mt19937& random) {
   const int rows = static_cast<int>(extent.rows), columns = static_cast<int>(extent.columns);
   const int unit = gemm.is_aligned ? 16 : 1;
   const int ld = (rows + up_to(3, random) + unit - 1) / unit * unit;
@@ -26,8 +26,8 @@ Batch random_batch(const Types& types, bool is_input, const RandomGemm::Shape& g
           [&] { return factor == Number() ? Number(NAN) : random_number(random, types, 127); }};
 }
 
-frontend::Extent stored(cublasOperation_t op, int rows, int columns) {
-  return op == CUBLAS_OP_N ? frontend::Extent{rows, columns} : frontend::Extent{columns, rows};
+blas::Extent stored(cublasOperation_t op, int rows, int columns) {
+  return op == CUBLAS_OP_N ? blas::Extent{rows, columns} : blas::Extent{columns, rows};
 }
 
 }  // namespace
@@ -70,10 +70,10 @@ void RandomGemm::compute_truths() {
   });
 }
 
-frontend::Gemm RandomGemm::problem() const {
+blas::Gemm RandomGemm::problem() const {
   const Types& types = precision.types;
   const auto operand = [](const Batch& batch, cudaDataType type, cublasOperation_t op) {
-    return frontend::Operand{batch.matrix(), type, batch.shape.ld, batch.shape.stride, op};
+    return blas::Operand{batch.matrix(), type, batch.shape.ld, batch.shape.stride, op};
   };
   return {shape.m,
           shape.n,

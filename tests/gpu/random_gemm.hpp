@@ -1,9 +1,10 @@
 // A GEMM of random numbers on the device, with a float64 reference.
 #pragma once
 
-#include "src/frontend/gemm.hpp"
+#include "src/blas/ops/gemm.hpp"
+#include "tests/api/gemm_case.hpp"
 #include "tests/gpu/batch.hpp"
-#include "tests/gpu/precisions.hpp"
+#include "tools/bench/precisions.hpp"
 
 namespace cublas_lazy::test {
 
@@ -18,7 +19,7 @@ class RandomGemm {
   RandomGemm(const Precision& precision, const Shape& shape, std::mt19937& random);
 
   /// With the scalars on the host, and the members at strides.
-  frontend::Gemm problem() const;
+  blas::Gemm problem() const;
   std::string describe() const;
 
   /// Of the elements of C, and of its padding.

@@ -6,10 +6,10 @@ namespace cublas_lazy::test {
 
 const char* const real_cublas_path = CUBLAS_LAZY_OWN_CUBLAS;
 
-cublasStatus_t GemmLibrary::run(const frontend::Gemm& gemm, cublasComputeType_t compute) const {
+cublasStatus_t GemmLibrary::run(const blas::Gemm& gemm, cublasComputeType_t compute) const {
   const auto narrow = [](int64_t number) { return static_cast<int>(number); };
   const int m = narrow(gemm.m), n = narrow(gemm.n), k = narrow(gemm.k);
-  const frontend::Operand &a = gemm.a, &b = gemm.b, &c = gemm.c;
+  const blas::Operand &a = gemm.a, &b = gemm.b, &c = gemm.c;
   void* result = const_cast<void*>(c.data);
   if (gemm.batch_count == 1) {
     return one(handle, a.operation, b.operation, m, n, k, gemm.alpha, a.data, a.type,

@@ -3,15 +3,15 @@
 
 #include <cublas_v2.h>
 
-#include "src/entry/signatures.hpp"
-#include "src/frontend/gemm.hpp"
+#include "src/blas/ops/gemm.hpp"
+#include "src/core/signatures.hpp"
 
 namespace cublas_lazy::test {
 
 /// Ours or theirs.
 struct GemmLibrary {
   /// Through cublasGemmEx, or for a batch its strided form.
-  cublasStatus_t run(const frontend::Gemm& gemm, cublasComputeType_t compute) const;
+  cublasStatus_t run(const blas::Gemm& gemm, cublasComputeType_t compute) const;
 
   cublasHandle_t handle = nullptr;
   signature_cublasGemmEx* one = cublasGemmEx;

@@ -1,4 +1,5 @@
-// The runtime's adapters and fallbacks on a real GPU. CTest runs this once on each real runtime.
+// The runtime's adapters and fallbacks on a real GPU. CTest runs this once on each real runtime,
+// whose release TEST_KIT names.
 #include <cublas_lazy/cublas_lazy.h>
 #include <cuda.h>
 #include <dlfcn.h>
@@ -9,6 +10,7 @@
 
 #include "tests/bridge/fields.hpp"
 #include "tests/bridge/this_major.hpp"
+#include "tests/support/machine.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -18,8 +20,12 @@ namespace {
 class RealRuntime : public testing::Test {
  protected:
   void SetUp() override {
-    if (cudaMalloc(reinterpret_cast<void**>(&memory), 4096) != cudaSuccess)
-      GTEST_SKIP() << "no GPU for this runtime";
+    const char* kit = std::getenv("TEST_KIT");
+    SKIP_IF_MACHINE(lacks_gpu());
+    if (kit != nullptr) {
+      SKIP_IF_MACHINE(cannot_run(kit));
+    }
+    ASSERT_WORKS(cudaMalloc(reinterpret_cast<void**>(&memory), 4096));
     ASSERT_WORKS(cudaRuntimeGetVersion(&release));
     ASSERT_WORKS(cudaStreamCreate(&stream));
   }
@@ -63,7 +69,7 @@ class RealRuntime : public testing::Test {
 
 TEST_F(RealRuntime, DevicePropertiesAreThoseThatTheProgramsOwnRuntimeGives) {
   void* own = dlopen(CUBLAS_LAZY_OWN_RUNTIME, RTLD_NOW);
-  if (own == nullptr) GTEST_SKIP() << dlerror();
+  if (own == nullptr) GTEST_SKIP() << "no runtime to compare with: " << dlerror();
   void* query = dlsym(
       own, CUDART_VERSION / 1000 == 12 ? "cudaGetDeviceProperties_v2" : "cudaGetDeviceProperties");
   cudaDeviceProp expected{};

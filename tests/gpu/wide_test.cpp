@@ -35,7 +35,7 @@ void* address_of(Signature* function) {
   {Wide_##name::describe(), address_of<signature_##name##_64>(name##_64), \
    address_of<signature_##name>(name)},
 const Subject subjects[] = {
-#include "src/generated/wide.inc"
+#include "src/bridge/generated/wide.inc"
 };
 
 constexpr int largest = 12;

@@ -2,8 +2,8 @@
 // GPU they compute nothing.
 #include <nlohmann/json.hpp>
 
-#include "loader/discover.hpp"
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
+#include "loader/discover/discover.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

@@ -5,8 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
+#include "tests/support/source_folder.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -18,7 +19,8 @@ using Row = std::vector<std::string>;
 std::vector<Row> table_under(const std::string& heading) {
   std::vector<Row> rows;
   bool is_inside = false;
-  for (const std::string& line : lines_of(read_file(CUBLAS_LAZY_SERVICES_PAGE))) {
+  for (const std::string& line :
+       lines_of(read_file(fs::path(source_folder) / "docs/generated/services.md"))) {
     if (starts_with(line, "## ")) is_inside = line == "## " + heading;
     if (!is_inside || !starts_with(line, "| ")) continue;
     Row& row = rows.emplace_back();

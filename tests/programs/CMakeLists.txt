@@ -24,7 +24,7 @@ add_program(reload reload.c "")
 add_program(legacy legacy.c cublas_lazy::cublas_lazy)
 add_program(call_everything call_everything.cpp cublas_lazy::shared)
 target_include_directories(call_everything PRIVATE "${PROJECT_SOURCE_DIR}")
-target_include_directories(call_everything SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/src/entry/graphics_types")
+target_include_directories(call_everything SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/src/core/graphics_types")
 target_compile_options(call_everything PRIVATE -O0 -Wno-deprecated-declarations)
 
 function(add_plugin name source library)

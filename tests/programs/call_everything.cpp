@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "src/entry/signatures.hpp"
+#include "src/core/signatures.hpp"
 
 namespace {
 
@@ -29,8 +29,8 @@ struct Entry {
 #define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments) \
   {#name, Zeros<cublas_lazy::signature_##name>::call},
 constexpr Entry entries[] = {
-#include "src/entry/blas_entries.hpp"
-#include "src/entry/runtime_entries.hpp"
+#include "src/core/blas_entries.hpp"
+#include "src/core/runtime_entries.hpp"
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

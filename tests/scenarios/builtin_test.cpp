@@ -2,17 +2,15 @@
 #include <cublas_lazy/cublas_lazy.h>
 
 #include <nlohmann/json.hpp>
-#include <regex>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
+#include "tests/support/source_folder.hpp"
 
 namespace cublas_lazy::test {
 namespace {
 
 using nlohmann::json;
-
-const fs::path builtin_sources = fs::path(CUBLAS_LAZY_SOURCE) / "src/builtin";
 
 class WithOnlyADriver : public Node {
  protected:
@@ -85,7 +83,7 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   const char* long_and_thin = "product:0,32,100000";
   const char* unaligned = "product:2,4095,4095";
   EXPECT_THAT(launches_for(long_and_thin),
-              ElementsAre(HasSubstr("gemm_f32"), "portable_merge_f32"));
+              ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   EXPECT_THAT(launches_for(unaligned),
               ElementsAre("tensor_pack_f16", StartsWith("hopper_gemm_f16_tn")));
 
@@ -209,32 +207,13 @@ TEST_F(WithAToolkit, WhosePtxasIsOfAnotherReleaseOurKernelsAreUnaffected) {
                                                  HasSubstr("unresolved externs")));
   EXPECT_EQ(probe({"create", "product:0"})["product"], "0");
   size_t kernels = 0;
-  for (const fs::path& file : fs::directory_iterator(builtin_sources / "generated")) {
+  for (const fs::path& file :
+       fs::recursive_directory_iterator(fs::path(source_folder) / "src/backends/gpu/generated")) {
+    if (file.extension() != ".ptx") continue;
     EXPECT_THAT(read_file(file), Not(HasSubstr(".extern .func"))) << file;
     ++kernels;
   }
   EXPECT_GT(kernels, 40U);
-}
-
-// NVIDIA's runtime looks up its driver's functions by name, all but a few very old ones.
-TEST(BuiltinSources, CallOnlyWhatTheDriverOf10_1Has) {
-  const std::string runtime =
-      read_file(fs::path(CUBLAS_LAZY_TEST_KITS) / "10.1/lib/libcudart.so.10.1");
-  if (runtime.empty()) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
-  const std::regex call(R"((\bDRIVER\(\s*|FORWARD\(\w+, )(cu\w+))");
-  const char* since_cuda_4[] = {"cuMemsetD32Async", "cuModuleLoadDataEx", "cuCtxPushCurrent_v2",
-                                "cuCtxPopCurrent_v2"};
-  size_t calls = 0;
-  for (const fs::path& file : fs::recursive_directory_iterator(builtin_sources.parent_path())) {
-    if (file.extension() != ".cpp" && file.extension() != ".hpp") continue;
-    const std::string text = read_file(file);
-    for (std::sregex_iterator match(text.begin(), text.end(), call), end; match != end;
-         ++match, ++calls) {
-      if (contains(since_cuda_4, (*match)[2].str())) continue;
-      EXPECT_NE(runtime.find((*match)[2].str() + '\0'), std::string::npos) << (*match)[2];
-    }
-  }
-  EXPECT_GT(calls, 90U);
 }
 
 }  // namespace

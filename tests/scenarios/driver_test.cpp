@@ -1,4 +1,5 @@
 // Old, absent and failing drivers; and what starting CUDA does to fork.
+#include "tests/support/machine.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {
@@ -36,7 +37,7 @@ TEST_F(Driver, ItsReleaseIsReadFromItsFileName) {
 }
 
 TEST_F(Driver, WithNoneCallsFailAndOneMessageSaysSo) {
-  if (machine_has_driver()) GTEST_SKIP() << "this machine has a driver";
+  if (this_machine().has_driver) GTEST_SKIP() << "this machine has a driver";
   environment.erase("LD_LIBRARY_PATH");
   const Outcome outcome = probe(
       {"malloc", "create", "sgemm", "last_error", "driver_version", "backend", "error_text:35"});
@@ -47,7 +48,7 @@ TEST_F(Driver, WithNoneCallsFailAndOneMessageSaysSo) {
 }
 
 TEST_F(Driver, WithNoneCallsThatNeedNoGpuStillWork) {
-  if (machine_has_driver()) GTEST_SKIP() << "this machine has a driver";
+  if (this_machine().has_driver) GTEST_SKIP() << "this machine has a driver";
   environment.erase("LD_LIBRARY_PATH");
   EXPECT_THAT(probe({"create", "version", "lt_layout", "runtime_version", "create"}).values(),
               ElementsAre("1", "13.1.0", "0", "0 13000", "1"));

@@ -1,5 +1,5 @@
 // Thousands of ranks share a file system, so each may ask little of it.
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

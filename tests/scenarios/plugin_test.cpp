@@ -1,5 +1,5 @@
 // The archive inside plug-ins, several to a process. This also runs on Windows.
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

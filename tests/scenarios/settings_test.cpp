@@ -1,7 +1,7 @@
 // The variables and the C API, seen from a running program.
 #include <nlohmann/json.hpp>
 
-#include "loader/os.hpp"
+#include "loader/os/os.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

@@ -1,6 +1,6 @@
 #include "tests/support/command.hpp"
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 
 namespace cublas_lazy::test {
 

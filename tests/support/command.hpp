@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/platform.hpp"
+#include "loader/base/platform.hpp"
 
 namespace cublas_lazy::test {
 

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,6 +1,6 @@
-#include "loader/os.hpp"
-#include "loader/text.hpp"
-#include "loader/windows/win32.hpp"
+#include "loader/base/text.hpp"
+#include "loader/os/os.hpp"
+#include "loader/os/windows/win32.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
 

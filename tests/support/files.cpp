@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/support/command.hpp"
 
 namespace cublas_lazy::test {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "loader/byte_source.hpp"
+#include "loader/base/byte_source.hpp"
 
 namespace cublas_lazy::test {
 

@@ -1,7 +1,7 @@
 #include "tests/support/node.hpp"
 
-#include "loader/driver.hpp"
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
+#include "loader/discover/system_places.hpp"
 
 namespace cublas_lazy::test {
 
@@ -56,7 +56,5 @@ std::vector<std::string> Node::libraries_loaded() const {
   }
   return names;
 }
-
-bool machine_has_driver() { return !find_driver(Process::current(), {}).path.empty(); }
 
 }  // namespace cublas_lazy::test

@@ -44,6 +44,4 @@ class Node : public testing::Test {
   fs::path working_folder = "/";
 };
 
-bool machine_has_driver();
-
 }  // namespace cublas_lazy::test

@@ -1,7 +1,7 @@
 // The search, on a made-up machine under a scratch root.
-#include "loader/discover.hpp"
-#include "loader/library_names.hpp"
-#include "loader/select.hpp"
+#include "loader/catalog/library_names.hpp"
+#include "loader/discover/discover.hpp"
+#include "loader/select/select.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

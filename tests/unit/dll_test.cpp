@@ -1,5 +1,5 @@
 // The reader of Windows DLLs.
-#include "loader/library_file.hpp"
+#include "loader/formats/library_file.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/node.hpp"

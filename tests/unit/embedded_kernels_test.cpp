@@ -5,11 +5,12 @@
 #include <random>
 #include <sstream>
 
-#include "loader/text.hpp"
-#include "src/builtin/blas/early_start.hpp"
-#include "src/builtin/blas/embedded_ptx.hpp"
-#include "src/builtin/blas/gemm_kernel.hpp"
-#include "src/builtin/blas/xz.hpp"
+#include "loader/base/text.hpp"
+#include "src/backends/gpu/gemm/kernel_table.hpp"
+#include "src/backends/gpu/launch/dependent_launch.hpp"
+#include "src/backends/gpu/launch/embedded_ptx.hpp"
+#include "src/backends/gpu/launch/xz.hpp"
+#include "tests/support/source_folder.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -19,7 +20,7 @@ using namespace std::string_literals;
 using testing::EndsWith;
 using testing::StartsWith;
 
-const fs::path generated = fs::path(CUBLAS_LAZY_SOURCE) / "src/builtin/generated";
+const fs::path generated = fs::path(test::source_folder) / "src/backends/gpu/generated";
 
 std::string text_of(const fs::path& file) {
   std::ostringstream text;
@@ -29,7 +30,7 @@ std::string text_of(const fs::path& file) {
 
 TEST(EmbeddedKernels, AreTheGeneratedFiles) {
   ptrdiff_t files = 0;
-  for (const fs::path& file : fs::directory_iterator(generated)) {
+  for (const fs::path& file : fs::recursive_directory_iterator(generated)) {
     if (file.extension() != ".ptx") continue;
     EXPECT_TRUE(embedded_ptx(file.stem().string()) == text_of(file)) << file;
     ++files;
@@ -38,7 +39,7 @@ TEST(EmbeddedKernels, AreTheGeneratedFiles) {
 }
 
 TEST(EmbeddedKernels, EachHasAMeasuredSpeed) {
-  const std::string speeds = text_of(generated / "gemm_speeds.inc");
+  const std::string speeds = text_of(generated / "../gemm/generated/gemm_speeds.inc");
   for (const GemmKernel& kernel : all_gemm_kernels()) {
     EXPECT_NE(speeds.find('"' + std::string(kernel.speed.name) + '"'), std::string::npos)
         << "run gemm_tuner for " << kernel.name;
@@ -47,11 +48,11 @@ TEST(EmbeddedKernels, EachHasAMeasuredSpeed) {
 
 TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeAllElse) {
   int changed = 0;
-  for (const fs::path& file : fs::directory_iterator(generated)) {
+  for (const fs::path& file : fs::recursive_directory_iterator(generated)) {
     if (file.extension() != ".ptx" || starts_with(file.stem().string(), "hopper")) continue;
     SCOPED_TRACE(file.string());
     const std::string before = text_of(file);
-    const std::string after = waiting_for_its_turn(before);
+    const std::string after = for_dependent_launch(before);
     const size_t body = before.find("\n{\n", before.find(".entry")) + 3;
     EXPECT_THAT(after, StartsWith(".version 8.0\n.target sm_90\n.address_size 64\n"));
     EXPECT_THAT(after, EndsWith("\n{\ngriddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n" +
@@ -63,7 +64,7 @@ TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeAllElse) {
     ++changed;
   }
   EXPECT_GT(changed, 0);
-  EXPECT_ANY_THROW(waiting_for_its_turn("no kernel"));
+  EXPECT_ANY_THROW(for_dependent_launch("no kernel"));
 }
 
 // Both are liblzma's, up to the end of their data. The second has other properties than the
@@ -80,6 +81,14 @@ const std::string coded =
 TEST(Xz, ReadsStoredAndCodedChunks) {
   EXPECT_EQ(unpack_xz(stored), "abc");
   EXPECT_EQ(unpack_xz(coded), "one row, one column; one column, one row; one row, one column");
+}
+
+TEST(Xz, StopsWhereItIsAskedTo) {
+  for (const std::string& file : {stored, coded}) {
+    const std::string whole = unpack_xz(file).value_or("");
+    for (size_t length = 0; length <= whole.size() + 1; ++length)
+      EXPECT_EQ(unpack_xz(file, length), whole.substr(0, length));
+  }
 }
 
 TEST(Xz, RefusesAFileThatIsCutShort) {

@@ -1,5 +1,5 @@
 // What MSVC gets in place of the overflow checks, beside this compiler's own.
-#include "loader/windows/gnu_builtins.hpp"
+#include "loader/base/gnu_builtins.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <random>
 
-#include "loader/library_file.hpp"
-#include "loader/posix/loader_cache.hpp"
+#include "loader/formats/loader_cache.hpp"
+#include "loader/os/read_library.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/node.hpp"
@@ -18,7 +18,7 @@ using testing::Contains;
 std::string library_bytes() { return read_file(fake_kit("12.4") / "libcublasLt.so"); }
 
 TEST(ElfReader, GivesSonameNeedsAndExportsButNoImports) {
-  const LibraryFile file = LibraryFile::read(fake_kit("11.8") / "libcublas.so");
+  const LibraryFile file = read_library(fake_kit("11.8") / "libcublas.so");
   EXPECT_EQ(file.defect, "");
   EXPECT_EQ(file.soname, "libcublas.so.11");
   EXPECT_THAT(file.needed, Contains("libcublasLt.so.11"));

@@ -1,10 +1,10 @@
 // Whole nodes as rows of a table.
 #include <random>
 
-#include "loader/nvml.hpp"
-#include "loader/report.hpp"
-#include "loader/text.hpp"
-#include "loader/toolkits.hpp"
+#include "loader/base/text.hpp"
+#include "loader/catalog/toolkits.hpp"
+#include "loader/discover/nvml.hpp"
+#include "loader/report/report.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {

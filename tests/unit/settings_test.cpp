@@ -1,8 +1,9 @@
-#include "loader/settings.hpp"
+#include "loader/facts/settings.hpp"
+#include "loader/base/file_pattern.hpp"
 
 #include <random>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/support/node.hpp"
 

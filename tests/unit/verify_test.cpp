@@ -1,5 +1,5 @@
 // The check behind "verified" must notice one wrong element, also where it sums columns in blocks.
-#include "tools/cli/verify.hpp"
+#include "tools/cli/gemm/verify.hpp"
 
 #include <gtest/gtest.h>
 

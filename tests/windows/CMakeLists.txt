@@ -11,11 +11,11 @@ add_program(compiler_tool compiler_tool.c "")
 add_test_program(windows_tests LIBRARIES test_support SOURCES
                  commands_test.cpp finding_test.cpp loading_test.cpp real_dlls_test.cpp running_test.cpp
                  ../scenarios/plugin_test.cpp)
-add_tier(windows windows_tests)
+add_test_group(windows windows_tests)
 
 list(JOIN cuda_include ":" include_list)
 foreach(way plain_c own_exceptions shared_exports find_package autolink)
   add_test(NAME consumers.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumers.sh" ${way})
-  set_tests_properties(consumers.${way} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(consumers.${way} PROPERTIES SKIP_RETURN_CODE ${skip_status} TIMEOUT 600 ENVIRONMENT
       "SOURCE=${PROJECT_SOURCE_DIR};BUILD=${PROJECT_BINARY_DIR};CUDA_INCLUDE=${include_list};CUDA_MAJOR=${cuda_major};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};OBJDUMP=${CMAKE_OBJDUMP}")
 endforeach()

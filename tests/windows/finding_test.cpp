@@ -1,7 +1,7 @@
 // Where DLLs are found.
-#include "loader/os.hpp"
-#include "loader/path.hpp"
-#include "loader/windows/win32.hpp"
+#include "loader/base/path.hpp"
+#include "loader/os/os.hpp"
+#include "loader/os/windows/win32.hpp"
 #include "tests/windows/machine.hpp"
 
 namespace cublas_lazy::test {

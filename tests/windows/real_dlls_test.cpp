@@ -1,5 +1,5 @@
 // NVIDIA's DLLs from its wheels, under a fake driver: found, judged, loaded and asked.
-#include "loader/discover.hpp"
+#include "loader/discover/discover.hpp"
 #include "tests/windows/machine.hpp"
 
 namespace cublas_lazy::test {

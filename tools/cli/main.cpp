@@ -4,9 +4,13 @@
 #include <climits>
 #include <cstdio>
 
-#include "loader/text.hpp"
-#include "tools/cli/commands.hpp"
-#include "tools/cli/system.hpp"
+#include "loader/base/text.hpp"
+#include "tools/cli/check/check.hpp"
+#include "tools/cli/common/system.hpp"
+#include "tools/cli/doctor/doctor.hpp"
+#include "tools/cli/fleet/fleet.hpp"
+#include "tools/cli/gemm/gemm.hpp"
+#include "tools/cli/run/run.hpp"
 
 namespace cublas_lazy::cli {
 namespace {

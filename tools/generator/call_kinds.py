@@ -1,4 +1,4 @@
-"""How much of CUDA each function sets in motion; loader/catalog.hpp explains the kinds."""
+"""How much of CUDA each function sets in motion; loader/catalog/catalog.hpp explains the kinds."""
 
 import re
 

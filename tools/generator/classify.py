@@ -53,7 +53,7 @@ def as_linked(function: Function) -> Function:
 
 
 class Services:
-    """How a program built with some headers is served; loader/service.cpp does the same."""
+    """How a program built with some headers is served; loader/select/service.cpp does the same."""
 
     def __init__(self, functions: list[Function]) -> None:
         self._functions = {function.name: as_linked(function) for function in functions}

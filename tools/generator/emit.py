@@ -5,6 +5,7 @@ from pathlib import Path
 from generator.call_kinds import call_kind
 from generator.classify import as_linked, family_of, need_of
 from generator.cpp import braced, condition, guarded
+from generator.driver_api import driver_table
 from generator.emit_compat import compat_declarations
 from generator.emit_manual import service_tables
 from generator.emit_types import constant_rows, layout_tables
@@ -90,24 +91,27 @@ def generated_files() -> dict[Path, str]:
     surveyed = load_functions()
     functions = [as_linked(function) for function in surveyed]
     ids = {function.name: index for index, function in enumerate(functions)}
+    driver = driver_table()
     files = {
         "docs/generated/services.md": service_tables(surveyed),
         "include/cublas_lazy/generated/compat_declarations.h": compat_declarations(surveyed),
-        "loader/generated/catalog.inc": "".join(_catalog_row(f, ids) for f in functions),
-        "loader/generated/breaks.inc": "".join(
+        "loader/catalog/generated/catalog.inc": "".join(_catalog_row(f, ids) for f in functions),
+        "loader/catalog/generated/breaks.inc": "".join(
             f"{{{ids[f.name]}, {braced(release)}}},  // {f.name}\n"
             for f in functions
             for release in f.breaks
         ),
-        "src/generated/constants.inc": constant_rows(load_constants()),
-        "src/generated/layouts.inc": layout_tables(load_layouts()),
-        "src/generated/runtime_errors.inc": "".join(
+        "src/bridge/generated/constants.inc": constant_rows(load_constants()),
+        "src/bridge/generated/layouts.inc": layout_tables(load_layouts()),
+        "src/bridge/generated/runtime_errors.inc": "".join(
             f'{{{value}, "{name}"}},\n' for name, value in load_runtime_errors().items()
         ),
-        "src/generated/wide.inc": "".join(
+        "src/bridge/generated/wide.inc": "".join(
             _wide_row(f) for f in functions if f.name.endswith("_64") and "Grouped" not in f.name
         ),
-        **{f"src/generated/{group}.inc": _entry_list(functions, group) for group in _GROUPS},
+        "src/core/generated/driver_calls.inc": driver.calls,
+        "src/core/generated/driver_types.inc": driver.types,
+        **{f"src/core/generated/{group}.inc": _entry_list(functions, group) for group in _GROUPS},
     }
     return {
         SOURCE_ROOT / name: _COMMENTS[Path(name).suffix].format(_BANNER) + text

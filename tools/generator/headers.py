@@ -83,8 +83,8 @@ def _signature(function: Any) -> Signature:
     return Signature(_spell(function.result_type), parameters)
 
 
-def _parse(source: str, includes: Sequence[Path]) -> Any:
-    folders = [*includes, SOURCE_ROOT / "src/entry/graphics_types"]
+def parse(source: str, includes: Sequence[Path]) -> Any:
+    folders = [*includes, SOURCE_ROOT / "src/core/graphics_types"]
     flags = ["-std=c++17", "-w", "-ferror-limit=0", "-isystem", _compiler_include()]
     unit = cindex.Index.create().parse(
         "probe.cpp",
@@ -102,7 +102,7 @@ def _parse(source: str, includes: Sequence[Path]) -> Any:
 def read_declarations(library: str, includes: Sequence[Path]) -> dict[str, Declaration]:
     declarations: dict[str, Declaration] = {}
     for group, source in GROUPS[library].items():
-        for function in _c_functions(_parse(source, includes)):
+        for function in _c_functions(parse(source, includes)):
             if function.spelling not in declarations:
                 names = tuple(argument.spelling for argument in function.get_arguments())
                 declarations[function.spelling] = Declaration(

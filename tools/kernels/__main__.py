@@ -1,18 +1,20 @@
-"""Compiles the built-in backend's kernels to the PTX in src/builtin/generated."""
+"""Compiles the built-in backend's kernels to the PTX in src/backends/gpu/generated."""
 
 import argparse
+import functools
 import os
-import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kernels.compile import SOURCE_ROOT, flags_for, ptx_of, source_of
-from kernels.table import table_of_gemm_kernels
+from checks.cached import SOURCE_ROOT, Job, run_all
+from checks.tidy import tidy_job
+from kernels.compile import MODULE, compile_job, finished_ptx, flags_for, with_includes
+from kernels.table import list_for_emulator, table_of_gemm_kernels
+from kernels.tiers import PORTABLE, TENSOR
 from kernels.variants import VARIANTS, Variant
 from releases.kits import fetch_kit
 
-_FOLDER = SOURCE_ROOT / "src/builtin/generated"
+_FOLDER = SOURCE_ROOT / "src/backends/gpu/generated"
 
 # No one ptxas knows them all.
 _ARCHITECTURES = {
@@ -22,49 +24,52 @@ _ARCHITECTURES = {
 
 
 def _file_of(variant: Variant) -> Path:
-    return _FOLDER / f"{variant.name}.ptx"
+    return _FOLDER / variant.tier.name / variant.group / f"{variant.name}.ptx"
 
 
-def _generate(pool: ThreadPoolExecutor, only_checks: bool) -> None:
-    wanted = dict(zip(map(_file_of, VARIANTS), pool.map(ptx_of, VARIANTS), strict=True))
-    wanted[_FOLDER / "gemm_kernels.inc"] = table_of_gemm_kernels()
-    for path in sorted({*wanted, *_FOLDER.glob("*.ptx")}):
+def _generated_files() -> dict[Path, str]:
+    compiled = zip(VARIANTS, run_all([compile_job(v) for v in VARIANTS]), strict=True)
+    files = {_file_of(variant): finished_ptx(variant, text) for variant, text in compiled}
+    files[_FOLDER.parent / "gemm/generated/gemm_kernels.inc"] = table_of_gemm_kernels()
+    for tier in (PORTABLE, TENSOR):
+        files[SOURCE_ROOT / f"tests/emulator/generated/{tier.name}.inc"] = list_for_emulator(tier)
+    return files
+
+
+def _generate(only_checks: bool) -> None:
+    wanted = _generated_files()
+    for path in sorted({*wanted, *_FOLDER.rglob("*.ptx")}):
         if path.exists() and path.read_text() == wanted.get(path):
             continue
         if only_checks:
             sys.exit(f"{path} is out of date: run tools/compile-kernels")
         if path in wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(wanted[path])
         else:
             path.unlink()
 
 
-def _assembling_commands() -> list[list[str]]:
-    commands = []
+def _assembling_jobs() -> list[Job]:
+    jobs = []
     for kit, architectures in _ARCHITECTURES.items():
         ptxas = next(fetch_kit(kit).rglob("ptxas"))
-        commands += [
-            [str(ptxas), f"-arch=sm_{name}", "-Werror", "-o", os.devnull, str(_file_of(variant))]
+        jobs += [
+            Job(
+                [str(ptxas), f"-arch=sm_{name}", "-Werror", "-o", os.devnull, str(file)],
+                functools.partial(list, [file]),
+            )
             for variant in VARIANTS
+            for file in [_file_of(variant)]
             for name in architectures
             if variant.tier.claims(name)
         ]
-    return commands
+    return jobs
 
 
-def _linting_commands() -> list[list[str]]:
-    one_for_each_source = {variant.source: variant for variant in reversed(VARIANTS)}.values()
-    return [
-        ["clang-tidy-14", "--quiet", str(source_of(variant)), "--", *flags_for(variant)]
-        for variant in one_for_each_source
-    ]
-
-
-def _run_all(pool: ThreadPoolExecutor, commands: list[list[str]]) -> None:
-    statuses = pool.map(subprocess.call, commands)
-    if failed := [" ".join(c) for c, status in zip(commands, statuses, strict=True) if status]:
-        sys.exit("\n  ".join(["These failed:", *failed]))
-    print(f"{len(commands)} runs of {Path(commands[0][0]).name} passed")
+def _linting_jobs() -> list[Job]:
+    one_of_each_template = {variant.template: variant for variant in reversed(VARIANTS)}.values()
+    return [tidy_job(MODULE, flags_for(variant), with_includes) for variant in one_of_each_template]
 
 
 def main() -> None:
@@ -76,11 +81,10 @@ def main() -> None:
         "that ptxas rejects for an architecture of its tier",
     )
     only_checks = parser.parse_args().check
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        _generate(pool, only_checks)
-        if only_checks:
-            _run_all(pool, _linting_commands())
-            _run_all(pool, _assembling_commands())
+    _generate(only_checks)
+    if only_checks:
+        run_all(_linting_jobs())
+        run_all(_assembling_jobs())
 
 
 main()

@@ -1,33 +1,40 @@
-"""The host's table of GEMM kernels, whose rows are those of src/builtin/blas/gemm_kernel.hpp."""
+"""The lists of kernels that C++ reads."""
 
 from kernels.compile import BANNER
-from kernels.variants import GEMM_KERNELS, GemmKernel
+from kernels.tiers import Tier
+from kernels.variants import GEMM_KERNELS, VARIANTS, GemmKernel
 
 
 def _row(kernel: GemmKernel) -> str:
     tile = kernel.tile
     # These two run equally fast.
-    timed_as = kernel.numbers.replace("bf16", "f16")
-    if (kernel.numbers, tile.method) == ("tf32", "warpgroup") and kernel.operations != "tn":
-        timed_as += f"_{kernel.operations}"
+    timed_as = kernel.precision.replace("bf16", "f16")
+    if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
+        timed_as += f"_{kernel.layout}"
     fields = (
         f'"{kernel.variant().name}"',
         f'speed_of("{kernel.tier.name}_{timed_as}_{kernel.shape}")',
         f"Tier::{kernel.tier.name}",
         f"Method::{tile.method}",
-        f"Numbers::{kernel.numbers}",
-        "{{{}, {}}}".format(*(str(flag).lower() for flag in kernel.along_k)),
+        f"Precision::{kernel.precision}",
+        "{{{}, {}}}".format(*(str(flag).lower() for flag in kernel.is_k_major)),
         *tile.size,
-        tile.depth,
+        tile.k,
         tile.threads,
-        tile.resident,
+        tile.resident_blocks,
         tile.stages,
         tile.stage_bytes,
-        tile.other_bytes,
-        tile.cluster,
+        tile.epilogue_bytes,
+        tile.cluster_size,
     )
     return f"{{{', '.join(map(str, fields))}}},\n"
 
 
 def table_of_gemm_kernels() -> str:
-    return BANNER + "".join(map(_row, sorted(GEMM_KERNELS, key=lambda kernel: kernel.numbers)))
+    """The rows of the planner's GemmKernel."""
+    return BANNER + "".join(map(_row, sorted(GEMM_KERNELS, key=lambda kernel: kernel.precision)))
+
+
+def list_for_emulator(tier: Tier) -> str:
+    rows = (f'emulated<{v.type}>("{v.name}"),\n' for v in VARIANTS if v.tier == tier)
+    return BANNER + "".join(rows)

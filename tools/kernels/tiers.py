@@ -1,4 +1,4 @@
-"""The tiers, as the kernels' compiler sees them. loader/tiers.hpp says which node gets which."""
+"""The tiers, as the kernels' compiler sees them. loader/catalog/tiers.hpp says which node gets which."""
 
 from dataclasses import dataclass
 

@@ -1,203 +1,198 @@
-"""The shapes of block that the GEMM kernels come in."""
+"""The tiles that the GEMM kernels come in. device/common/config.hpp explains their sizes."""
 
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class Numbers:
-    """The types of the inputs and of the sums, and their sizes."""
-
-    input: str
-    input_bytes: int
-    sum: str
-    sum_bytes: int
-
-
-# Sums of integers wrap, so they are unsigned.
-NUMBERS = {
-    "f32": Numbers("float", 4, "float", 4),
-    "f64": Numbers("double", 8, "double", 8),
-    "c32": Numbers("Pair<float>", 8, "Pair<float>", 8),
-    "c64": Numbers("Pair<double>", 16, "Pair<double>", 16),
-    "f16": Numbers("Half", 2, "float", 4),
-    "bf16": Numbers("BrainFloat", 2, "float", 4),
-    "tf32": Numbers("float", 4, "float", 4),
-    "ctf32": Numbers("Pair<float>", 8, "Pair<float>", 8),
-    "i8": Numbers("signed char", 1, "unsigned", 4),
-    "i8f": Numbers("signed char", 1, "float", 4),
-    "ci8": Numbers("Pair<signed char>", 2, "Pair<float>", 8),
-}
-
+from kernels.precisions import PRECISIONS
 
 ALL_LAYOUTS = ("nn", "nt", "tn", "tt")
 
+Extent = tuple[int, int]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Tile:
     method: str
-    """Names the source file."""
-    size: tuple[int, int]
-    own_size: tuple[int, int]
-    """What one thread, warp or warpgroup computes."""
-    depth: int
-    """Of a slice along k."""
+    """Names the kernel's template."""
+    size: Extent
+    subtile: Extent
+    k: int
     threads: int
-    resident: int
-    """How many blocks must fit in a multiprocessor's registers."""
+    resident_blocks: int
     stages: int = 0
     stage_bytes: int = 0
-    other_bytes: int = 0
-    """Shared memory for the output. Only in a warpgroup kernel is it beside the stages."""
-    cluster: int = 1
+    epilogue_bytes: int = 0
+    """A warpgroup kernel has these beside its stages. The others reuse the stages' memory."""
+    cluster_size: int = 1
     layouts: tuple[str, ...] = ("",)
     """Each gets a kernel, and the operands of others are packed first. An empty one takes any."""
 
 
+def _subtiles_in(size: Extent, subtile: Extent) -> int:
+    return size[0] // subtile[0] * size[1] // subtile[1]
+
+
 def portable(
-    size: tuple[int, int], own_size: tuple[int, int], depth: int, groups: int, resident: int
+    *, size: Extent, k: int, resident_blocks: int, subtile: Extent = (4, 4), k_groups: int = 1
 ) -> Tile:
-    threads = size[0] // own_size[0] * size[1] // own_size[1] * groups
-    return Tile("portable", size, own_size, depth, threads, resident)
+    """`k_groups` groups of threads share each slice out along k."""
+    return Tile(
+        method="portable",
+        size=size,
+        subtile=subtile,
+        k=k,
+        threads=_subtiles_in(size, subtile) * k_groups,
+        resident_blocks=resident_blocks,
+    )
 
 
 def tensor(
-    name: str,
-    size: tuple[int, int],
-    own_size: tuple[int, int],
-    depth: int,
-    stages: int,
-    resident: int,
+    name: str, *, size: Extent, subtile: Extent, k: int, resident_blocks: int, stages: int = 4
 ) -> Tile:
-    numbers = NUMBERS[name]
-    threads = size[0] // own_size[0] * size[1] // own_size[1] * 32
-    stage_bytes = sum(size) * depth * numbers.input_bytes
-    staged_sums = (size[0] * numbers.sum_bytes + 16) * size[1]
+    precision = PRECISIONS[name]
     return Tile(
-        "tensor",
-        size,
-        own_size,
-        depth,
-        threads,
-        resident,
-        stages,
-        stage_bytes,
-        staged_sums,
+        method="tensor",
+        size=size,
+        subtile=subtile,
+        k=k,
+        threads=_subtiles_in(size, subtile) * 32,
+        resident_blocks=resident_blocks,
+        stages=stages,
+        stage_bytes=sum(size) * k * precision.input_bytes,
+        epilogue_bytes=(size[0] * precision.accumulator_bytes + 16) * size[1],
         layouts=("tn",) if name == "i8" else ALL_LAYOUTS,
     )
 
 
 def warpgroup(
     name: str,
-    size: tuple[int, int],
+    *,
+    size: Extent,
     stages: int,
     layouts: tuple[str, ...],
-    resident: int = 1,
-    cluster: int = 1,
+    resident_blocks: int = 1,
+    cluster_size: int = 1,
 ) -> Tile:
-    """The groups take rows if A comes through registers, and else columns."""
-    input_bytes = NUMBERS[name].input_bytes
+    """The warpgroups take rows if A comes through registers, and else columns."""
+    input_bytes = PRECISIONS[name].input_bytes
     takes_rows = name == "ctf32" or (name, layouts) == ("tf32", ("nn",))
-    own_size = (256 // input_bytes, size[1]) if takes_rows else (size[0], 64)
-    warps = size[0] // own_size[0] * size[1] // own_size[1] * 4
+    subtile = (256 // input_bytes, size[1]) if takes_rows else (size[0], 64)
+    consumer_warps = _subtiles_in(size, subtile) * 4
+    producer_warps = 4 if max(subtile) > 128 else 1
     return Tile(
-        "warpgroup",
-        size,
-        own_size,
-        depth=128 // input_bytes,
-        threads=32 * (warps + (4 if max(own_size) > 128 else 1)),
-        resident=resident,
+        method="warpgroup",
+        size=size,
+        subtile=subtile,
+        k=128 // input_bytes,
+        threads=32 * (consumer_warps + producer_warps),
+        resident_blocks=resident_blocks,
         stages=stages,
         stage_bytes=sum(size) * 128,
-        other_bytes=warps * 4096 + stages * 16,
-        cluster=cluster,
+        epilogue_bytes=consumer_warps * 4096 + stages * 16,
+        cluster_size=cluster_size,
         layouts=layouts,
     )
 
 
 def direct_tiles(name: str) -> list[Tile]:
-    resident = 4 if NUMBERS[name].sum_bytes > 4 else 8
-    return [Tile("direct", (1, 4), (1, 4), depth, 128, resident) for depth in (1, 16, 128)]
+    blocks = 4 if PRECISIONS[name].accumulator_bytes > 4 else 8
+    return [
+        Tile(method="direct", size=(1, 4), subtile=(1, 4), k=k, threads=128, resident_blocks=blocks)
+        for k in (1, 16, 128)
+    ]
 
 
 def portable_tiles(name: str) -> list[Tile]:
     """Types that tensor cores take over on newer cards get fewer."""
     if name == "c64":
-        return [portable((64, 32), (4, 4), 8, 1, 2)]
+        return [portable(size=(64, 32), k=8, resident_blocks=2)]
     if name == "c32":
         return [
-            portable((64, 64), (4, 4), 16, 1, 2),
-            portable((32, 32), (4, 4), 32, 4, 2),
-            portable((32, 32), (4, 4), 8, 1, 8),
-            portable((16, 16), (4, 4), 16, 4, 8),
-            portable((16, 16), (4, 4), 64, 16, 2),
-            *(portable(size, (4, 4), 32, 4, 3) for size in ((64, 8), (8, 64))),
+            portable(size=(64, 64), k=16, resident_blocks=2),
+            portable(size=(32, 32), k=32, k_groups=4, resident_blocks=2),
+            portable(size=(32, 32), k=8, resident_blocks=8),
+            portable(size=(16, 16), k=16, k_groups=4, resident_blocks=8),
+            portable(size=(16, 16), k=64, k_groups=16, resident_blocks=2),
+            portable(size=(64, 8), k=32, k_groups=4, resident_blocks=3),
+            portable(size=(8, 64), k=32, k_groups=4, resident_blocks=3),
         ]
-    if NUMBERS[name].sum_bytes == 8:
-        return [portable((64, 64), (4, 4), 8, 1, 2), portable((32, 32), (4, 4), 32, 4, 2)]
-    tiles = [portable((128, 128), (8, 16), 8, 1, 2), portable((32, 32), (4, 4), 64, 4, 2)]
+    if PRECISIONS[name].accumulator_bytes == 8:
+        return [
+            portable(size=(64, 64), k=8, resident_blocks=2),
+            portable(size=(32, 32), k=32, k_groups=4, resident_blocks=2),
+        ]
+    tiles = [
+        portable(size=(128, 128), subtile=(8, 16), k=8, resident_blocks=2),
+        portable(size=(32, 32), k=64, k_groups=4, resident_blocks=2),
+    ]
     if name == "f32":
         tiles += [
-            portable((128, 256), (8, 16), 8, 1, 1),
-            portable((128, 64), (8, 8), 8, 1, 3),
-            portable((64, 64), (8, 8), 16, 2, 3),
-            portable((32, 32), (4, 4), 16, 1, 10),
-            *(portable(size, (4, 4), 32, 2, 4) for size in ((64, 16), (16, 64))),
-            *(portable(size, (4, 4), 64, 8, 3) for size in ((64, 8), (8, 64))),
-            portable((16, 16), (4, 4), 16, 2, 16),
+            portable(size=(128, 256), subtile=(8, 16), k=8, resident_blocks=1),
+            portable(size=(128, 64), subtile=(8, 8), k=8, resident_blocks=3),
+            portable(size=(64, 64), subtile=(8, 8), k=16, k_groups=2, resident_blocks=3),
+            portable(size=(32, 32), k=16, resident_blocks=10),
+            portable(size=(64, 16), k=32, k_groups=2, resident_blocks=4),
+            portable(size=(16, 64), k=32, k_groups=2, resident_blocks=4),
+            portable(size=(64, 8), k=64, k_groups=8, resident_blocks=3),
+            portable(size=(8, 64), k=64, k_groups=8, resident_blocks=3),
+            portable(size=(16, 16), k=16, k_groups=2, resident_blocks=16),
         ]
     return tiles
 
 
 def tensor_tiles(name: str) -> list[Tile]:
     """Each fits in the 99 KB of shared memory that the least card of the tier has."""
-    line = 128 // NUMBERS[name].input_bytes
-    small = tensor(name, (32, 32), (16, 16), 2 * line, 4, 3)
-    for_one_warp = tensor(name, (16, 16), (16, 16), max(line // 2, 8), 4, 16)
+    line = 128 // PRECISIONS[name].input_bytes
+    small = [
+        tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
+        tensor(name, size=(16, 16), subtile=(16, 16), k=max(line // 2, 8), resident_blocks=16),
+    ]
     if name == "c64":
-        return [tensor(name, (64, 64), (32, 32), line, 4, 2), small, for_one_warp]
-    large = (128, 64 if NUMBERS[name].sum_bytes == 8 else 128)
+        return [tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=2), *small]
+    n = 64 if PRECISIONS[name].accumulator_bytes == 8 else 128
     return [
-        tensor(name, large, (64, large[1] // 2), line, 3, 2),
-        tensor(name, (64, 64), (32, 32), line, 4, 3),
-        small,
-        for_one_warp,
+        tensor(name, size=(128, n), subtile=(64, n // 2), k=line, stages=3, resident_blocks=2),
+        tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=3),
+        *small,
     ]
 
 
 def warpgroup_tiles(name: str, layouts: tuple[str, ...]) -> list[Tile]:
     return [
-        warpgroup(name, (256, 128), 4, layouts, cluster=2),
-        warpgroup(name, (192, 128), 4, layouts),
-        warpgroup(name, (128, 128), 6, layouts),
-        warpgroup(name, (128, 64), 4, layouts, resident=2),
-        warpgroup(name, (64, 64), 6, layouts, resident=2),
+        warpgroup(name, size=(256, 128), stages=4, layouts=layouts, cluster_size=2),
+        warpgroup(name, size=(192, 128), stages=4, layouts=layouts),
+        warpgroup(name, size=(128, 128), stages=6, layouts=layouts),
+        warpgroup(name, size=(128, 64), stages=4, layouts=layouts, resident_blocks=2),
+        warpgroup(name, size=(64, 64), stages=6, layouts=layouts, resident_blocks=2),
     ]
 
 
 def hopper_tiles(name: str) -> list[Tile]:
-    """wgmma turns only 16-bit numbers. In TF32, threads can turn one operand."""
+    """wgmma transposes only 16-bit numbers. In TF32, threads can transpose one operand."""
     if name == "ctf32":
         return [
-            warpgroup(name, (64, 256), 4, ("nn", "tn")),
-            warpgroup(name, (64, 128), 8, ("nn", "tn")),
-            warpgroup(name, (64, 64), 4, ("nn", "tn"), resident=2),
+            warpgroup(name, size=(64, 256), stages=4, layouts=("nn", "tn")),
+            warpgroup(name, size=(64, 128), stages=8, layouts=("nn", "tn")),
+            warpgroup(name, size=(64, 64), stages=4, layouts=("nn", "tn"), resident_blocks=2),
         ]
     if name == "tf32":
         return [
             *warpgroup_tiles(name, ("tn",)),
             *warpgroup_tiles(name, ("tt",)),
-            warpgroup(name, (128, 256), 4, ("nn",)),
-            warpgroup(name, (128, 192), 4, ("nn",)),
-            warpgroup(name, (128, 128), 6, ("nn",)),
-            warpgroup(name, (64, 128), 4, ("nn",), resident=2),
-            warpgroup(name, (64, 64), 6, ("nn",), resident=2),
+            warpgroup(name, size=(128, 256), stages=4, layouts=("nn",)),
+            warpgroup(name, size=(128, 192), stages=4, layouts=("nn",)),
+            warpgroup(name, size=(128, 128), stages=6, layouts=("nn",)),
+            warpgroup(name, size=(64, 128), stages=4, layouts=("nn",), resident_blocks=2),
+            warpgroup(name, size=(64, 64), stages=6, layouts=("nn",), resident_blocks=2),
         ]
     if name == "c64":
-        return [*tensor_tiles(name), tensor(name, (64, 32), (16, 16), 16, 4, 2)]
+        return [
+            *tensor_tiles(name),
+            tensor(name, size=(64, 32), subtile=(16, 16), k=16, resident_blocks=2),
+        ]
     if name == "f64":
         return [
-            tensor(name, (128, 128), (64, 32), 16, 4, 1),
-            tensor(name, (128, 64), (32, 32), 32, 4, 1),
+            tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
+            tensor(name, size=(128, 64), subtile=(32, 32), k=32, resident_blocks=1),
             *tensor_tiles(name)[1:],
         ]
     return warpgroup_tiles(name, ("tn",) if name == "i8" else ALL_LAYOUTS)

@@ -2,14 +2,14 @@
 // leading dimension. What that cannot express becomes one GEMV for each member.
 #include <vector>
 
+#include "src/blas/ops/gemm.hpp"
 #include "src/bridge/blas/handle_state.hpp"
 #include "src/bridge/bridge.hpp"
-#include "src/frontend/gemm.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
 
-using frontend::type_of;
+using blas::type_of;
 
 struct Operand {
   const void* data;  ///< The first member, or an array of pointers on the device.

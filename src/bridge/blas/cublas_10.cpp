@@ -1,6 +1,6 @@
 #include "src/bridge/blas/cublas_10.hpp"
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "src/bridge/bridge.hpp"
 
 namespace cublas_lazy::bridge {

@@ -42,8 +42,8 @@ void read_from_device(cublasHandle_t handle, void* host, const void* device, siz
     std::memcpy(host, device, size);
     return;
   }
-  require(DRIVER(cuMemcpyAsync, host, device, size, stream) == 0 &&
-              DRIVER(cuStreamSynchronize, stream) == 0,
+  require(driver::cuMemcpyAsync(host, device, size, stream) == 0 &&
+              driver::cuStreamSynchronize(stream) == 0,
           CUBLAS_STATUS_MAPPING_ERROR, "device memory could not be read");
 }
 
@@ -69,8 +69,8 @@ void HostScalars::write(void* scalar, const void* host, size_t size) const {
     return;
   }
   cudaStream_t stream = stream_of(handle_);
-  require(DRIVER(cuMemcpyAsync, scalar, host, size, stream) == 0 &&
-              DRIVER(cuStreamSynchronize, stream) == 0,
+  require(driver::cuMemcpyAsync(scalar, host, size, stream) == 0 &&
+              driver::cuStreamSynchronize(stream) == 0,
           CUBLAS_STATUS_MAPPING_ERROR, "device memory could not be written");
 }
 

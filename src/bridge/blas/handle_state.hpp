@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "src/bridge/native.hpp"
-#include "src/entry/signatures.hpp"
+#include "src/core/signatures.hpp"
 
 namespace cublas_lazy::bridge {
 

@@ -35,8 +35,9 @@ cublasStatus_t set_workspace(cublasHandle_t handle, void* /*workspace*/, size_t 
 cublasStatus_t set_sm_count_target(cublasHandle_t handle, int count) {
   int device = 0;
   int available = INT_MAX;
-  if (handle != nullptr && DRIVER(cuCtxGetDevice, &device) == 0) {
-    DRIVER(cuDeviceGetAttribute, &available, int{cudaDevAttrMultiProcessorCount}, device);
+  if (handle != nullptr && driver::cuCtxGetDevice(&device) == 0) {
+    driver::cuDeviceGetAttribute(&available, driver::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                 device);
   }
   require(count <= available, invalid, "the GPU has fewer multiprocessors");
   return set<sm_count_target, 0, INT_MAX>(handle, count);

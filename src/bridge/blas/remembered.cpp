@@ -3,9 +3,9 @@
 #include <map>
 #include <mutex>
 
-#include "loader/published.hpp"
-#include "src/bind.hpp"
-#include "src/entry/signatures.hpp"
+#include "loader/os/published.hpp"
+#include "src/core/bind.hpp"
+#include "src/core/signatures.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {

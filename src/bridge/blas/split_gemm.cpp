@@ -1,7 +1,7 @@
 // GEMMs with a size, a leading dimension or a batch past 32 bits, as several smaller ones.
 #include <cstring>
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 #include "src/bridge/blas/wide_call.hpp"
 
 namespace cublas_lazy::bridge {

@@ -16,7 +16,7 @@ cublasStatus_t run_guarded(const WideFunction& function, const Words& words) noe
 void add_wide_functions(FunctionTable& table) {
 #define CUBLAS_LAZY_WIDE(narrow, names) \
   table.add_unguarded(Names_##narrow::name, reinterpret_cast<void*>(&Wide_##narrow::call));
-#include "src/generated/wide.inc"
+#include "src/bridge/generated/wide.inc"
 }
 
 }  // namespace cublas_lazy::bridge

@@ -90,7 +90,7 @@ struct Widened<Names, cublasStatus_t(Wide...), cublasStatus_t(Narrow...), slot> 
   using Wide_##narrow =                                   \
       Widened<Names_##narrow, signature_##narrow##_64, signature_##narrow, slot_##narrow>;
 // NOLINTEND(bugprone-macro-parentheses)
-#include "src/generated/wide.inc"
+#include "src/bridge/generated/wide.inc"
 #undef CUBLAS_LAZY_WIDE
 
 }  // namespace cublas_lazy::bridge

@@ -1,6 +1,6 @@
 #include "src/bridge/blas/wide_call.hpp"
 
-#include "loader/text.hpp"
+#include "loader/base/text.hpp"
 
 namespace cublas_lazy::bridge {
 
@@ -79,7 +79,7 @@ cublasStatus_t WideCall::call_for_index() const {
   const cublasStatus_t status = call_narrow();
   if (status != CUBLAS_STATUS_SUCCESS) return status;
   int* high_half = reinterpret_cast<int*>(result) + 1;
-  require(DRIVER(cuMemsetD32Async, high_half, 0U, size_t{1}, stream_of(handle())) == 0,
+  require(driver::cuMemsetD32Async(high_half, 0U, size_t{1}, stream_of(handle())) == 0,
           CUBLAS_STATUS_EXECUTION_FAILED, "the index could not be widened on the device");
   return status;
 }

@@ -1,7 +1,7 @@
 // Questions that the runtime only passes on to the driver, so that we can ask it ourselves.
 #include "src/bridge/bridge.hpp"
 #include "src/bridge/native.hpp"
-#include "src/module.hpp"
+#include "src/core/module.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
@@ -22,25 +22,25 @@ template <bool is_per_thread, class Outcome>
 cudaError_t entry_point_of_version(const char* symbol, void** address, unsigned version,
                                    unsigned long long flags, Outcome* outcome) {
   require(symbol != nullptr && address != nullptr, cudaErrorInvalidValue, "a pointer is null");
-  if (driver_symbol("cuGetProcAddress") == nullptr) {
+  if (driver::newer::cuGetProcAddress.address() == nullptr) {
     unsupported(Component::runtime, "it needs a driver for CUDA 11.3 or newer");
   }
   // An older major's driver would hand out functions with other signatures.
-  const Version driver = chooser().current().facts.driver.cuda;
-  if (driver.major < from_cuda_number(static_cast<int>(version)).major) {
+  const Version installed = chooser().current().facts.driver.cuda;
+  if (installed.major < from_cuda_number(static_cast<int>(version)).major) {
     unsupported(Component::runtime,
                 "the driver is older than the CUDA whose functions are asked for");
   }
-  const int asked = std::min(static_cast<int>(version), to_cuda_number(driver));
+  const int asked = std::min(static_cast<int>(version), to_cuda_number(installed));
   void* found = nullptr;
-  int reason = 0;
+  auto reason = driver::CU_GET_PROC_ADDRESS_SUCCESS;
   flags = stream_flags<is_per_thread>(flags);
-  int status = driver.major >= 12
-                   ? NEWER_DRIVER(cuGetProcAddress_v2, symbol, &found, asked, flags, &reason)
-                   : NEWER_DRIVER(cuGetProcAddress, symbol, &found, asked, flags);
+  int status = installed.major >= 12
+                   ? driver::newer::cuGetProcAddress_v2(symbol, &found, asked, flags, &reason)
+                   : driver::newer::cuGetProcAddress(symbol, &found, asked, flags);
   if (status == cudaErrorSymbolNotFound) {
     status = 0;
-    reason = std::max(reason, 1);
+    reason = std::max(reason, driver::CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
   }
   require_driver_call(status);
   *address = found;

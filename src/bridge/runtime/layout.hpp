@@ -25,7 +25,7 @@ struct Layout {
   const Field* find(std::string_view name) const;
 };
 
-#include "src/generated/layouts.inc"
+#include "src/bridge/generated/layouts.inc"
 
 const Layout& layout_in(Rows<Layout> layouts, const Version& release);
 

@@ -19,11 +19,12 @@ cudaError_t device_properties(cudaDeviceProp* properties, int ordinal) {
   if (error != cudaSuccess) return error;
 
   int device = 0;
-  require(DRIVER(cuDeviceGet, &device, ordinal) == 0, cudaErrorInvalidDevice,
+  require(driver::cuDeviceGet(&device, ordinal) == 0, cudaErrorInvalidDevice,
           "the driver does not know the device");
   theirs.export_to(properties, [&](const Field& field) {
     int value = 0;
-    const int status = DRIVER(cuDeviceGetAttribute, &value, int{field.driver_attribute}, device);
+    const int status = driver::cuDeviceGetAttribute(
+        &value, driver::CUdevice_attribute{field.driver_attribute}, device);
     return status == 0 ? value : assumed_value(field.name, *properties);
   });
   return cudaSuccess;
@@ -40,13 +41,15 @@ cudaError_t function_attributes(cudaFuncAttributes* attributes, const void* kern
   auto theirs = ForeignStruct::for_type<cudaFuncAttributes>(cudaFuncAttributes_layouts);
   const cudaError_t error = call_runtime("cudaFuncGetAttributes", theirs.data(), kernel);
   if (error != cudaSuccess) return error;
-  void* function = nullptr;
+  driver::CUfunction function = nullptr;
   theirs.export_to(attributes, [&](const Field& field) {
     if (field.driver_attribute == 0 || !has_native("cudaGetFuncBySymbol")) return 0;
     if (function == nullptr) call_runtime("cudaGetFuncBySymbol", &function, kernel);
     int value = 0;
-    return DRIVER(cuFuncGetAttribute, &value, int{field.driver_attribute}, function) == 0 ? value
-                                                                                          : 0;
+    return driver::cuFuncGetAttribute(&value, driver::CUfunction_attribute{field.driver_attribute},
+                                      function) == 0
+               ? value
+               : 0;
   });
   return cudaSuccess;
 }

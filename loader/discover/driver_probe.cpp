@@ -1,0 +1,161 @@
+#include "loader/discover/driver_probe.hpp"
+
+#include <array>
+#include <set>
+
+#include "loader/base/path.hpp"
+#include "loader/base/text.hpp"
+#include "loader/discover/call_by_name.hpp"
+#include "loader/discover/nvml.hpp"
+#include "loader/facts/driver_status.hpp"
+#include "loader/os/read_library.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+constexpr int attribute_capability_major = 75;
+constexpr int attribute_capability_minor = 76;
+
+bool is_in_stubs_folder(const std::string& path) {
+  return file_name(parent_folder(path)) == "stubs";
+}
+
+Objection stub_objection() { return {Cause::stub, "it is a stub, made for linking, not a driver"}; }
+
+Objection open_driver(const std::string& path, Driver& driver) {
+  if (is_in_stubs_folder(path)) return stub_objection();
+  const LibraryFile file = read_library(path);
+  if (!file.defect.empty()) return {Cause::bad_file, file.defect};
+
+  std::string error;
+  void* library = os::open_library(path, error);
+  if (library == nullptr) return {Cause::failed_to_open, error};
+  int number = 0;
+  const int status = call(library, "cuDriverGetVersion", &number);
+  // Nothing in the file marks a stub that was copied elsewhere. Old ones return -1.
+  if (status == driver_status::stub || status == driver_status::symbol_not_found || status < 0) {
+    os::close_library(library);
+    return stub_objection();
+  }
+  driver.path = path;
+  driver.library = library;
+  driver.status = status;
+  driver.cuda = from_cuda_number(number);
+  const std::string_view name = file_name(path);
+  const std::string_view text =
+      is_windows ? std::string_view(file.stated_version)
+                 : name.substr(std::min(name.find_first_of("0123456789"), name.size()));
+  const std::optional<ParsedVersion> release = parse_version(text);
+  if (release && release->parts > 1 && release->version.major >= 100) {
+    driver.release = release->version;
+    driver.release_text = text;
+  }
+  return {};
+}
+
+std::vector<std::string> driver_files(const Process& process, const Settings& settings) {
+  std::vector<std::string> files;
+  for (const os::Module& module : process.modules) {
+    if (is_same_name(module.soname, driver_soname) && !module.path.empty())
+      files.push_back(module.path);
+  }
+  const auto add_stubs = [&files](const std::string& folder) {
+    if (file_name(folder) == "stubs") files.push_back(join_path(folder, "libcuda.so"));
+  };
+  // The driver never comes from CUBLAS_LAZY_PATH, but whoever put stubs there should be told.
+  for (const std::string& entry : settings.path) add_stubs(entry);
+  for (const std::string& folder : driver_folders(process)) {
+    files.push_back(join_path(folder, driver_soname));
+    add_stubs(folder);
+  }
+  return files;
+}
+
+/// False if CUDA has not been started.
+bool list_gpus(Driver& driver) {
+  int count = 0;
+  int status = call(driver.library, "cuDeviceGetCount", &count);
+  if (status != 0) return false;
+  std::vector<Gpu> gpus;
+  for (int index = 0; index < count && status == 0; ++index) {
+    int device = 0;
+    Gpu& gpu = gpus.emplace_back();
+    status = call(driver.library, "cuDeviceGet", &device, index);
+    for (const auto& [value, attribute] :
+         {std::pair(&gpu.capability.major, attribute_capability_major),
+          std::pair(&gpu.capability.minor, attribute_capability_minor)}) {
+      if (status == 0)
+        status = call(driver.library, "cuDeviceGetAttribute", value, attribute, device);
+    }
+    std::array<char, 256> name{};
+    call(driver.library, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
+    gpu.name = name.data();
+  }
+  driver.is_started = true;
+  driver.status = status;
+  driver.gpu_knowledge = status == 0 ? GpuKnowledge::exact : GpuKnowledge::unknown;
+  driver.gpus = status == 0 ? std::move(gpus) : std::vector<Gpu>();
+  return true;
+}
+
+/// The driver obeys it even in a privileged process, and an empty value hides every GPU.
+void note_visible_devices(Driver& driver) {
+  const std::optional<std::string> visible = os::unguarded_environment("CUDA_VISIBLE_DEVICES");
+  driver.visible_devices = visible ? "CUDA_VISIBLE_DEVICES=" + quote(*visible) : "";
+}
+
+}  // namespace
+
+Driver find_driver(const Process& process, const Settings& settings) {
+  Driver driver;
+  driver.was_sought = true;
+  std::set<os::FileId> seen;
+  for (const std::string& file : driver_files(process, settings)) {
+    const std::optional<os::FileStatus> status = os::file_status(file);
+    if (!status || !seen.insert(status->id).second) continue;
+    const std::string path = os::real_path(file);
+    Objection objection = is_in_stubs_folder(file) ? stub_objection() : open_driver(path, driver);
+    if (!objection) break;
+    driver.skipped.push_back({path, std::move(objection)});
+  }
+  if (driver.library == nullptr) driver.gpu_knowledge = GpuKnowledge::exact;
+  return driver;
+}
+
+void observe_gpus(const Process& process, Driver& driver) {
+  if (driver.library == nullptr || driver.is_started) return;
+  note_visible_devices(driver);
+  if (list_gpus(driver) || driver.gpu_knowledge != GpuKnowledge::unknown) return;
+  if (const std::optional<std::vector<InstalledGpu>> installed =
+          installed_gpus(process, driver.path)) {
+    const bool in_bus_order = os::unguarded_environment("CUDA_DEVICE_ORDER") == "PCI_BUS_ID";
+    VisibleGpus visible =
+        visible_gpus(*installed, os::unguarded_environment("CUDA_VISIBLE_DEVICES"), in_bus_order);
+    driver.gpus = std::move(visible.gpus);
+    driver.gpu_knowledge = visible.knowledge;
+  }
+}
+
+void start_driver(Driver& driver) {
+  if (driver.library == nullptr || driver.is_started) return;
+  note_visible_devices(driver);
+  driver.is_started = true;
+  driver.status = current_driver_status(driver);
+  if (driver.status == 0 && !list_gpus(driver)) driver.status = driver_status::unknown;
+  if (driver.status == driver_status::no_device) {
+    driver.gpus.clear();
+    driver.gpu_knowledge = GpuKnowledge::exact;
+  }
+}
+
+int current_driver_status(const Driver& driver) { return call(driver.library, "cuInit", 0U); }
+
+std::optional<os::Memory> gpu_memory(const Driver& driver) {
+  os::Memory memory;
+  if (call(driver.library, "cuMemGetInfo_v2", &memory.available, &memory.total) != 0) {
+    return std::nullopt;
+  }
+  return memory;
+}
+
+}  // namespace cublas_lazy

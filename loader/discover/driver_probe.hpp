@@ -1,0 +1,27 @@
+// Finds the driver, and asks it about the GPUs.
+#pragma once
+
+#include <optional>
+
+#include "loader/discover/places.hpp"
+#include "loader/facts/facts.hpp"
+#include "loader/os/os.hpp"
+
+namespace cublas_lazy {
+
+/// Opens the first real libcuda and reads its version. CUDA is not started.
+Driver find_driver(const Process& process, const Settings& settings);
+
+/// Learns the GPUs without starting CUDA: from the driver if it already runs, else from NVML.
+void observe_gpus(const Process& process, Driver& driver);
+
+/// Calls cuInit, and learns exactly which GPUs are visible.
+void start_driver(Driver& driver);
+
+/// What cuInit says now: a forked child gets an error that its parent did not.
+int current_driver_status(const Driver& driver);
+
+/// The memory of the GPU whose context is current, if there is one.
+std::optional<os::Memory> gpu_memory(const Driver& driver);
+
+}  // namespace cublas_lazy

@@ -1,0 +1,53 @@
+// Judges a file by its contents: what it is, which release, and whether it has its own Lt.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "loader/catalog/library_names.hpp"
+#include "loader/discover/layouts.hpp"
+#include "loader/facts/facts.hpp"
+#include "loader/formats/library_file.hpp"
+#include "loader/os/os.hpp"
+
+namespace cublas_lazy {
+
+bool is_same_file(const std::string& left, const std::string& right);
+
+/// libcublas has never dropped a function, so its exports date it. This names one that shows it to
+/// be older than an Lt of version `lt`: a pair that loads without complaint, and is not supported.
+const Function* proof_of_older_cublas(const FunctionSet& exports, const Version& lt);
+
+class Inspector {
+ public:
+  Inspector(const std::vector<os::Module>& modules, Folders& folders);
+
+  Candidate inspect(const std::string& path);
+
+  /// What the file's name, or its wheel's, says. Nothing unless that is a whole version.
+  std::optional<Candidate> guess(const std::string& path);
+
+ private:
+  struct Release {
+    Version version;
+    VersionSource source;
+
+    bool is_revealed() const { return source != VersionSource::exports; }
+  };
+
+  Objection identify(const LibraryFile& file, Candidate& candidate) const;
+  Release release_of(const std::string& path, const LibraryFile& file, Library library, int major);
+  std::optional<Release> release_in_names(const std::string& path, Library library, int major);
+  std::optional<Version> wheel_version(const std::string& path, Library library, int major);
+  Objection pair_with_lt(const std::string& found_as, std::string_view lt_soname,
+                         Candidate& candidate);
+  Objection try_lt(const std::string& path, std::string_view soname, bool is_sibling,
+                   Candidate& candidate);
+
+  std::vector<const os::Module*> loaded_;
+  Folders& folders_;
+};
+
+}  // namespace cublas_lazy

@@ -1,0 +1,142 @@
+#include "loader/discover/places.hpp"
+
+#include "loader/base/own_names.hpp"
+#include "loader/base/path.hpp"
+#include "loader/base/text.hpp"
+#include "loader/catalog/library_names.hpp"
+#include "loader/discover/system_places.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+constexpr const char* shipped_folders[] = {is_windows ? "bin" : "lib",
+                                           is_windows ? "bin/x64" : "lib64"};
+
+class PlaceList {
+ public:
+  PlaceList(const Process& process, Folders& folders) : process_(process), folders_(folders) {}
+
+  std::vector<Place> collect() && {
+    // A hard link can move a setuid program into a folder of the user's making.
+    if (!process_.is_privileged) {
+      for (const os::Module* module : calling_modules(process_)) add_shipped(*module);
+      add_environments();
+    }
+    for (const std::string& variable : toolkit_variables()) {
+      add_roots(absolute_entries(process_, variable.c_str()), Origin::toolkit_variable);
+    }
+    for (std::string& folder : system_folders(process_)) add(std::move(folder), Origin::system);
+    add_roots(usual_roots(process_, folders_), Origin::usual);
+    return std::move(places_);
+  }
+
+ private:
+  void add(std::string folder, Origin origin) { places_.push_back({std::move(folder), origin}); }
+
+  void add_roots(const std::vector<std::string>& roots, Origin origin) {
+    for (const std::string& root : roots) {
+      for (std::string& folder : folders_.library_folders(root)) add(std::move(folder), origin);
+    }
+  }
+
+  void add_shipped(const os::Module& module) {
+    const std::string folder = parent_folder(folders_.real_path(module.path));
+    if (module.path.empty() || belongs_to_system(process_, folder)) return;
+    add(folder, Origin::shipped);
+    for (const char* name : shipped_folders) add(join_path(folder, name), Origin::shipped);
+    add_roots(folders_.glob(folder, "nvidia"), Origin::shipped);
+    if (is_named(folder, "bin")) {
+      for (const char* name : shipped_folders)
+        add(join_path(parent_folder(folder), name), Origin::shipped);
+    }
+    for (std::string_view run_path : module.run_paths) {
+      if (consume(run_path, "$ORIGIN") || consume(run_path, "${ORIGIN}")) {
+        add(concat(folder, run_path), Origin::shipped);
+      }
+    }
+    add_wheels_around(folder);
+  }
+
+  /// For a Python extension: its own vendored libraries, and the wheels installed with it.
+  void add_wheels_around(const std::string& module_folder) {
+    std::string package;
+    for (std::string folder = module_folder; !file_name(folder).empty();
+         folder = parent_folder(folder)) {
+      if (is_named(folder, "site-packages") || is_named(folder, "dist-packages")) {
+        if (!package.empty()) add(package + ".libs", Origin::shipped);
+        add_roots(folders_.glob(folder, "nvidia"), Origin::shipped);
+        return;
+      }
+      package = folder;
+    }
+  }
+
+  void add_environments() {
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"}) {
+      add_roots(absolute_entries(process_, variable), Origin::environment);
+    }
+    for (const os::Module& module : process_.modules) {
+      if (module.is_program && name_starts_with(file_name(module.path), "python")) {
+        add_python(parent_folder(module.path));
+      }
+    }
+    for (const std::string& folder : absolute_entries(process_, "PATH")) {
+      if (!os::file_status(join_path(folder, is_windows ? "python.exe" : "python3"))) continue;
+      add_python(folder);
+      break;
+    }
+    add_roots(user_python_roots(process_, folders_), Origin::environment);
+  }
+
+  void add_python(const std::string& program_folder) {
+    add_roots(python_roots(process_, folders_, program_folder), Origin::environment);
+  }
+
+  const Process& process_;
+  Folders& folders_;
+  std::vector<Place> places_;
+};
+
+}  // namespace
+
+Process Process::current() { return {os::environment, os::loaded_modules(), os::is_privileged()}; }
+
+std::vector<Place> automatic_places(const Process& process, Folders& folders) {
+  return PlaceList(process, folders).collect();
+}
+
+bool is_stand_in(const os::Module& module) {
+  return std::any_of(module.needed.begin(), module.needed.end(), is_stand_in_core);
+}
+
+std::vector<const os::Module*> calling_modules(const Process& process) {
+  std::vector<const os::Module*> callers;
+  for (const os::Module& own : process.modules) {
+    if (!own.holds_this_code) continue;
+    if (is_stand_in_core(own.soname)) return {&process.modules.front()};
+    const auto is_own = [&](const std::string& name) { return is_same_name(name, own.soname); };
+    for (const os::Module& other : process.modules) {
+      if (is_our_shared_library(own.soname) &&
+          std::any_of(other.needed.begin(), other.needed.end(), is_own)) {
+        callers.push_back(&other);
+      }
+    }
+    callers.push_back(&own);
+  }
+  return callers;
+}
+
+std::vector<std::string> absolute_entries(const Process& process, const char* variable) {
+  const std::string value = process.environment(variable);
+  std::vector<std::string> entries;
+  // Windows lets an entry stand in quotes, which no name there can hold.
+  for (const std::string_view entry : split(value, is_windows ? ";\"" : ":")) {
+    // Through /proc even an absolute path can mean the working directory.
+    if (is_absolute(entry) && !starts_with(entry, "/proc/")) {
+      entries.emplace_back(without_trailing_slashes(entry));
+    }
+  }
+  return entries;
+}
+
+}  // namespace cublas_lazy

@@ -1,0 +1,16 @@
+// Reads glibc's ld.so.cache: the libraries that the system loader finds without any path.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "loader/base/byte_source.hpp"
+
+namespace cublas_lazy {
+
+constexpr size_t largest_loader_cache = size_t{16} << 20;
+
+/// The folders of all cached libraries, each once. Empty if the cache cannot be understood.
+std::vector<std::string> folders_in_loader_cache(const ByteSource& cache);
+
+}  // namespace cublas_lazy

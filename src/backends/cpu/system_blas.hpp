@@ -1,0 +1,51 @@
+// OpenBLAS, BLIS or MKL, if the node has one.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include "loader/discover/places.hpp"
+#include "loader/facts/settings.hpp"
+
+namespace cublas_lazy::cpu {
+
+class SystemBlas {
+ public:
+  /// Empty if none is wanted or found.
+  static SystemBlas load(CpuBlas wanted, const Process& process);
+
+  bool is_loaded() const { return !description_.empty(); }
+  const std::string& description() const { return description_; }
+
+  /// Sizes must fit in 32 bits and be valid: a BLAS reports a bad argument by printing or exiting.
+  template <class T>
+  void gemm(char op_a, char op_b, int64_t m, int64_t n, int64_t k, T alpha, const void* a,
+            int64_t lda, const void* b, int64_t ldb, T beta, void* c, int64_t ldc) const {
+    // On a little-endian machine a small int64_t reads the same as a 32-bit integer, so this works
+    // for either integer width, even when MKL_INTERFACE_LAYER switches it.
+    routines_[routine_index<T>](&op_a, &op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc,
+                                1, 1);
+  }
+
+ private:
+  /// Fortran's convention: everything by address, then the lengths of the two strings.
+  using Routine = void(const char*, const char*, const int64_t*, const int64_t*, const int64_t*,
+                       const void*, const void*, const int64_t*, const void*, const int64_t*,
+                       const void*, void*, const int64_t*, size_t, size_t);
+
+  template <class T>
+  static constexpr size_t routine_index = std::is_same_v<T, float>                 ? 0
+                                          : std::is_same_v<T, double>              ? 1
+                                          : std::is_same_v<T, std::complex<float>> ? 2
+                                                                                   : 3;
+
+  bool try_file(const std::string& path);
+
+  std::array<Routine*, 4> routines_{};
+  std::string description_;
+};
+
+}  // namespace cublas_lazy::cpu

@@ -1,0 +1,100 @@
+// The epilogue through shared memory, which coalesces the writes to C and keeps the scaling out of
+// unrolled code.
+#pragma once
+
+#include "src/backends/gpu/device/epilogue/scaling.hpp"
+#include "src/backends/gpu/device/scheduler/tile.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// A rectangle of accumulators in shared memory, and the threads that write it. Where groups of
+/// threads shared k out, their `partials` lie one rectangle after another, and are added here.
+template <class Accumulator, int its_rows, int its_columns, int its_pitch, int its_threads,
+          int its_partials = 1>
+struct Staged {
+  static constexpr int rows = its_rows;
+  static constexpr int columns = its_columns;
+  static constexpr int pitch = its_pitch;
+  static constexpr int threads = its_threads;
+  static constexpr int partials = its_partials;
+
+  template <int length>
+  DEVICE Vector<Accumulator, length> vector_at(int row, int column) const {
+    const Accumulator* first = accumulators + column * pitch + row;
+    auto sum = *reinterpret_cast<const Vector<Accumulator, length>*>(first);
+#pragma unroll
+    for (Index partial = 1; partial < partials; ++partial) {
+      const auto more =
+          *reinterpret_cast<const Vector<Accumulator, length>*>(first + partial * columns * pitch);
+#pragma unroll
+      for (int i = 0; i < length; ++i) sum.at[i] = sum.at[i] + more.at[i];
+    }
+    return sum;
+  }
+
+  const Accumulator* accumulators;
+  int first_row;  ///< In the tile.
+  int first_column;
+};
+
+/// Each thread writes vectors of `length` rows.
+template <int length, class Stored, class Accumulator, class Rectangle>
+DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
+                          const Scaling<Accumulator>& scaling, const Rectangle& staged) {
+  using StoredVector = Vector<Stored, length>;
+  constexpr int down = Rectangle::rows / length;
+  static_assert(Rectangle::threads % down == 0);
+  constexpr int apart = Rectangle::threads / down;
+  // Several at a time, so that the waits for memory overlap.
+  constexpr int together = minimum(4, (Rectangle::columns + apart - 1) / apart);
+  const int thread = thread_index() % Rectangle::threads;
+  const int row = thread % down * length;
+  if (row >= rows) return;
+  const bool reads_c = !equals(scaling.beta, 0);
+#pragma unroll 1
+  for (int first = thread / down; first < columns; first += together * apart) {
+    Stored* place = c + row + first * pitch;
+    StoredVector vectors[together] = {};
+#pragma unroll
+    for (int j = 0; j < together; ++j) {
+      if (reads_c && first + j * apart < columns)
+        vectors[j] = *reinterpret_cast<const StoredVector*>(place + pitch * j * apart);
+    }
+#pragma unroll
+    for (int j = 0; j < together; ++j) {
+      if (first + j * apart >= columns) break;
+      const auto sums = staged.template vector_at<length>(row, first + j * apart);
+#pragma unroll
+      for (int i = 0; i < length; ++i)
+        store(vectors[j].at[i], scaling.alpha * sums.at[i] +
+                                    scaling.beta * to_accumulator<Accumulator>(vectors[j].at[i]));
+      *reinterpret_cast<StoredVector*>(place + pitch * j * apart) = vectors[j];
+    }
+  }
+}
+
+template <class Stored, class Accumulator, class Rectangle>
+DEVICE void write_as(const GemmArguments& arguments, const Tile& tile,
+                     const Scaling<Accumulator>& scaling, const Rectangle& staged) {
+  constexpr int length = 16 / sizeof(Accumulator);
+  const Index pitch = arguments.c.leading_dimension;
+  Stored* c = matrix_of<Stored>(arguments.c, tile.batch_of_c) + tile.row + staged.first_row +
+              (tile.column + staged.first_column) * pitch;
+  const int rows = minimum(tile.rows - staged.first_row, Rectangle::rows);
+  const int columns = minimum(tile.columns - staged.first_column, Rectangle::columns);
+  if constexpr (length > 1) {
+    if (rows % length == 0 && is_aligned<length * sizeof(Stored)>(c, pitch * Index{sizeof(Stored)}))
+      return write_vectors<length>(c, pitch, rows, columns, scaling, staged);
+  }
+  write_vectors<1>(c, pitch, rows, columns, scaling, staged);
+}
+
+template <class Input, class Accumulator, class Rectangle>
+DEVICE void write_staged(const GemmArguments& arguments, const Tile& tile,
+                         const Scaling<Accumulator>& scaling, const Rectangle& staged) {
+  with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {
+    write_as<decltype(stored)>(arguments, tile, scaling, staged);
+  });
+}
+
+}  // namespace cublas_lazy::builtin

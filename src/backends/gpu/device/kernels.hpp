@@ -1,0 +1,14 @@
+// Every kernel that needs no instruction of Hopper's, and so also runs in the emulator.
+//
+// A kernel is the function `run` of a struct template that takes a KernelConfig.
+#pragma once
+
+#include "src/backends/gpu/device/combine.hpp"
+#include "src/backends/gpu/device/common/config.hpp"
+#include "src/backends/gpu/device/direct_gemm.hpp"
+#include "src/backends/gpu/device/gemv.hpp"
+#include "src/backends/gpu/device/pack.hpp"
+#include "src/backends/gpu/device/portable_gemm.hpp"
+#include "src/backends/gpu/device/reduce.hpp"
+#include "src/backends/gpu/device/split_k_reduce.hpp"
+#include "src/backends/gpu/device/tensor_gemm.hpp"

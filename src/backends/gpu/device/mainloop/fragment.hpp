@@ -1,0 +1,82 @@
+// The operands of mma, and the instructions that multiply each type of them.
+#pragma once
+
+#include "src/backends/gpu/device/common/elements.hpp"
+#include "src/backends/gpu/device/ptx/mma.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// A thread's share of 16 lines of an operand, at one step along k. As an A it is used whole; as a
+/// B it is two operands of 8 lines, one in each half of the registers.
+template <class Input>
+struct Fragment {
+  unsigned at[4];
+};
+
+template <>
+struct Fragment<double> {
+  double at[2];
+};
+
+template <class Real>
+struct Fragment<Complex<Real>> {
+  Complex<Real> at[2];
+};
+
+DEVICE unsigned to_tf32(unsigned bits) { return ptx::f32_to_tf32(bit_cast<float>(bits)); }
+DEVICE float to_tf32(float number) { return bit_cast<float>(ptx::f32_to_tf32(number)); }
+
+/// Each of these adds to 16 rows by 8 columns of C.
+template <class Input, class Accumulator>
+DEVICE void multiply(Accumulator (&c)[4], const Fragment<Input>& a, const Fragment<Input>& b,
+                     Index half) {
+  const unsigned b0 = b.at[2 * half];
+  const unsigned b1 = b.at[2 * half + 1];
+  if constexpr (__is_same(Input, Half)) {
+    ptx::mma_m16n8k16_f16(c, a.at, b0, b1);
+  } else if constexpr (__is_same(Input, Bfloat16)) {
+    ptx::mma_m16n8k16_bf16(c, a.at, b0, b1);
+  } else if constexpr (__is_same(Input, float)) {
+    ptx::mma_m16n8k8_tf32(c, a.at, b0, b1);
+  } else {
+    ptx::mma_m16n8k32_s8(c, a.at, b0, b1);
+  }
+}
+
+/// The real and the imaginary parts of 4 numbers along k are the 8 terms of a real product.
+DEVICE void multiply(Complex<float> (&c)[4], const Fragment<Complex<float>>& a,
+                     const Fragment<Complex<float>>& b, Index half) {
+  const auto bits = bit_cast<unsigned, float>;
+  const unsigned parts_of_a[4] = {bits(a.at[0].real), bits(a.at[1].real), bits(a.at[0].imaginary),
+                                  bits(a.at[1].imaginary)};
+  const auto add = [&](float Complex<float>::*part, float by_reals, float by_imaginaries) {
+    float parts[4] = {c[0].*part, c[1].*part, c[2].*part, c[3].*part};
+    ptx::mma_m16n8k8_tf32(parts, parts_of_a, bits(by_reals), bits(by_imaginaries));
+#pragma unroll
+    for (int i = 0; i < 4; ++i) c[i].*part = parts[i];
+  };
+  add(&Complex<float>::real, b.at[half].real, negated_if(true, b.at[half].imaginary));
+  add(&Complex<float>::imaginary, b.at[half].imaginary, b.at[half].real);
+}
+
+DEVICE void multiply(double (&c)[4], const Fragment<double>& a, const Fragment<double>& b,
+                     Index half) {
+  ptx::mma_m16n8k4_f64(c[0], c[1], c[2], c[3], a.at[0], a.at[1], b.at[half]);
+}
+
+DEVICE void multiply(Complex<double> (&c)[4], const Fragment<Complex<double>>& a,
+                     const Fragment<Complex<double>>& b, Index half) {
+  using Part = double Complex<double>::*;
+  constexpr Part real = &Complex<double>::real;
+  constexpr Part imaginary = &Complex<double>::imaginary;
+  const auto add = [&](Part of_c, Part of_a, double of_b) {
+    ptx::mma_m16n8k4_f64(c[0].*of_c, c[1].*of_c, c[2].*of_c, c[3].*of_c, a.at[0].*of_a,
+                         a.at[1].*of_a, of_b);
+  };
+  add(real, real, b.at[half].real);
+  add(imaginary, real, b.at[half].imaginary);
+  add(real, imaginary, negated_if(true, b.at[half].imaginary));
+  add(imaginary, imaginary, b.at[half].real);
+}
+
+}  // namespace cublas_lazy::builtin

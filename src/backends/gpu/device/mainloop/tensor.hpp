@@ -1,0 +1,92 @@
+// The multistage mainloop of mma. While one step along k is multiplied, ldmatrix loads the next
+// step's fragments, and cp.async fills the later stages.
+#pragma once
+
+#include "src/backends/gpu/device/mainloop/tensor_operand.hpp"
+
+namespace cublas_lazy::builtin {
+
+template <class Config>
+struct TensorMainloop {
+  using Input = typename Config::Input;
+  static constexpr int tile_k = Config::tile_k;
+  static constexpr int stages = Config::stages;
+  using A =
+      TensorOperand<Input, true, Config::a_is_k_major, Config::tile_m, tile_k, Config::threads>;
+  using B =
+      TensorOperand<Input, false, Config::b_is_k_major, Config::tile_n, tile_k, Config::threads>;
+
+  static constexpr int stage_bytes = A::slice_bytes + B::slice_bytes;
+  static constexpr int steps = tile_k / A::step_depth;
+  static_assert(steps % 2 == 0);
+
+  // A warp's subtile, in fragments of 16 lines.
+  static constexpr int fragments_down = Config::subtile_m / 16;
+  static constexpr int fragments_across = Config::subtile_n / 16;
+  using Accumulators = typename Config::Accumulator[fragments_down][2 * fragments_across][4];
+
+  static constexpr int warps_down = Config::tile_m / Config::subtile_m;
+  DEVICE static int first_row() { return thread_index() / 32 % warps_down * Config::subtile_m; }
+  DEVICE static int first_column() { return thread_index() / 32 / warps_down * Config::subtile_n; }
+
+  struct Fragments {
+    Fragment<Input> of_a[fragments_down];
+    Fragment<Input> of_b[fragments_across];
+
+    DEVICE void read(const A& a, const B& b, const char* stage, int step) {
+#pragma unroll
+      for (int i = 0; i < fragments_down; ++i)
+        of_a[i] = a.fragment(stage, first_row() + i * 16, step);
+#pragma unroll
+      for (int j = 0; j < fragments_across; ++j)
+        of_b[j] = b.fragment(stage + A::slice_bytes, first_column() + j * 16, step);
+    }
+
+    DEVICE void add_to(Accumulators& accumulators) const {
+#pragma unroll
+      for (int j = 0; j < 2 * fragments_across; ++j) {
+#pragma unroll
+        for (int i = 0; i < fragments_down; ++i)
+          multiply(accumulators[i][j], of_a[i], of_b[j / 2], j % 2);
+      }
+    }
+  };
+
+  /// A short k touches only the stages that it fills, so its launch need not allocate the others.
+  DEVICE static void run(Accumulators& accumulators, const GemmArguments& arguments,
+                         const Tile& tile, char* shared) {
+    A a(arguments.a, tile, tile.row, tile.rows);
+    B b(arguments.b, tile, tile.column, tile.columns);
+    Fragments fragments[2];
+    constexpr Index lead = Index{stages - 1} * tile_k;
+    int stage = 0;
+#pragma unroll 1
+    for (Index unfetched = tile.depth; unfetched > -lead; unfetched -= tile_k) {
+      const int k_left = static_cast<int>(minimum<Index>(unfetched, tile_k + 1));
+      a.fetch(shared + stage, k_left);
+      b.fetch(shared + stage + A::slice_bytes, k_left);
+      ptx::cp_async_commit_group();
+      stage = stage + stage_bytes < stages * stage_bytes ? stage + stage_bytes : 0;
+      const auto start_next_slice = [&] {
+        ptx::cp_async_wait_group<stages - 2>();
+        ptx::sync_threads();
+        const bool wraps =
+            stage + stage_bytes == stages * stage_bytes || unfetched + lead <= tile_k;
+        fragments[0].read(a, b, shared + (wraps ? 0 : stage + stage_bytes), 0);
+      };
+      // The prologue only fills the pipeline.
+      if (unfetched + lead > tile.depth) {
+        if (stage == (stages - 1) * stage_bytes) start_next_slice();
+        continue;
+      }
+#pragma unroll
+      for (int step = 0; step < steps; ++step) {
+        if (step + 1 < steps) fragments[(step + 1) % 2].read(a, b, shared + stage, step + 1);
+        if (step + 1 == steps) start_next_slice();
+        fragments[step % 2].add_to(accumulators);
+      }
+    }
+  }
+};
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,186 @@
+// One operand of a tensor-core GEMM, on its way from global memory through shared memory to a
+// warp's registers. Its "lines" are the rows of op(A) or the columns of op(B).
+#pragma once
+
+#include "src/backends/gpu/device/common/operands.hpp"
+#include "src/backends/gpu/device/mainloop/fragment.hpp"
+#include "src/backends/gpu/device/ptx/cp_async.hpp"
+#include "src/backends/gpu/device/scheduler/tile.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// A slice lies in shared memory as it does in global memory, in rows of 16-byte chunks. Each row's
+/// chunks are swizzled, so that reading a fragment has no bank conflict.
+template <class Input, bool is_a, bool is_k_major, int side, int depth, int threads>
+class TensorOperand {
+ public:
+  static constexpr int size = sizeof(Input);
+  static constexpr int slice_bytes = side * depth * size;
+  static constexpr int step_depth = size == 16 ? 4 : 32 / size;
+
+  DEVICE TensorOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
+      : pitch_(matrix.leading_dimension * size),
+        lines_(lines),
+        is_conjugated_(matrix.is_conjugated) {
+    const Index row = (is_k_major ? first_line : tile.first_k) + own_row();
+    const Index along = is_k_major ? tile.first_k : first_line;
+    next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch) + along) +
+            row * pitch_ + own_byte();
+    is_aligned_ = is_aligned<16>(next_, pitch_);
+  }
+
+  /// Starts to copy the next slice. `k_left` counts from its start, and what lies past that is
+  /// zero. Lines past the edge may hold anything, since they reach no element that is written.
+  DEVICE void fetch(char* slice, int k_left) {
+    const int bytes = is_k_major ? 16 : lines_ * size - own_byte();
+    const bool has_chunks = k_left > 0 && bytes > 0;
+    // An aligned chunk may reach into the padding of any stored column but the last.
+    const bool are_whole =
+        has_chunks && k_left >= depth && (bytes >= 16 || (is_aligned_ && k_left > depth));
+    if (are_whole && is_aligned_) {
+      copy_chunks<16>(slice);
+    } else if (are_whole && size >= 4 && (!is_complex_tf32 || is_aligned<8>(next_, 0))) {
+      copy_chunks<(size <= 4 ? 4 : 8)>(slice);
+    } else if (has_chunks) {
+      size >= 4 ? copy_pieces(slice, k_left) : gather_elements(slice, k_left);
+    }
+    next_ += is_k_major ? row_bytes : depth * pitch_;
+  }
+
+  /// The 16 lines from `line`, at a step along k.
+  DEVICE Fragment<Input> fragment(const char* slice, int line, int step) const {
+    const int lane = thread_index() % 32;
+    const int k = step * step_depth;
+    Fragment<Input> loaded;
+    if constexpr (uses_ldmatrix) {
+      const int lines = quarter_lines(lane / 8);
+      const int ks = quarter_ks(lane / 8);
+      const int at = is_k_major ? place_of(line + lines + lane % 8, k + ks)
+                                : place_of(line + lines, k + ks + lane % 8);
+      ptx::ldmatrix_x4<!is_k_major>(loaded.at, ptx::shared_address(slice) + at);
+    } else {
+#pragma unroll
+      for (int i = 0; i < (size == 4 ? 4 : 2); ++i) {
+        const int at = place_of(line + quarter_lines(i) + lane / 4, k + quarter_ks(i) + lane % 4);
+        __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
+      }
+    }
+#pragma unroll
+    for (auto& number : loaded.at) {
+      if constexpr (__is_same(Input, float)) number = to_tf32(number);
+      if constexpr (is_complex_tf32) number = {to_tf32(number.real), to_tf32(number.imaginary)};
+      if constexpr (is_complex_tf32 || size == 16)
+        number.imaginary = negated_if(is_conjugated_, number.imaginary);
+    }
+    return loaded;
+  }
+
+ private:
+  static_assert(is_k_major || size > 1, "no instruction transposes bytes");
+  static constexpr bool is_complex_tf32 = __is_same(Input, Complex<float>);
+  static constexpr bool uses_ldmatrix = size == 2 || (is_k_major && size < 8);
+  static constexpr int row_bytes = (is_k_major ? depth : side) * size;
+  static constexpr int rows_in_a_pass = threads * 16 / row_bytes;
+  static constexpr int passes = slice_bytes / 16 / threads;
+  static constexpr int least_copy = alignof(Input) <= 4 ? 4 : 8;
+  static_assert(rows_in_a_pass > 0 && passes > 0);
+
+  // A fragment has a register for each quarter of its lines by k. These give a quarter's first line
+  // and k, in the order in which mma wants the registers.
+  static constexpr bool halves_lines_first = is_a || size >= 8;
+  DEVICE static int quarter_lines(int i) { return (halves_lines_first ? i % 2 : i / 2) * 8; }
+  DEVICE static int quarter_ks(int i) { return (halves_lines_first ? i / 2 : i % 2) * 16 / size; }
+
+  DEVICE static int own_row() { return thread_index() / (row_bytes / 16); }
+  DEVICE static int own_byte() { return thread_index() % (row_bytes / 16) * 16; }
+
+  DEVICE static int offset(int row, int byte) {
+    constexpr int read_together = uses_ldmatrix ? 16 : is_k_major && size == 16 ? 64 : 32;
+    const int swizzle =
+        row_bytes < 128 ? (row * row_bytes / 8) & (row_bytes - 16) : (row * read_together) & 112;
+    return row * row_bytes + (byte ^ swizzle);
+  }
+
+  DEVICE static int place_of(int line, int k) {
+    return is_k_major ? offset(line, k * size) : offset(k, line * size);
+  }
+
+  /// The swizzle repeats every 8 rows.
+  DEVICE static int own_chunk(int pass) {
+    const int row = pass * rows_in_a_pass;
+    return offset(own_row() + row % 8, own_byte()) + row / 8 * 8 * row_bytes;
+  }
+
+  DEVICE bool has_line_in(int pass) const {
+    return !is_k_major || pass * rows_in_a_pass < lines_ - own_row();
+  }
+
+  template <int at_once>
+  DEVICE void copy_chunks(char* slice) const {
+    const char* from = next_;
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass, from += pitch_ * rows_in_a_pass) {
+#pragma unroll
+      for (int i = 0; i < 16; i += at_once)
+        ptx::cp_async_if<at_once>(has_line_in(pass),
+                                  ptx::shared_address(slice) + own_chunk(pass) + i, from + i);
+    }
+  }
+
+  /// How many bytes of a pass's chunk lie within the matrix. Not clamped to 16, or to 0.
+  DEVICE int bytes_inside(int pass, int k_left) const {
+    const bool has_row = pass * rows_in_a_pass < (is_k_major ? lines_ : k_left) - own_row();
+    return has_row ? (is_k_major ? k_left : lines_) * size - own_byte() : 0;
+  }
+
+  DEVICE void copy_pieces(char* slice, int k_left) const {
+#pragma unroll 1
+    for (int pass = 0; pass < passes && has_line_in(pass); ++pass) {
+      const int count = bytes_inside(pass, k_left);
+      char* chunk = slice + own_chunk(pass);
+#pragma unroll
+      for (int i = 0; i < 16; i += least_copy) {
+        ptx::cp_async_if<least_copy>(i < count, ptx::shared_address(chunk) + i,
+                                     next_ + pitch_ * pass * rows_in_a_pass + i);
+        if (i >= count) *reinterpret_cast<Vector<int, least_copy / 4>*>(chunk + i) = {};
+      }
+    }
+  }
+
+  /// For elements that are too small to be copied in the background.
+  DEVICE void gather_elements(char* slice, int k_left) const {
+    // With registers to spare, the waits for several chunks overlap.
+    constexpr int together = size == 2 && passes <= 4 ? passes : 1;
+    using Chunk = Vector<Input, 16 / size>;
+#pragma unroll 1
+    for (int first = 0; first < passes && has_line_in(first); first += together) {
+      Chunk chunks[together] = {};
+      bool is_copied[together];
+#pragma unroll
+      for (int j = 0; j < together; ++j) {
+        const int count = bytes_inside(first + j, k_left);
+        const char* from = next_ + pitch_ * (first + j) * rows_in_a_pass;
+        // A partial asynchronous copy at the end of an allocation trips compute-sanitizer.
+        is_copied[j] = count >= 16 && is_aligned_;
+        ptx::cp_async_if<16>(is_copied[j], ptx::shared_address(slice) + own_chunk(first + j), from);
+        if (is_copied[j] || count <= 0) continue;
+#pragma unroll
+        for (int i = 0; i < 16 / size; ++i) {
+          if (i * size < count) chunks[j].at[i] = reinterpret_cast<const Input*>(from)[i];
+        }
+      }
+#pragma unroll
+      for (int j = 0; j < together; ++j) {
+        if (!is_copied[j]) *reinterpret_cast<Chunk*>(slice + own_chunk(first + j)) = chunks[j];
+      }
+    }
+  }
+
+  const char* next_;
+  Index pitch_;
+  int lines_;
+  bool is_aligned_;
+  bool is_conjugated_;
+};
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,59 @@
+// Hopper's clusters of blocks, and its barriers in shared memory.
+#pragma once
+
+#include "src/backends/gpu/device/ptx/thread.hpp"
+
+namespace cublas_lazy::builtin::ptx {
+
+DEVICE int rank_in_cluster() {
+  int rank = 0;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+
+DEVICE void sync_cluster() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/// Counts arrivals and bytes, in phases that alternate.
+struct Mbarrier {
+  DEVICE void init(int arrivals) const {
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address), "r"(arrivals) : "memory");
+  }
+
+  DEVICE void arrive_expecting(int bytes) const {
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(address), "r"(bytes)
+                 : "memory");
+  }
+
+  DEVICE void arrive() const {
+    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address) : "memory");
+  }
+
+  /// At the same address in another block of the cluster.
+  DEVICE void arrive_in(int rank) const {
+    asm volatile(
+        "{.reg .b32 twin; mapa.shared::cluster.u32 twin, %0, %1;"
+        "mbarrier.arrive.shared::cluster.b64 _, [twin];}" ::"r"(address),
+        "r"(rank)
+        : "memory");
+  }
+
+  /// Until the phase of this parity is complete.
+  DEVICE void wait(int parity) const {
+    asm volatile(
+        "{.reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again;}" ::
+            "r"(address),
+        "r"(parity)
+        : "memory");
+  }
+
+  SharedAddress address;
+};
+
+/// Makes initialised barriers visible to the cluster.
+DEVICE void fence_mbarrier_init() {
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+}  // namespace cublas_lazy::builtin::ptx

@@ -1,0 +1,72 @@
+// Threads, blocks and their memory.
+//
+// This folder holds every intrinsic and all inline PTX, as NVIDIA's headers would tie the kernels
+// to one toolkit's version of PTX. Keep logic out of it: the emulator replaces it with a host twin.
+#pragma once
+
+#include "src/blas/ops/problems.hpp"
+
+#define DEVICE __attribute__((device, always_inline)) inline
+#define KERNEL(threads, resident_blocks) \
+  __attribute__((global, launch_bounds(threads, resident_blocks))) static
+
+namespace cublas_lazy::builtin::ptx {
+
+/// The mask tells the compiler that it is small and positive, which makes divisions shifts.
+DEVICE int thread_index() { return __nvvm_read_ptx_sreg_tid_x() & 1023; }
+DEVICE Index block_index() { return __nvvm_read_ptx_sreg_ctaid_x(); }
+DEVICE Index block_count() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+DEVICE unsigned block_y() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_y()); }
+DEVICE unsigned block_z() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_z()); }
+DEVICE void sync_threads() { __syncthreads(); }
+
+/// With programmatic dependent launch, a kernel starts before the one ahead of it has ended. It
+/// calls this before it touches global memory.
+DEVICE void wait_for_prior_grid() {
+#if CAPABILITY >= 90
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/// Keeps the compiler from merging the accesses before it with those of another branch, which
+/// would split vector loads and delay prefetches.
+DEVICE void compiler_fence() { asm volatile("" ::: "memory"); }
+
+/// Moves a value to another register: adding -0 changes nothing else.
+DEVICE void move_to_new_register(float& number) {
+  asm volatile("add.rn.f32 %0, %0, 0f80000000;" : "+f"(number));
+}
+
+/// Tells the compiler that a pointer is to global memory, and not possibly to shared.
+template <class Value>
+DEVICE Value* in_global_memory(Value* pointer) {
+  using Global = __attribute__((address_space(1))) Value*;
+  return (Value*)(Global)(unsigned long long)pointer;  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// The block's one variable of this type in shared memory.
+template <class Value, int alignment = alignof(Value)>
+static DEVICE Value& static_shared() {
+  alignas(alignment) __attribute__((shared)) Value value;
+  return value;
+}
+
+/// The shared memory whose size the launch gives.
+template <int alignment>
+DEVICE char* dynamic_shared() {
+  static_assert(alignment == 128 || alignment == 1024);
+  extern __attribute__((shared, aligned(128))) char aligned_to_128[];
+  extern __attribute__((shared, aligned(1024))) char aligned_to_1024[];
+  return alignment == 128 ? aligned_to_128 : aligned_to_1024;
+}
+
+/// An offset into shared memory, as instructions take it.
+using SharedAddress = unsigned;
+
+DEVICE SharedAddress shared_address(const void* pointer) {
+  unsigned long long address = 0;
+  asm("cvta.to.shared.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return static_cast<SharedAddress>(address);
+}
+
+}  // namespace cublas_lazy::builtin::ptx

@@ -1,0 +1,49 @@
+// Which tile of C a block computes, and over which range of k.
+#pragma once
+
+#include "src/backends/gpu/device/common/vector.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// Cut off at the matrix's edges.
+struct Tile {
+  Index batch;
+  Index batch_of_c;  ///< With split-K, each split has a C of its own.
+  Index row;
+  Index column;
+  Index first_k;
+  Index depth;
+  int rows;
+  int columns;
+};
+
+/// Tiles are numbered down bands of a few rows, so that neighbours share A and B in L2.
+template <int rows, int columns>
+DEVICE Tile tile_at(const GemmArguments& arguments, unsigned number, unsigned split,
+                    unsigned batch_in_grid) {
+  constexpr unsigned band_height = rows > 128 ? 8 : 16;
+  const unsigned band_top = number / band_height / arguments.tiles_across * band_height;
+  const unsigned height = minimum(band_height, arguments.tiles_down - band_top);
+  const unsigned in_band = number - band_top * arguments.tiles_across;
+  const Index row = Index{band_top + in_band % height} * rows;
+  const Index column = Index{in_band / height} * columns;
+  const Index batch = arguments.first_batch + batch_in_grid;
+  const Index first_k = split * arguments.split_depth;
+  return {batch,
+          batch * arguments.splits + split,
+          row,
+          column,
+          first_k,
+          minimum(arguments.split_depth, arguments.k - first_k),
+          static_cast<int>(minimum<Index>(rows, arguments.m - row)),
+          static_cast<int>(minimum<Index>(columns, arguments.n - column))};
+}
+
+/// For a grid with one block for each tile.
+template <class Config>
+DEVICE Tile tile_of_block(const GemmArguments& arguments) {
+  return tile_at<Config::tile_m, Config::tile_n>(
+      arguments, static_cast<unsigned>(ptx::block_index()), ptx::block_y(), ptx::block_z());
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,44 @@
+// GEMM on the tensor cores, warp by warp.
+#pragma once
+
+#include "src/backends/gpu/device/epilogue/staged.hpp"
+#include "src/backends/gpu/device/mainloop/tensor.hpp"
+
+namespace cublas_lazy::builtin {
+
+template <class Config>
+struct TensorGemm {
+  using Accumulator = typename Config::Accumulator;
+  using Mainloop = TensorMainloop<Config>;
+  using Rectangle = Staged<Accumulator, Config::tile_m, Config::tile_n,
+                           Config::tile_m + 16 / sizeof(Accumulator), Config::threads>;
+  static_assert(sizeof(Accumulator) * Rectangle::pitch * Config::tile_n == Config::epilogue_bytes);
+
+  KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
+    char* shared = ptx::dynamic_shared<128>();
+    const Tile tile = tile_of_block<Config>(arguments);
+    typename Mainloop::Accumulators accumulators = {};
+    ptx::wait_for_prior_grid();
+    if (has_product<Accumulator>(arguments)) Mainloop::run(accumulators, arguments, tile, shared);
+    const Scaling<Accumulator> scaling(arguments);
+    if (scaling.changes_nothing()) return;
+
+    // The epilogue reuses the memory of the stages.
+    auto* staged = reinterpret_cast<Accumulator*>(shared);
+    const int lane = thread_index() % 32;
+    Accumulator* own = &staged[(Mainloop::first_column() + lane % 4 * 2) * Rectangle::pitch +
+                               Mainloop::first_row() + lane / 4];
+    ptx::sync_threads();
+#pragma unroll
+    for (int i = 0; i < Mainloop::fragments_down * 2 * Mainloop::fragments_across * 4; ++i) {
+      const int down = i / 4 % Mainloop::fragments_down;
+      const int across = i / 4 / Mainloop::fragments_down;
+      own[(across * 8 + i % 2) * Rectangle::pitch + down * 16 + i % 4 / 2 * 8] =
+          accumulators[down][across][i % 4];
+    }
+    ptx::sync_threads();
+    write_staged<typename Config::Input>(arguments, tile, scaling, Rectangle{staged, 0, 0});
+  }
+};
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,40 @@
+// One GEMM on its way to the stream. Tests and the tuner queue it by plans of their own choice.
+#pragma once
+
+#include "src/backends/gpu/gemm/plan.hpp"
+#include "src/backends/gpu/gemm/tensor_map.hpp"
+#include "src/backends/gpu/launch/launcher.hpp"
+#include "src/blas/ops/gemm.hpp"
+#include "src/blas/ops/handle_state.hpp"
+
+namespace cublas_lazy::builtin {
+
+class GemmCall {
+ public:
+  GemmCall(const blas::Gemm& problem, const blas::HandleState& state);
+
+  const GemmFacts& facts() const { return facts_; }
+  DeviceFacts& device() { return device_; }
+
+  /// Queues nothing, and gives false, if the driver gives no workspace or no tensor map.
+  bool queue(const Plan& plan) const;
+
+ private:
+  /// A, B and C.
+  using Matrices = std::array<StoredBatch, 3>;
+
+  Matrices as_multiplied(const Plan& plan, char* scratch) const;
+  bool encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices) const;
+  void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
+  void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
+  void reduce(const Kernel& kernel, const Plan& plan, const GemmMatrix& partial_sums) const;
+
+  blas::HandleState state_;
+  Matrices given_;
+  GemmArguments whole_;
+  GemmFacts facts_;
+  Launcher launcher_;
+  DeviceFacts device_;
+};
+
+}  // namespace cublas_lazy::builtin

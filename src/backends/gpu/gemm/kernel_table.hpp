@@ -1,0 +1,76 @@
+// The GEMM kernels that the library carries, and how fast each is.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "loader/catalog/tiers.hpp"
+
+namespace cublas_lazy::builtin {
+
+enum class Method { direct, portable, tensor, warpgroup };
+
+/// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` accumulates int8 in f32.
+enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, ci8 };
+
+/// Fitted to measurements by tools/tuner. Times are in microseconds. A plain
+/// time is how long a block keeps its multiprocessor busy; a latency, how long it takes when alone.
+struct Speed {
+  std::string_view name;
+  double start;
+  double slice;
+  double slice_latency;
+  double tile;
+  double tile_latency;
+  double unaligned_input;   ///< The share by which a slice is slower, for each such operand.
+  double unaligned_output;  ///< The same for writing a tile.
+};
+
+/// device/common/config.hpp explains the sizes.
+struct GemmKernel {
+  std::string_view name;
+  Speed speed;
+  Tier tier;
+  Method method;
+  Precision precision;
+  std::array<bool, 2> is_k_major;  ///< Of A and B. The portable tier takes either layout.
+  int tile_m;
+  int tile_n;
+  int tile_k;
+  int threads;
+  int resident_blocks;
+  int stages;
+  int stage_bytes;
+  int epilogue_bytes;
+  int cluster_size;
+};
+
+/// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.
+struct Overheads {
+  double launch;  ///< This and the next two are the host's.
+  double borrowing;
+  double maps;
+  double memory_rate;
+  double cache_rate;
+  double pack_start;
+  double pack_rate;
+  double pack_block;
+  double reduction_start;
+  double reduction_rate;
+  double reduction_step;
+};
+
+extern const Overheads overheads;
+
+struct GemmKernels {
+  const GemmKernel* first;
+  const GemmKernel* last;
+
+  const GemmKernel* begin() const { return first; }
+  const GemmKernel* end() const { return last; }
+};
+
+GemmKernels all_gemm_kernels();
+GemmKernels gemm_kernels_for(Precision precision);
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,151 @@
+// Carries out a plan: packs the inputs if it says so, multiplies, and reduces a split-K.
+#include "loader/base/text.hpp"
+#include "src/backends/gpu/gemm/call.hpp"
+#include "src/backends/gpu/launch/workspace.hpp"
+
+namespace cublas_lazy::builtin {
+namespace {
+
+unsigned narrow(Index count) { return static_cast<unsigned>(count); }
+
+/// Packing only moves bytes, so one kernel serves all types of a size.
+const char* pack_kernel(const GemmFacts& facts) {
+  switch (facts.inputs[0].element_bytes) {
+    case 1: return "tensor_pack_i8";
+    case 2: return "tensor_pack_f16";
+    case 4: return "tensor_pack_tf32";
+    default: return "tensor_pack_ctf32";
+  }
+}
+
+std::string reduction_kernel(const GemmFacts& facts) {
+  const char* accumulator = facts.precision == Precision::i8    ? "i8"
+                            : facts.precision == Precision::f64 ? "f64"
+                            : facts.accumulator_bytes == 4      ? "f32"
+                            : facts.accumulator_bytes == 8      ? "c32"
+                                                                : "c64";
+  return concat("portable_split_k_reduce_", accumulator);
+}
+
+/// Matrices one after another, with aligned columns.
+StoredBatch dense(void* data, Index rows, Index columns, Index batch_count, int element_bytes) {
+  const Index leading_dimension = padded(rows, element_bytes);
+  const Index stride = batch_count > 1 ? leading_dimension * columns : 0;
+  return {{data, leading_dimension, stride, false, true, false},
+          rows,
+          columns,
+          batch_count,
+          element_bytes};
+}
+
+}  // namespace
+
+GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) const {
+  Matrices matrices = given_;
+  if (scratch == nullptr) return matrices;
+  const std::array<Index, 4> offsets = scratch_offsets(facts_, plan);
+  for (const size_t input : {0U, 1U}) {
+    if (!plan.packs[input]) continue;
+    matrices[input] = dense(scratch + offsets[input], facts_.k, facts_.lines_of(input),
+                            facts_.batch_count_of(input), given_[input].element_bytes);
+    matrices[input].matrix.is_conjugated = given_[input].matrix.is_conjugated;
+  }
+  if (plan.splits > 1) {
+    matrices[2] = dense(scratch + offsets[2], padded(facts_.m, facts_.accumulator_bytes), facts_.n,
+                        facts_.batch_count * plan.splits, facts_.accumulator_bytes);
+  }
+  return matrices;
+}
+
+bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices) const {
+  const bool rounds = facts_.precision == Precision::tf32 || facts_.precision == Precision::ctf32;
+  const auto encode_input = [&](TensorMap& map, const StoredBatch& input) {
+    return encode_tensor_map(
+        map, input, input.matrix.is_k_major ? box_lines : box_line_bytes / input.element_bytes,
+        rounds);
+  };
+  arguments.has_map_of_c = (arguments.product.splits > 1 || facts_.output.suits_tma) &&
+                           encode_tensor_map(arguments.c, matrices[2], store_box_lines, false);
+  return encode_input(arguments.a, matrices[0]) && encode_input(arguments.b, matrices[1]);
+}
+
+void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {
+  PackArguments arguments{whole_, {}};
+  Index all_blocks = 0;
+  for (const size_t input : {0U, 1U}) {
+    if (!plan.packs[input]) continue;
+    const StoredBatch& to = packed[input];
+    const Index blocks = blocks_for(to.columns, pack_side) * blocks_for(to.rows, pack_side);
+    arguments.jobs[input] = {given_[input].matrix, to.matrix, to.columns, narrow(to.batch_count),
+                             narrow(blocks)};
+    all_blocks += blocks * to.batch_count;
+  }
+  launcher_.launch(kernel, {{all_blocks, 1, 1}, vector_threads}, &arguments);
+}
+
+void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
+                        WarpgroupArguments& arguments) const {
+  const GemmKernel& tile = *plan.kernel;
+  GemmArguments& product = arguments.product;
+  product.tiles_down = narrow(blocks_for(facts_.m, tile.tile_m));
+  product.tiles_across = narrow(blocks_for(facts_.n, Index{tile.tile_n} * tile.cluster_size));
+  const Index tiles = Index{product.tiles_down} * product.tiles_across;
+  Launcher::Shape shape{
+      {tiles, plan.splits, 1}, tile.threads, shared_bytes_of(plan), tile.cluster_size};
+  shape.allows_dependent_launch = gains_from_dependent_launch(facts_, device_, plan);
+  product.batch_count = narrow(facts_.batch_count);
+  if (tile.method == Method::direct) {
+    shape.blocks = {blocks_for(tiles * facts_.batch_count, tile.threads / tile.tile_k), 1, 1};
+    return launcher_.launch(kernel, shape, &product);
+  }
+  if (tile.method == Method::warpgroup) {
+    const Index at_once =
+        std::max(device_.multiprocessors * tile.resident_blocks / tile.cluster_size, 1);
+    shape.blocks = {std::min(tiles * plan.splits * facts_.batch_count, at_once) * tile.cluster_size,
+                    1, 1};
+    return launcher_.launch(kernel, shape, &arguments);
+  }
+  for (; product.first_batch < facts_.batch_count; product.first_batch += shape.blocks[2]) {
+    shape.blocks[2] = std::min(facts_.batch_count - product.first_batch, most_in_grid_y_or_z);
+    launcher_.launch(kernel, shape, &product);
+  }
+}
+
+void GemmCall::reduce(const Kernel& kernel, const Plan& plan,
+                      const GemmMatrix& partial_sums) const {
+  const Index threads_per_element = reduction_threads_per_element(facts_, device_, plan);
+  const SplitKArguments arguments{whole_, partial_sums, narrow(plan.splits),
+                                  narrow(threads_per_element)};
+  const Index blocks = blocks_for(facts_.m * facts_.n, vector_threads / threads_per_element);
+  launcher_.launch(kernel, {{blocks, 1, facts_.batch_count}, vector_threads}, &arguments);
+}
+
+bool GemmCall::queue(const Plan& plan) const {
+  const bool is_split = plan.splits > 1;
+  // All are compiled first, so that a failure leaves nothing half done.
+  const Kernel packer = plan.packs_any() ? launcher_.load(pack_kernel(facts_)) : Kernel{};
+  const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0);
+  const Kernel reducer = is_split ? launcher_.load(reduction_kernel(facts_)) : Kernel{};
+  const Index bytes = plan.packs_any() || is_split ? scratch_offsets(facts_, plan).back() : 0;
+  const CallWorkspace scratch(state_, launcher_.generation().device, bytes);
+  if (bytes > 0 && scratch.data() == nullptr) return false;
+
+  const Matrices matrices = as_multiplied(plan, scratch.data());
+  WarpgroupArguments arguments{};
+  GemmArguments& product = arguments.product = whole_;
+  product.a = matrices[0].matrix;
+  product.b = matrices[1].matrix;
+  product.c = matrices[2].matrix;
+  product.splits = narrow(plan.splits);
+  product.split_depth = plan.split_depth;
+  if (is_split) product.c_storage = Storage::as_accumulator;
+  if (plan.kernel->method == Method::warpgroup && !encode_tensor_maps(arguments, matrices))
+    return false;
+
+  if (plan.packs_any()) pack(packer, plan, matrices);
+  multiply(multiplier, plan, arguments);
+  if (is_split) reduce(reducer, plan, product.c);
+  return true;
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,195 @@
+#include "src/backends/gpu/gemm/plan.hpp"
+
+#include <algorithm>
+
+namespace cublas_lazy::builtin {
+namespace {
+
+/// Beyond it the 32-bit indices of TMA, of packing and of the split-K reduction could overflow.
+constexpr double index_limit = 0x1p30;
+
+template <class... Factors>
+double product(Factors... factors) {
+  return (static_cast<double>(factors) * ...);
+}
+
+Index tiles_of(const GemmFacts& facts, const GemmKernel& kernel) {
+  return blocks_for(facts.m, kernel.tile_m) * blocks_for(facts.n, kernel.tile_n);
+}
+
+bool is_superseded(const GemmKernel& kernel, Tier tier) {
+  switch (kernel.precision) {
+    case Precision::f16:
+    case Precision::bf16: return kernel.tier == Tier::portable && tier != Tier::portable;
+    case Precision::f64:
+    case Precision::c64: return kernel.tier != tier;
+    default: return false;
+  }
+}
+
+bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
+  if (kernel.method == Method::direct)
+    return facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
+           std::min(facts.m, facts.n) <= 32;
+  if (kernel.tier > device.tier || is_superseded(kernel, device.tier)) return false;
+  if (kernel.method != Method::warpgroup) return true;
+  return facts.k > 0 && product(std::max({facts.m, facts.n, facts.k})) < index_limit;
+}
+
+/// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.
+std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& facts, size_t input) {
+  if (kernel.tier == Tier::portable) return {true, false};
+  const MatrixFacts& matrix = facts.inputs[input];
+  const bool uses_tma = kernel.method == Method::warpgroup;
+  const bool needs_transposing =
+      kernel.precision == Precision::i8 ||
+      (uses_tma && (kernel.precision == Precision::tf32 ||
+                    (kernel.precision == Precision::ctf32 && input == 1)));
+  const bool is_awkward = !(uses_tma ? matrix.suits_tma : matrix.is_aligned) ||
+                          (needs_transposing && !matrix.is_k_major);
+  return {kernel.is_k_major[input] == matrix.is_k_major && (!uses_tma || matrix.suits_tma),
+          kernel.is_k_major[input] && is_awkward && (uses_tma || matrix.element_bytes <= 4) &&
+              facts.k > 0};
+}
+
+bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  const GemmKernel& kernel = *plan.kernel;
+  const double tiles =
+      product(blocks_for(facts.m, kernel.tile_m), blocks_for(facts.n, kernel.tile_n));
+  const bool indexes_all_jobs =
+      kernel.method == Method::warpgroup || kernel.method == Method::direct;
+  if (product(tiles, indexes_all_jobs ? product(plan.splits, facts.batch_count) : 1) >= index_limit)
+    return false;
+  for (const size_t input : {0U, 1U}) {
+    if (plan.packs[input] &&
+        product(facts.lines_of(input) + 63, facts.k + 63, facts.batch_count_of(input)) >= 0x1p40)
+      return false;
+  }
+  const bool borrows = plan.packs_any() || plan.splits > 1;
+  return shared_bytes_of(plan) <= device.shared_bytes &&
+         (!borrows || scratch_offsets(facts, plan).back() <= device.scratch_bytes);
+}
+
+/// The split-K plans that fill the multiprocessors, or that even out the last wave of tiles.
+template <class Visit>
+void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan, Visit visit) {
+  const GemmKernel& kernel = *plan.kernel;
+  if (kernel.method == Method::direct) return;
+  const Index slices = blocks_for(facts.k, kernel.tile_k);
+  if (slices < 2 || facts.batch_count > most_in_grid_y_or_z ||
+      product(facts.m, facts.n) >= index_limit)
+    return;
+  const Index blocks = tiles_of(facts, kernel) * facts.batch_count;
+  const Index processors = device.multiprocessors;
+  if (blocks >= 3 * processors * kernel.resident_blocks) return;
+  std::array<Index, 7> counts{2,
+                              3,
+                              4,
+                              processors / 2 / blocks,
+                              processors / blocks,
+                              2 * processors / blocks,
+                              processors * kernel.resident_blocks / blocks};
+  std::sort(counts.begin(), counts.end());
+  for (const Index count : counts) {
+    if (count <= plan.splits || count > most_in_grid_y_or_z) continue;
+    const Index slices_in_a_split = blocks_for(slices, count);
+    const Index splits = blocks_for(slices, slices_in_a_split);
+    if (splits == plan.splits) continue;
+    plan.splits = splits;
+    plan.split_depth = slices_in_a_split * kernel.tile_k;
+    if (fits(facts, device, plan)) visit(plan);
+  }
+}
+
+template <class Visit>
+void for_each_unsplit_plan_in(Precision precision, const GemmFacts& facts,
+                              const DeviceFacts& device, Visit visit) {
+  for (const GemmKernel& kernel : gemm_kernels_for(precision)) {
+    if (!applies(kernel, facts, device)) continue;
+    const std::array<bool, 2> a = ways_to_read(kernel, facts, 0);
+    const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
+    for (size_t choice = 0; choice < (device.scratch_bytes > 0 ? 4 : 1); ++choice) {
+      const Plan plan{&kernel, {choice % 2 == 1, choice / 2 == 1}, 1, facts.k};
+      if (a[choice % 2] && b[choice / 2] && fits(facts, device, plan)) visit(plan);
+    }
+  }
+}
+
+/// Every plan without split-K. TF32 is a permission, so full precision competes with it.
+template <class Visit>
+void for_each_unsplit_plan(const GemmFacts& facts, const DeviceFacts& device, Visit visit) {
+  for_each_unsplit_plan_in(facts.precision, facts, device, visit);
+  if (facts.precision == Precision::tf32)
+    for_each_unsplit_plan_in(Precision::f32, facts, device, visit);
+  if (facts.precision == Precision::ctf32)
+    for_each_unsplit_plan_in(Precision::c32, facts, device, visit);
+}
+
+}  // namespace
+
+std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan) {
+  constexpr Index alignment = 256;
+  std::array<Index, 4> offsets{};
+  const auto add = [&](size_t area, Index length, Index columns, int element_bytes) {
+    const Index bytes = padded(length, element_bytes) * columns * element_bytes;
+    offsets[area + 1] = offsets[area] + (bytes + alignment - 1) / alignment * alignment;
+  };
+  for (const size_t input : {0U, 1U}) {
+    add(input, facts.k, plan.packs[input] ? facts.lines_of(input) * facts.batch_count_of(input) : 0,
+        facts.inputs[input].element_bytes);
+  }
+  add(2, facts.m, plan.splits > 1 ? facts.n * facts.batch_count * plan.splits : 0,
+      facts.accumulator_bytes);
+  return offsets;
+}
+
+int shared_bytes_of(const Plan& plan) {
+  const GemmKernel& kernel = *plan.kernel;
+  if (kernel.method != Method::tensor)
+    return kernel.stages * kernel.stage_bytes + kernel.epilogue_bytes;
+  const Index stages = std::min<Index>(kernel.stages, blocks_for(plan.split_depth, kernel.tile_k));
+  return std::max(kernel.epilogue_bytes, static_cast<int>(stages) * kernel.stage_bytes);
+}
+
+Index reduction_threads_per_element(const GemmFacts& facts, const DeviceFacts& device,
+                                    const Plan& plan) {
+  const Index enough_threads = Index{512} * device.multiprocessors;
+  Index threads_per_element = 1;
+  while (threads_per_element < 32 && threads_per_element * 8 <= plan.splits &&
+         facts.m * facts.n * facts.batch_count * threads_per_element < enough_threads) {
+    threads_per_element *= 2;
+  }
+  return threads_per_element;
+}
+
+std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
+  std::vector<Plan> plans;
+  for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
+    plans.push_back(unsplit);
+    for_each_split(facts, device, unsplit, [&](const Plan& split) { plans.push_back(split); });
+  });
+  return plans;
+}
+
+std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device) {
+  std::optional<Plan> best;
+  double least = 0;
+  const auto weigh = [&](const Plan& plan) {
+    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads);
+    if (best && time >= least) return;
+    best = plan;
+    least = time;
+  };
+  DeviceFacts without_scratch = device;
+  without_scratch.scratch_bytes = 0;
+  for_each_unsplit_plan(facts, without_scratch, weigh);
+  // No plan with a second launch can beat this, so a short call need not weigh them.
+  if (best && least <= 2 * overheads.launch + overheads.borrowing) return best;
+  for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
+    if (unsplit.packs_any()) weigh(unsplit);
+    for_each_split(facts, device, unsplit, weigh);
+  });
+  return best;
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,73 @@
+// The ways in which a GEMM can be done on a device, and the choice among them. Nothing here calls
+// the driver, and the same facts always give the same plan.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "src/backends/gpu/gemm/kernel_table.hpp"
+#include "src/backends/gpu/launch/device_facts.hpp"
+
+namespace cublas_lazy::builtin {
+
+struct MatrixFacts {
+  int element_bytes;
+  bool is_k_major;
+  bool is_aligned;  ///< Whether each stored column starts at a multiple of 16 bytes.
+  bool suits_tma;   ///< Whether TMA can address it.
+  bool is_shared;   ///< By the whole batch, as its stride is 0.
+};
+
+struct GemmFacts {
+  Precision precision;
+  int accumulator_bytes;
+  Index m;
+  Index n;
+  Index k;
+  Index batch_count;
+  std::array<MatrixFacts, 2> inputs;
+  MatrixFacts output;
+
+  Index lines_of(size_t input) const { return input == 0 ? m : n; }
+  Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }
+};
+
+struct Plan {
+  const GemmKernel* kernel;
+  std::array<bool, 2> packs;  ///< Whether A and B are first copied to an aligned K-major layout.
+  Index splits;               ///< Of split-K; 1 for none.
+  Index split_depth;
+
+  bool packs_any() const { return packs[0] || packs[1]; }
+};
+
+/// A leading dimension that keeps columns of this length aligned.
+inline Index padded(Index length, int element_bytes) {
+  return (length * element_bytes + 15) / 16 * 16 / element_bytes;
+}
+
+/// Where packed A, packed B and the partial sums lie in the workspace, and where they end.
+std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan);
+
+int shared_bytes_of(const Plan& plan);
+
+/// How many threads add up the splits of one element.
+Index reduction_threads_per_element(const GemmFacts& facts, const DeviceFacts& device,
+                                    const Plan& plan);
+
+/// How long the plan takes among other calls, in microseconds on the card that was measured.
+double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
+                const Speed& speed, const Overheads& costs);
+
+/// With programmatic dependent launch, blocks are placed while the kernel before still runs, and so
+/// crowd on the multiprocessors that it left idle. That costs a long kernel more than it saves,
+/// unless its blocks fill the device anyway.
+bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
+                                 const Plan& plan);
+
+std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device);
+
+/// None if C has more tiles than any grid holds.
+std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device);
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,73 @@
+#include "src/backends/gpu/gemm/plan_cache.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "loader/os/published.hpp"
+
+namespace cublas_lazy::builtin {
+namespace {
+
+using Key = std::array<Index, 13>;
+
+struct Entry {
+  Key key;
+  std::optional<Plan> plan;
+};
+
+constexpr int slot_bits = 9;
+
+struct Cache {
+  std::mutex mutex;
+  std::array<Entry, size_t{1} << slot_bits> slots;
+};
+
+Published<Cache> published;
+
+// The bindings stop compiling when a struct gains a member that the key would leave out.
+Index as_number(const MatrixFacts& matrix) {
+  const auto& [element_bytes, is_k_major, is_aligned, suits_tma, is_shared] = matrix;
+  Index number = element_bytes;
+  for (const bool flag : {is_k_major, is_aligned, suits_tma, is_shared})
+    number = 2 * number + (flag ? 1 : 0);
+  return number;
+}
+
+Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
+  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output] = facts;
+  const auto& [tier, multiprocessors, shared_bytes, scratch_bytes] = device;
+  return {static_cast<Index>(precision),
+          accumulator_bytes,
+          m,
+          n,
+          k,
+          batch_count,
+          as_number(inputs[0]),
+          as_number(inputs[1]),
+          as_number(output),
+          static_cast<Index>(tier),
+          multiprocessors,
+          shared_bytes,
+          scratch_bytes};
+}
+
+size_t slot_of(const Key& key) {
+  constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  uint64_t hash = 0;
+  for (const Index number : key) hash = (hash + static_cast<uint64_t>(number)) * golden_ratio;
+  return hash >> (64 - slot_bits);
+}
+
+}  // namespace
+
+std::optional<Plan> cached_best_plan(const GemmFacts& facts, const DeviceFacts& device) {
+  const Key key = key_of(facts, device);
+  Cache& cache = published.get_or_make([] { return std::make_unique<Cache>(); });
+  const std::lock_guard lock(cache.mutex);
+  Entry& entry = cache.slots[slot_of(key)];
+  if (entry.key != key) entry = {key, best_plan(facts, device)};
+  return entry.plan;
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,122 @@
+#include "src/backends/gpu/launch/context.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "loader/os/published.hpp"
+#include "src/backends/gpu/launch/driver_error.hpp"
+
+namespace cublas_lazy::builtin {
+namespace {
+
+/// Old drivers have no cuCtxGetId, but every allocation has a unique buffer id. So a generation is
+/// identified by a one-byte allocation, which a reset destroys.
+struct Marked {
+  Generation generation;
+  void* marker;
+};
+
+struct Contexts {
+  std::mutex mutex;
+  std::map<driver::CUcontext, Marked> generations;
+  std::map<int, driver::CUcontext> retained;
+};
+
+Published<Contexts> published;
+
+Contexts& contexts() {
+  return published.get_or_make([] { return std::make_unique<Contexts>(); });
+}
+
+uint64_t allocation_number(void* memory) {
+  uint64_t number = 0;
+  return driver::cuPointerGetAttribute(&number, driver::CU_POINTER_ATTRIBUTE_BUFFER_ID, memory) == 0
+             ? number + 1
+             : 0;
+}
+
+driver::CUcontext enter_primary(int device) {
+  driver::CUcontext context = primary_context(device);
+  check(driver::cuCtxSetCurrent(context), "the context could not be made current");
+  return context;
+}
+
+}  // namespace
+
+int device_handle(int ordinal) {
+  int device = 0;
+  check(driver::cuInit(0U), "the driver does not start");
+  check(driver::cuDeviceGet(&device, ordinal), "no device has this number");
+  return device;
+}
+
+int device_attribute(driver::CUdevice_attribute attribute, int device) {
+  int value = 0;
+  return driver::cuDeviceGetAttribute(&value, attribute, device) == 0 ? value : 0;
+}
+
+driver::CUcontext primary_context(int device) {
+  Contexts& all = contexts();
+  unsigned flags = 0;
+  int is_active = 0;
+  if (driver::cuDevicePrimaryCtxGetState(device, &flags, &is_active) == 0 && is_active != 0) {
+    const std::lock_guard lock(all.mutex);
+    if (driver::CUcontext known = all.retained[device]) return known;
+  }
+  // It is never released, since memory and modules in it may be in use until the process ends.
+  driver::CUcontext context = nullptr;
+  const OutsideCapture outside;
+  check(driver::cuDevicePrimaryCtxRetain(&context, device), "the driver gave no context");
+  const std::lock_guard lock(all.mutex);
+  return all.retained[device] = context;
+}
+
+int current_device() {
+  // The driver's handles are the devices' numbers.
+  int device = 0;
+  return driver::cuCtxGetDevice(&device) == 0 ? device : 0;
+}
+
+void use_device(int ordinal) { enter_primary(device_handle(ordinal)); }
+
+driver::CUcontext enter_context() {
+  driver::CUcontext context = nullptr;
+  unsigned version = 0;
+  // A primary context stays current after a reset, and has to be started again.
+  const bool is_alive = driver::cuCtxGetCurrent(&context) == 0 && context != nullptr &&
+                        driver::cuCtxGetApiVersion(context, &version) == 0;
+  return is_alive ? context : enter_primary(device_handle(current_device()));
+}
+
+void reset_device() {
+  check(driver::cuDevicePrimaryCtxReset(device_handle(current_device())), "the reset failed");
+}
+
+Generation current_generation() {
+  driver::CUcontext context = enter_context();
+  Contexts& all = contexts();
+  const std::lock_guard lock(all.mutex);
+  Marked& known = all.generations[context];
+  if (known.generation.id == 0 || allocation_number(known.marker) != known.generation.id) {
+    const OutsideCapture outside;
+    known.generation.id = 0;
+    check(driver::cuMemAlloc_v2(&known.marker, size_t{1}), "the GPU cannot be used");
+    known.generation = {allocation_number(known.marker), context, current_device()};
+  }
+  return known.generation;
+}
+
+ScopedContext::ScopedContext(const Generation& generation) noexcept {
+  Contexts& all = *published.get();
+  const std::lock_guard lock(all.mutex);
+  is_alive_ =
+      allocation_number(all.generations.find(generation.context)->second.marker) == generation.id &&
+      driver::cuCtxPushCurrent_v2(generation.context) == 0;
+}
+
+ScopedContext::~ScopedContext() {
+  driver::CUcontext context = nullptr;
+  if (is_alive_) driver::cuCtxPopCurrent_v2(&context);
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,144 @@
+#include "src/backends/gpu/launch/launcher.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "loader/base/text.hpp"
+#include "loader/os/log.hpp"
+#include "loader/os/published.hpp"
+#include "loader/select/own_backends.hpp"
+#include "src/backends/gpu/launch/dependent_launch.hpp"
+#include "src/backends/gpu/launch/driver_error.hpp"
+#include "src/backends/gpu/launch/embedded_ptx.hpp"
+#include "src/backends/gpu/launch/load_module.hpp"
+#include "src/backends/gpu/launch/workspace.hpp"
+#include "src/core/module.hpp"
+
+namespace cublas_lazy::builtin {
+
+struct Launcher::Loaded {
+  DeviceFacts device;
+  bool has_dependent_launch;
+  std::map<std::string, Kernel, std::less<>> kernels;
+};
+
+namespace {
+
+struct AllLoaded {
+  std::mutex mutex;
+  std::map<uint64_t, Launcher::Loaded> by_generation;
+};
+
+Published<AllLoaded> published;
+
+Launcher::Loaded nothing_loaded_on(int device) {
+  const Facts& facts = chooser().current().facts;
+  const Version capability{
+      device_attribute(driver::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+      device_attribute(driver::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)};
+  const std::optional<Tier> tier = tier_of(facts, {{}, capability});
+  require(tier.has_value(), CUBLAS_STATUS_ARCH_MISMATCH,
+          "the builtin kernels need capability 3.5 or higher");
+  const DeviceFacts device_facts{
+      *tier,
+      std::max(device_attribute(driver::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), 1),
+      device_attribute(driver::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device),
+      own_workspace_limit(device)};
+  // Older drivers cannot capture a programmatic dependent launch in a graph.
+  return {device_facts, *tier == Tier::hopper && Version{12, 3} <= facts.driver.cuda, {}};
+}
+
+driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
+                           bool has_dependent_launch, bool uses_dynamic_shared_memory) {
+  log_once(LogLevel::debug, concat("loading the kernel ", name));
+  std::string ptx = embedded_ptx(name);
+  if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
+    ptx = for_dependent_launch(ptx);
+  driver::CUmodule module =
+      load_module(ptx.c_str(), "the driver could not compile a builtin kernel");
+  driver::CUfunction function = nullptr;
+  const OutsideCapture outside;
+  check(driver::cuModuleGetFunction(&function, module, concat("cublas_lazy_", name).c_str()),
+        "the driver could not load a builtin kernel");
+  if (uses_dynamic_shared_memory) {
+    check(
+        driver::cuFuncSetAttribute(
+            function, driver::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device.shared_bytes),
+        "the GPU has too little shared memory");
+  }
+  return function;
+}
+
+}  // namespace
+
+Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), stream_(stream) {
+  AllLoaded& all = published.get_or_make([] { return std::make_unique<AllLoaded>(); });
+  std::unique_lock lock(all.mutex);
+  auto found = all.by_generation.find(generation_.id);
+  if (found == all.by_generation.end()) {
+    lock.unlock();
+    Loaded nothing = nothing_loaded_on(generation_.device);
+    lock.lock();
+    found = all.by_generation.emplace(generation_.id, std::move(nothing)).first;
+  }
+  loaded_ = &found->second;
+}
+
+const DeviceFacts& Launcher::device() const { return loaded_->device; }
+
+Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) const {
+  std::unique_lock lock(published.get()->mutex);
+  if (const auto found = loaded_->kernels.find(name); found != loaded_->kernels.end())
+    return found->second;
+  // Compiling takes long and may need the dynamic loader's lock. Two threads may both do it.
+  lock.unlock();
+  const Kernel kernel{
+      compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory)};
+  lock.lock();
+  return loaded_->kernels.emplace(name, kernel).first->second;
+}
+
+void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* arguments) const {
+  const auto count = [](Index number) { return static_cast<unsigned>(number); };
+  std::array<driver::CUlaunchAttribute, 2> attributes{};
+  driver::CUlaunchConfig launch{count(shape.blocks[0]),
+                                count(shape.blocks[1]),
+                                count(shape.blocks[2]),
+                                count(shape.threads),
+                                1,
+                                1,
+                                count(shape.shared_bytes),
+                                stream_,
+                                attributes.data(),
+                                0};
+  const auto add = [&](driver::CUlaunchAttributeID id) -> auto& {
+    driver::CUlaunchAttribute& attribute = attributes[launch.numAttrs++];
+    attribute.id = id;
+    return attribute.value;
+  };
+  if (loaded_->has_dependent_launch && shape.allows_dependent_launch) {
+    add(driver::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+        .programmaticStreamSerializationAllowed = 1;
+  }
+  if (shape.cluster_size > 1)
+    add(driver::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {count(shape.cluster_size), 1,
+                                                                     1};
+  void* parameter = const_cast<void*>(arguments);
+  check(launch.numAttrs > 0
+            ? driver::newer::cuLaunchKernelEx(&launch, kernel.function, &parameter, nullptr)
+            : driver::cuLaunchKernel(kernel.function, launch.gridDimX, launch.gridDimY,
+                                     launch.gridDimZ, launch.blockDimX, 1, 1, launch.sharedMemBytes,
+                                     stream_, &parameter, nullptr),
+        "a builtin kernel could not be launched");
+}
+
+const char* name_of(cudaDataType type) {
+  switch (type) {
+    case CUDA_R_64F: return "f64";
+    case CUDA_C_32F: return "c32";
+    case CUDA_C_64F: return "c64";
+    default: return "f32";
+  }
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,19 @@
+// The builtin backend's CUDA runtime, built on the driver API.
+#pragma once
+
+#include "src/core/function_table.hpp"
+#include "src/fatbin/registry.hpp"
+
+namespace cublas_lazy::builtin {
+
+std::unique_ptr<fatbin::Runtime> kernel_runtime();
+
+void add_device_functions(FunctionTable& table);
+void add_property_functions(FunctionTable& table);
+void add_allocation_functions(FunctionTable& table);
+void add_copy_functions(FunctionTable& table);
+void add_stream_functions(FunctionTable& table);
+void add_graph_functions(FunctionTable& table);
+void add_launch_functions(FunctionTable& table);
+
+}  // namespace cublas_lazy::builtin

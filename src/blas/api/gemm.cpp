@@ -1,0 +1,114 @@
+#include "src/blas/api/gemm.hpp"
+
+#include <algorithm>
+
+#include "loader/base/text.hpp"
+#include "src/blas/ops/engine.hpp"
+#include "src/core/errors.hpp"
+
+namespace cublas_lazy::blas {
+namespace {
+
+struct TypeCombination {
+  cudaDataType scalar;
+  cudaDataType inputs;
+  cudaDataType output;
+};
+
+constexpr TypeCombination supported_types[] = {
+    {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F},   {CUDA_R_32I, CUDA_R_8I, CUDA_R_32I},
+    {CUDA_R_32F, CUDA_R_16BF, CUDA_R_16BF}, {CUDA_R_32F, CUDA_R_16F, CUDA_R_16F},
+    {CUDA_R_32F, CUDA_R_8I, CUDA_R_32F},    {CUDA_R_32F, CUDA_R_16BF, CUDA_R_32F},
+    {CUDA_R_32F, CUDA_R_16F, CUDA_R_32F},   {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
+    {CUDA_C_32F, CUDA_C_8I, CUDA_C_32F},    {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F},
+    {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F},   {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F},
+};
+
+// Old headers have no names for these.
+constexpr int compute_32f_emulated = 78;
+constexpr int compute_64f_emulated = 79;
+
+void check_types(const Gemm& problem) {
+  for (const auto& [scalar, inputs, output] : supported_types) {
+    if (problem.scalar_type == scalar && problem.a.type == inputs && problem.b.type == inputs &&
+        problem.c.type == output) {
+      return;
+    }
+  }
+  reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
+         concat("cudaDataType of A ", static_cast<int>(problem.a.type), ", B ",
+                static_cast<int>(problem.b.type), ", C ", static_cast<int>(problem.c.type),
+                ", scalars ", static_cast<int>(problem.scalar_type)));
+}
+
+void check_layout(const Operand& operand, Extent extent, const char* complaint) {
+  const cublasOperation_t operation = operand.operation;
+  require(operation == CUBLAS_OP_N || operation == CUBLAS_OP_T || operation == CUBLAS_OP_C,
+          CUBLAS_STATUS_INVALID_VALUE, "transa or transb is not N, T or C");
+  const int64_t least = std::max<int64_t>(1, extent.rows);
+  if (operand.leading_dimension < least) {
+    reject(CUBLAS_STATUS_INVALID_VALUE, complaint,
+           concat("it is ", operand.leading_dimension, " and must be at least ", least));
+  }
+}
+
+void check_shape(const Gemm& problem) {
+  const int64_t m = problem.m;
+  const int64_t n = problem.n;
+  const int64_t k = problem.k;
+  if (m < 0 || n < 0 || k < 0 || problem.batch_count < 0) {
+    reject(CUBLAS_STATUS_INVALID_VALUE, "a size is negative",
+           concat("m ", m, ", n ", n, ", k ", k, ", batch count ", problem.batch_count));
+  }
+  check_layout(problem.a, stored_extent(problem.a, m, k), "lda is too small");
+  check_layout(problem.b, stored_extent(problem.b, k, n), "ldb is too small");
+  check_layout(problem.c, {m, n}, "ldc is too small");
+}
+
+}  // namespace
+
+cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
+  switch (static_cast<int>(compute)) {
+    case CUBLAS_COMPUTE_16F:
+    case CUBLAS_COMPUTE_16F_PEDANTIC: return CUDA_R_16F;
+    case CUBLAS_COMPUTE_32I:
+    case CUBLAS_COMPUTE_32I_PEDANTIC: return CUDA_R_32I;
+    // The fast modes allow lower precision; they do not ask for it.
+    case CUBLAS_COMPUTE_32F:
+    case CUBLAS_COMPUTE_32F_PEDANTIC:
+    case CUBLAS_COMPUTE_32F_FAST_16F:
+    case CUBLAS_COMPUTE_32F_FAST_16BF:
+    case CUBLAS_COMPUTE_32F_FAST_TF32:
+    case compute_32f_emulated: return c_type == CUDA_C_32F ? CUDA_C_32F : CUDA_R_32F;
+    case CUBLAS_COMPUTE_64F:
+    case CUBLAS_COMPUTE_64F_PEDANTIC:
+    case compute_64f_emulated: return c_type == CUDA_C_64F ? CUDA_C_64F : CUDA_R_64F;
+    default:
+      reject(CUBLAS_STATUS_NOT_SUPPORTED, "the compute type is not known",
+             std::to_string(static_cast<int>(compute)));
+  }
+}
+
+void run(const HandleState& handle, Gemm problem) {
+  check_shape(problem);
+  check_types(problem);
+  if (problem.m == 0 || problem.n == 0 || problem.batch_count == 0) return;
+  require(problem.alpha != nullptr && problem.beta != nullptr, CUBLAS_STATUS_INVALID_VALUE,
+          "alpha or beta is null");
+
+  problem.scalars_on_device = handle.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
+  if (!problem.scalars_on_device) {
+    if (scalar_equals(problem.alpha, problem.scalar_type, 0)) problem.k = 0;
+    if (problem.k == 0 && scalar_equals(problem.beta, problem.scalar_type, 1)) return;
+    require(problem.k == 0 || (problem.a.data != nullptr && problem.b.data != nullptr),
+            CUBLAS_STATUS_INVALID_VALUE, "A or B is null");
+  }
+  require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
+  constexpr int basic_modes = 3;
+  const int mode = handle.math_mode & basic_modes;
+  if (!problem.allows_tf32)
+    problem.allows_tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
+  engine().gemm(problem, handle);
+}
+
+}  // namespace cublas_lazy::blas

@@ -1,0 +1,15 @@
+// What every function of the GEMM family does once it has described its product.
+#pragma once
+
+#include "src/blas/api/handle.hpp"
+#include "src/blas/ops/gemm.hpp"
+
+namespace cublas_lazy::blas {
+
+/// The type of alpha and beta that a GemmEx compute type implies.
+cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type);
+
+/// Checks the problem as cuBLAS does, and hands the engine whatever work there is.
+void run(const HandleState& handle, Gemm problem);
+
+}  // namespace cublas_lazy::blas

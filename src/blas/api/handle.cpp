@@ -1,0 +1,93 @@
+#include "src/blas/api/handle.hpp"
+
+#include "src/blas/api/api.hpp"
+#include "src/blas/ops/engine.hpp"
+#include "src/core/handle_registry.hpp"
+
+namespace cublas_lazy::blas {
+namespace {
+
+HandleRegistry<cublasHandle_t, HandleState> handles(
+    CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null, destroyed, or was made by another library");
+
+cublasStatus_t create(cublasHandle_t* handle) {
+  require_blas_output(handle);
+  engine().open_handle();
+  *handle = handles.create({});
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t destroy(cublasHandle_t handle) {
+  handles.destroy(handle);
+  engine().close_handle(handle);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+bool is_valid(cublasPointerMode_t mode) {
+  return mode == CUBLAS_POINTER_MODE_HOST || mode == CUBLAS_POINTER_MODE_DEVICE;
+}
+
+bool is_valid(cublasAtomicsMode_t mode) {
+  return mode == CUBLAS_ATOMICS_NOT_ALLOWED || mode == CUBLAS_ATOMICS_ALLOWED;
+}
+
+bool is_valid(cublasMath_t mode) {
+  // The emulation modes (4 and 8) combine with the others, and old headers have no name for them.
+  constexpr unsigned known_bits = 0x1f;
+  return (static_cast<unsigned>(mode) & ~known_bits) == 0;
+}
+
+template <auto member, class Value>
+cublasStatus_t set(cublasHandle_t handle, Value value) {
+  handles.update(handle, [&](HandleState& state) {
+    require(is_valid(value), CUBLAS_STATUS_INVALID_VALUE, "the mode is not known");
+    state.*member = value;
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+template <auto member, class Value>
+cublasStatus_t get(cublasHandle_t handle, Value* value) {
+  const HandleState state = handles.get(handle);
+  require_blas_output(value);
+  *value = state.*member;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+/// As with cuBLAS, this ends the use of the caller's workspace.
+cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
+  handles.update(handle, [&](HandleState& state) {
+    state.stream = stream;
+    state.workspace.reset();
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t bytes) {
+  handles.update(handle, [&](HandleState& state) {
+    require(reinterpret_cast<uintptr_t>(workspace) % 256 == 0, CUBLAS_STATUS_INVALID_VALUE,
+            "the workspace is not aligned to 256 bytes");
+    state.workspace = Workspace{workspace, workspace != nullptr ? bytes : 0};
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+HandleState state_of(cublasHandle_t handle) { return handles.get(handle); }
+
+void add_handle_functions(FunctionTable& table) {
+  CUBLAS_LAZY_ADD(table, cublasCreate_v2, create);
+  CUBLAS_LAZY_ADD(table, cublasDestroy_v2, destroy);
+  CUBLAS_LAZY_ADD(table, cublasSetStream_v2, set_stream);
+  CUBLAS_LAZY_ADD(table, cublasGetStream_v2, get<&HandleState::stream>);
+  CUBLAS_LAZY_ADD(table, cublasSetPointerMode_v2, set<&HandleState::pointer_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetPointerMode_v2, get<&HandleState::pointer_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetAtomicsMode, set<&HandleState::atomics_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetAtomicsMode, get<&HandleState::atomics_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetMathMode, set<&HandleState::math_mode>);
+  CUBLAS_LAZY_ADD(table, cublasGetMathMode, get<&HandleState::math_mode>);
+  CUBLAS_LAZY_ADD(table, cublasSetWorkspace_v2, set_workspace);
+}
+
+}  // namespace cublas_lazy::blas

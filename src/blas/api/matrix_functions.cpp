@@ -1,0 +1,79 @@
+// The signatures of gemv and geam. `Int` is int, or int64_t for the _64 forms.
+#include "src/blas/api/api.hpp"
+#include "src/blas/api/arguments.hpp"
+#include "src/blas/ops/engine.hpp"
+
+namespace cublas_lazy::blas {
+namespace {
+
+constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
+
+/// What such a scalar multiplies is not read, and may be null.
+bool is_known_zero(const Scalar& scalar, cudaDataType type) {
+  return scalar.on_device == nullptr && scalar_equals(scalar.value, type, 0);
+}
+
+template <class T, class Int>
+cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, Int n,
+                    const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, T* y,
+                    Int incy) {
+  const HandleState state = state_of(handle);
+  Gemv problem{};
+  problem.rows = operation == CUBLAS_OP_N ? m : n;
+  problem.columns = operation == CUBLAS_OP_N ? n : m;
+  problem.a = matrix_of(a, operation, problem.rows, problem.columns, lda);
+  require(incx != 0 && incy != 0, invalid, "a vector's stride is zero");
+  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  problem.alpha = scalar_of(state, alpha);
+  problem.beta = scalar_of(state, beta);
+  if (!is_known_zero(problem.alpha, type_of<T>)) {
+    require(a != nullptr, invalid, "A is null");
+    problem.x = vector_of(x, problem.columns, incx);
+  }
+  problem.y = vector_of(y, problem.rows, incy);
+  engine().gemv(problem, type_of<T>, state.stream);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+template <class T, class Int>
+cublasStatus_t geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, Int m,
+                    Int n, const T* alpha, const T* a, Int lda, const T* beta, const T* b, Int ldb,
+                    T* c, Int ldc) {
+  const HandleState state = state_of(handle);
+  Combination problem{Combination::sum,
+                      m,
+                      n,
+                      {},
+                      matrix_of(a, op_a, m, n, lda),
+                      {},
+                      matrix_of(b, op_b, m, n, ldb),
+                      matrix_of(c, CUBLAS_OP_N, m, n, ldc)};
+  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  require((a != c || (op_a == CUBLAS_OP_N && lda == ldc)) &&
+              (b != c || (op_b == CUBLAS_OP_N && ldb == ldc)),
+          invalid, "C can share its memory only with an operand of the same layout");
+  problem.alpha = scalar_of(state, alpha);
+  problem.beta = scalar_of(state, beta);
+  const bool is_on_device = problem.alpha.on_device != nullptr;
+  require(c != nullptr &&
+              (a != nullptr || is_on_device || is_known_zero(problem.alpha, type_of<T>)) &&
+              (b != nullptr || is_on_device || is_known_zero(problem.beta, type_of<T>)),
+          invalid, "a matrix is null");
+  engine().combine(problem, type_of<T>, state.stream);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+void add_matrix_functions(FunctionTable& table) {
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasSgemv_v2, gemv);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasDgemv_v2, gemv);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasCgemv_v2, gemv);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasZgemv_v2, gemv);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasSgeam, geam);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasDgeam, geam);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasCgeam, geam);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasZgeam, geam);
+}
+
+}  // namespace cublas_lazy::blas

@@ -1,0 +1,114 @@
+#include "src/core/bind.hpp"
+#include "src/dispatch/wiring.hpp"
+
+#include "loader/base/text.hpp"
+#include "loader/discover/open.hpp"
+#include "loader/os/log.hpp"
+#include "loader/os/os.hpp"
+#include "loader/report/announce.hpp"
+#include "src/backends/gpu/runtime/runtime.hpp"
+#include "src/core/errors.hpp"
+#include "src/core/module.hpp"
+#include "src/fatbin/registry.hpp"
+
+namespace cublas_lazy {
+namespace {
+
+thread_local int last_refusal = 0;
+
+Binding refuse(bool is_runtime, cublasStatus_t blas_status, int runtime_status) noexcept {
+  last_refusal = is_runtime ? runtime_status : blas_status;
+  return {};
+}
+
+/// Whether the component has nothing at all to offer such a call.
+bool lacks_backend(const Choice& choice, CallKind kind) {
+  return choice.backend == Backend::none && (needs_gpu(kind) || !choice.candidate);
+}
+
+void hand_over_kernels(const Report& report) {
+  if (fatbin::were_handed_over() || !Chooser::is_final(report, Component::runtime)) return;
+  if (const Candidate* chosen = report.chosen(Component::runtime)) {
+    fatbin::hand_over(fatbin::vendor_runtime(chosen->library));
+  } else if (!report.selection.is_on_cpu()) {
+    fatbin::hand_over(builtin::kernel_runtime());
+  }
+}
+
+Binding bind_in(const Report& report, FunctionId id) {
+  const Function& entry = function(id);
+  const Component component = entry.component();
+  const Choice& choice = report.selection.choice(component);
+  const bool is_runtime = component == Component::runtime;
+  const bool is_lasting = Chooser::is_final(chooser().current(), component) &&
+                          Chooser::is_final(report, component) &&
+                          !lacks_backend(choice, entry.kind);
+  const Implementations& ours = implementations();
+  const Served how = served(report.facts, report.selection, id);
+
+  if (is_runtime) hand_over_kernels(report);
+  if (how.service == Service::builtin) return {ours.builtin[id], is_lasting};
+  if (how.service == Service::cpu) return {ours.cpu[id], is_lasting};
+  if (how.service == Service::adapter || how.service == Service::fallback) {
+    log_once(LogLevel::debug,
+             concat(entry.name, " goes through its ", name_of(how.service), ": ", how.reason));
+    return {how.service == Service::adapter ? ours.adapters[id] : ours.fallbacks[id], is_lasting};
+  }
+  if (how.service == Service::native) {
+    const Candidate& chosen = *report.chosen(component);
+    if (chosen.library == nullptr) return {ours.guessed_versions[id], false};
+    if (void* native = find_native(chosen, id)) {
+      return {ours.wrappers[id] != nullptr ? ours.wrappers[id] : native, is_lasting};
+    }
+  }
+  if (lacks_backend(choice, entry.kind)) {
+    announce_failure(report, component);
+    return refuse(is_runtime, CUBLAS_STATUS_NOT_INITIALIZED, choice.status);
+  }
+  log_once(LogLevel::error,
+           concat(entry.name, " is unavailable: ",
+                  how.reason.empty() ? "the loaded library hides it" : how.reason));
+  return refuse(is_runtime, CUBLAS_STATUS_NOT_SUPPORTED, cudaErrorNotSupported);
+}
+
+const Report& report_for_version(Component component) {
+  const Report& report = chooser().settle_or_guess(component);
+  const Candidate* chosen = report.chosen(component);
+  // Runtimes before 12 tell their version only by starting CUDA, so we may start it too.
+  const bool is_unanswered = chosen != nullptr && chosen->library == nullptr &&
+                             chosen->version_source != VersionSource::library;
+  return is_unanswered ? chooser().settle(component, CallKind::starts_cuda) : report;
+}
+
+Binding bind_function(FunctionId id) {
+  const Function& entry = function(id);
+  const Component component = entry.component();
+  if (entry.kind == CallKind::version) return bind_in(report_for_version(component), id);
+  if (entry.kind != CallKind::pure) return bind_in(chooser().settle(component, entry.kind), id);
+  const Report* report = chooser().peek();
+  if (report != nullptr && Chooser::is_final(*report, component)) return bind_in(*report, id);
+  return {implementations().fallbacks[id], false};
+}
+
+}  // namespace
+
+Binding bind(const char* name) noexcept {
+  const os::UndisturbedCaller undisturbed;
+  try {
+    return bind_function(find_function(name).value());
+  } catch (...) {
+    os::write_to_stderr("cublas_lazy: out of memory while loading CUDA.\n");
+    return refuse(starts_with(name, "cuda"), CUBLAS_STATUS_ALLOC_FAILED, cudaErrorMemoryAllocation);
+  }
+}
+
+void* address_if_served(const char* name) {
+  const Report& report = chooser().current();
+  const FunctionId id = find_function(name).value();
+  const bool is_served = served(report.facts, report.selection, id).service != Service::missing;
+  return is_served ? bind_in(report, id).address : nullptr;
+}
+
+int refusal_status() noexcept { return last_refusal; }
+
+}  // namespace cublas_lazy

@@ -1,0 +1,28 @@
+// Compiled once for each CUBLAS_LAZY_ROLE.
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include "src/core/module.hpp"
+
+#ifdef _MSC_VER
+#pragma section(CUBLAS_LAZY_PE_NOTE_SECTION, read)
+#define CUBLAS_LAZY_IN_NOTES __declspec(allocate(CUBLAS_LAZY_PE_NOTE_SECTION))
+#elif defined(_WIN32)
+#define CUBLAS_LAZY_IN_NOTES [[gnu::section(CUBLAS_LAZY_PE_NOTE_SECTION)]]
+#elif defined(__clang__)
+#define CUBLAS_LAZY_IN_NOTES [[gnu::section(".note.cublas_lazy"), clang::no_sanitize("address")]]
+#else
+#define CUBLAS_LAZY_IN_NOTES [[gnu::section(".note.cublas_lazy"), gnu::aligned(4)]]
+#endif
+
+namespace cublas_lazy {
+
+CUBLAS_LAZY_IN_NOTES constexpr Note own_note = [] {
+  Note note;
+  note.contents = {CUBLAS_LAZY_VERSION_STRING,
+                   to_decimal({CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH}),
+                   CUDART_VERSION, Role::CUBLAS_LAZY_ROLE};
+  return note;
+}();
+
+}  // namespace cublas_lazy

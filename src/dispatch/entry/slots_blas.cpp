@@ -1,0 +1,3 @@
+#include "src/dispatch/entry/resolve.hpp"
+
+#include "src/core/blas_entries.hpp"

@@ -1,5 +1,0 @@
-#include <cublas.h>
-
-#include "src/entry/export.hpp"
-
-#include "src/generated/legacy.inc"

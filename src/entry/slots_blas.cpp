@@ -1,3 +1,0 @@
-#include "src/entry/resolve.hpp"
-
-#include "src/entry/blas_entries.hpp"

@@ -1,0 +1,37 @@
+# A libcuda that runs the source of the portable and tensor kernels on the CPU.
+
+find_package(Boost QUIET CONFIG COMPONENTS context)
+if(NOT Boost_FOUND)
+  add_skipped_test(emulated.everything "Boost.Context is not installed")
+  return()
+endif()
+
+# Ahead of the real folder on the include path, these lead the kernels to the host twin.
+foreach(header cp_async cvt mma thread)
+  file(CONFIGURE OUTPUT twin/src/backends/gpu/device/ptx/${header}.hpp
+       CONTENT "#include \"tests/emulator/ptx/${header}.hpp\"\n")
+endforeach()
+
+add_library(emulated_driver SHARED grid.cpp ptx/cp_async.cpp ptx/cvt.cpp ptx/mma.cpp
+            driver/devices.cpp driver/memory.cpp driver/modules.cpp driver/streams.cpp)
+target_include_directories(emulated_driver PRIVATE "${PROJECT_SOURCE_DIR}")
+target_include_directories(emulated_driver SYSTEM PRIVATE ${cuda_include})
+target_compile_options(emulated_driver PRIVATE -O2)
+target_link_libraries(emulated_driver PRIVATE Boost::context)
+set(folder "${PROJECT_BINARY_DIR}/fakes/emulator")
+set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${folder}")
+
+foreach(tier portable tensor)
+  add_library(emulated_${tier} OBJECT ${tier}_kernels.cpp)
+  target_include_directories(emulated_${tier} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/twin" "${PROJECT_SOURCE_DIR}")
+  # Device code counts in int, and reads its memory as whatever type suits an instruction.
+  target_compile_options(emulated_${tier} PRIVATE -O1 -fno-strict-aliasing -Wno-conversion -Wno-unknown-pragmas)
+  target_link_libraries(emulated_driver PRIVATE emulated_${tier})
+
+  set(environment "LD_LIBRARY_PATH=${folder}" CUBLAS_LAZY_BACKEND=builtin CUBLAS_LAZY_TIER=${tier})
+  add_test_run(emulated.${tier}.api "${environment}" api_tests)
+  add_test_run(emulated.${tier}.plans "${environment};BUILTIN_ALONE=1;BUILTIN_CASES=12;BUILTIN_SIDE=140"
+               builtin_tests --gtest_filter=*BuiltinGemm*)
+  # Started first, as they take longest.
+  set_tests_properties(emulated.${tier}.api emulated.${tier}.plans PROPERTIES COST 100 TIMEOUT 900)
+endforeach()

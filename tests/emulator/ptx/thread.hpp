@@ -1,0 +1,48 @@
+// The host twin of src/backends/gpu/device/ptx/thread.hpp.
+#pragma once
+
+#include "src/blas/ops/problems.hpp"
+#include "tests/emulator/grid.hpp"
+
+#define DEVICE inline
+#define KERNEL(threads, resident_blocks)             \
+  static constexpr int threads_in_a_block = threads; \
+  static
+
+namespace cublas_lazy::builtin::ptx {
+
+inline int thread_index() { return emulator::position.thread; }
+inline Index block_index() { return emulator::position.block[0]; }
+inline Index block_count() { return emulator::position.grid->blocks[0]; }
+inline unsigned block_y() { return emulator::position.block[1]; }
+inline unsigned block_z() { return emulator::position.block[2]; }
+inline void sync_threads() { emulator::sync_block(); }
+
+// Grids run one at a time, and the others only steer the GPU's compilers.
+inline void wait_for_prior_grid() {}
+inline void compiler_fence() {}
+inline void move_to_new_register(float& /*number*/) {}
+
+template <class Value>
+Value* in_global_memory(Value* pointer) {
+  return pointer;
+}
+
+template <class Value, int alignment = alignof(Value)>
+Value& static_shared() {
+  static const char variable = 0;
+  return *static_cast<Value*>(emulator::static_shared(&variable, sizeof(Value)));
+}
+
+template <int alignment>
+char* dynamic_shared() {
+  return emulator::dynamic_shared();
+}
+
+using SharedAddress = unsigned;
+
+inline SharedAddress shared_address(const void* pointer) {
+  return static_cast<SharedAddress>(static_cast<const char*>(pointer) - emulator::dynamic_shared());
+}
+
+}  // namespace cublas_lazy::builtin::ptx

@@ -1,0 +1,23 @@
+#include "tests/api/device.hpp"
+#include "tests/support/driver_symbols.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using DriverTable = Device;
+
+TEST_F(DriverTable, EachCallIsTheOneThatTheDriverGivesForItsRelease) {
+  if (this_machine().driver_cuda < 11030) GTEST_SKIP() << "the driver is too old to be asked";
+  for (DriverSymbol* symbol : driver_symbols()) {
+    if (symbol->since() > this_machine().driver_cuda) continue;
+    const std::string name = symbol->name();
+    void* found = nullptr;
+    driver::newer::cuGetProcAddress(name.substr(0, name.find("_v")).c_str(), &found,
+                                    symbol->since(), 0);
+    EXPECT_NE(found, nullptr) << name;
+    EXPECT_EQ(found, symbol->address()) << name;
+  }
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test

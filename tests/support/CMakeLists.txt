@@ -1,0 +1,22 @@
+add_library(test_machine STATIC machine.cpp source_folder.cpp)
+target_include_directories(test_machine PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_machine PRIVATE ${CMAKE_DL_LIBS})
+set_source_files_properties(source_folder.cpp PROPERTIES COMPILE_DEFINITIONS CUBLAS_LAZY_SOURCE="${PROJECT_SOURCE_DIR}")
+
+add_library(test_main STATIC main.cpp)
+target_link_libraries(test_main PUBLIC test_machine GTest::gmock)
+
+unite_sources(sources test_support command.cpp command_${cublas_lazy_platform}.cpp files.cpp node.cpp)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC cublas_lazy_loader test_machine GTest::gmock)
+target_include_directories(test_support PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(test_support PUBLIC CUBLAS_LAZY_TEST_KITS="${CUBLAS_LAZY_TEST_KITS}")
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+if(NOT WIN32)
+  target_compile_definitions(test_support PUBLIC "CUBLAS_LAZY_TEST_EMULATOR=\"${emulator}\"")
+endif()
+add_dependencies(test_support fakes programs)
+
+foreach(library test_machine test_main test_support)
+  target_compile_options(${library} PRIVATE -O0)
+endforeach()

@@ -1,0 +1,9 @@
+# What the tuner shares with the tests and the benchmarks. None of it is installed.
+add_library(bench_encoding STATIC encoding.cpp)
+target_include_directories(bench_encoding PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(bench_encoding SYSTEM PRIVATE ${cuda_include})
+
+if(NOT CMAKE_CROSSCOMPILING AND NOT CUBLAS_LAZY_SANITIZE)
+  add_library(gemm_bench STATIC gemm_bench.cpp gemm_shapes.cpp)
+  target_link_libraries(gemm_bench PUBLIC bench_encoding cublas_lazy_internals)
+endif()

@@ -1,0 +1,142 @@
+#include "tools/bench/gemm_bench.hpp"
+
+#include <cublas_lazy/cublas_lazy.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cublas_lazy::bench {
+namespace {
+
+constexpr size_t input_bytes = size_t{2304} << 20;
+constexpr size_t result_bytes = size_t{1024} << 20;
+constexpr size_t well_past_cache = size_t{256} << 20;
+constexpr size_t prime_period = 100'003;
+
+/// As far apart as separate allocations would lie.
+size_t room_for(const blas::Operand& operand, int count) {
+  const size_t bytes =
+      static_cast<size_t>(operand.batch_stride * count) * element_size(operand.type);
+  return (bytes + 511) / 512 * 512;
+}
+
+blas::Operand dense(cudaDataType type, cublasOperation_t op, int rows, int columns) {
+  return {nullptr, type, op == CUBLAS_OP_N ? rows : columns, int64_t{rows} * columns, op};
+}
+
+}  // namespace
+
+GemmBench::GemmBench() {
+  cublas_lazy_set("BACKEND", "builtin");
+  if (cudaMalloc(reinterpret_cast<void**>(&inputs_), input_bytes + result_bytes) != cudaSuccess)
+    return;
+  results_ = inputs_ + input_bytes;
+  for (cudaEvent_t& event : events_) cudaEventCreate(&event);
+  cublasCreate(&handle_);
+}
+
+GemmBench::~GemmBench() {
+  if (handle_ == nullptr) return;
+  cublasDestroy(handle_);
+  for (cudaEvent_t event : events_) cudaEventDestroy(event);
+  cudaFree(inputs_);
+}
+
+void GemmBench::prepare(const TimedGemm& gemm, bool rotates) {
+  const Types& types = gemm.precision->types;
+  if (gemm.precision != gemm_.precision) {
+    period_.resize(prime_period);
+    for (Number& number : period_) number = random_number(random_, types, 15);
+    const Bytes bytes = encode(period_, types.input);
+    period_ = decode(bytes, types.input);
+    cudaMemcpy(inputs_, bytes.data(), bytes.size(), cudaMemcpyHostToDevice);
+    for (size_t done = bytes.size(); done < input_bytes; done *= 2)
+      cudaMemcpy(inputs_ + done, inputs_, std::min(done, input_bytes - done),
+                 cudaMemcpyDeviceToDevice);
+    one_and_zero_ = encode({1, 0}, types.scalar);
+  }
+  gemm_ = gemm;
+  const auto [family, m, n, k, count] = gemm.shape;
+  first_ = {m,
+            n,
+            k,
+            dense(types.input, gemm.op_a, m, k),
+            dense(types.input, gemm.op_b, k, n),
+            dense(types.output, CUBLAS_OP_N, m, n),
+            types.scalar,
+            one_and_zero_.data(),
+            &one_and_zero_[one_and_zero_.size() / 2],
+            false,
+            count,
+            false,
+            types.compute == CUBLAS_COMPUTE_32F_FAST_TF32};
+  const size_t inputs = room_for(first_.a, count) + room_for(first_.b, count);
+  const size_t result = room_for(first_.c, count);
+  places_ = rotates ? std::min(well_past_cache / (inputs + result) + 1, result_bytes / result) : 1;
+}
+
+blas::Gemm GemmBench::next() {
+  const size_t place = turn_++ % places_;
+  const size_t a = room_for(first_.a, gemm_.shape.count), b = room_for(first_.b, gemm_.shape.count);
+  last_ = first_;
+  last_.a.data = inputs_ + place * (a + b);
+  last_.b.data = inputs_ + place * (a + b) + a;
+  last_.c.data = results_ + place * room_for(first_.c, gemm_.shape.count);
+  return last_;
+}
+
+double GemmBench::time(const Queue& queue, int calls) {
+  // One call goes ahead of a series, so that the clock does not start on an idle GPU.
+  bool works = calls == 1 || queue(next());
+  cudaEventRecord(events_[0], nullptr);
+  for (int call = 0; call < calls && works; ++call) works = queue(next());
+  cudaEventRecord(events_[1], nullptr);
+  float milliseconds = 0;
+  works = works && cudaEventSynchronize(events_[1]) == cudaSuccess &&
+          cudaEventElapsedTime(&milliseconds, events_[0], events_[1]) == cudaSuccess;
+  return works ? milliseconds * 1e3 / calls : -1;
+}
+
+void GemmBench::poison_results() {
+  cudaMemset(results_, 0xff, places_ * room_for(first_.c, gemm_.shape.count));
+}
+
+bool GemmBench::is_right(int member, int row, int column) const {
+  const auto index_of = [&](const blas::Operand& operand, int64_t down, int64_t across) {
+    if (operand.operation != CUBLAS_OP_N) std::swap(down, across);
+    return static_cast<size_t>(member * operand.batch_stride + down +
+                               across * operand.leading_dimension);
+  };
+  const auto input = [&](const blas::Operand& operand, int down, int across) {
+    const auto start = static_cast<size_t>(static_cast<const char*>(operand.data) - inputs_);
+    return period_[(start / element_size(operand.type) + index_of(operand, down, across)) %
+                   prime_period];
+  };
+  Number sum;
+  double squares = 0;
+  for (int p = 0; p < gemm_.shape.k; ++p) {
+    const Number term = input(last_.a, row, p) * input(last_.b, p, column);
+    sum += term;
+    squares += std::norm(term);
+  }
+  Bytes bytes(element_size(last_.c.type));
+  cudaMemcpy(bytes.data(),
+             static_cast<const char*>(last_.c.data) + index_of(last_.c, row, column) * bytes.size(),
+             bytes.size(), cudaMemcpyDeviceToHost);
+  // Terms of random sign give errors far below the worst case, whose bound would pass anything.
+  const Precision& precision = *gemm_.precision;
+  const double share =
+      precision.sum * (gemm_.shape.k / 2.0 + 32) + 4 * (precision.input + precision.output);
+  return magnitude(decode(bytes, last_.c.type)[0] - sum) <= share * (std::sqrt(squares) + 0x1p-14);
+}
+
+bool GemmBench::last_result_is_right() {
+  const Shape& shape = gemm_.shape;
+  const auto any = [&](int count) { return std::uniform_int_distribution(0, count - 1)(random_); };
+  bool all_are = is_right(0, 0, 0) && is_right(shape.count - 1, shape.m - 1, shape.n - 1);
+  for (int sample = 0; sample < 14 && all_are; ++sample)
+    all_are = is_right(any(shape.count), any(shape.m), any(shape.n));
+  return all_are;
+}
+
+}  // namespace cublas_lazy::bench

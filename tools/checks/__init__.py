@@ -1,0 +1,1 @@
+"""What tools/lint checks beside the stock linters, and a cache for slow checks."""

@@ -1,0 +1,12 @@
+#include "loader/base/text.hpp"
+#include "tools/cli/program/find_program.hpp"
+#include "tools/cli/run/run.hpp"
+
+namespace cublas_lazy::cli {
+
+int run_program(const RunOptions& options) {
+  throw UsageError(concat("on Windows, copy the DLLs of the program's major from ",
+                          stand_in_folder(options.stand_ins), " to the program's folder"));
+}
+
+}  // namespace cublas_lazy::cli

@@ -1,0 +1,150 @@
+"""The typed table of driver calls, from NVIDIA's cuda.h and cudaTypedefs.h.
+
+It holds the calls and constants that the sources name as `driver::...`, and the types that they
+reach. cuda.h itself is not included there, as old releases lack the newer calls and new releases
+redirect the older names.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from clang.cindex import CursorKind, TypeKind
+
+from generator.facts import SOURCE_ROOT
+from generator.headers import parse
+from releases.kits import fetch_kit, include_folders
+
+_KIT = "13.0"
+_OLDEST_DRIVER = 10010
+
+# With this defined, the headers also declare the older forms of each call.
+_HEADERS = "#define __CUDA_API_VERSION_INTERNAL\n#include <cudaTypedefs.h>\n"
+
+# The runtime's types that have the same size and numbers, and so can be passed straight on.
+_RUNTIME_TYPES = {
+    "CUdeviceptr": "const void*",
+    "CUdeviceptr *": "void**",
+    "CUfunc_cache": "cudaFuncCache",
+    "CUgraphEdgeData": "::cudaGraphEdgeData_st",
+    "CUhostFn": "cudaHostFn_t",
+    "CUlimit": "cudaLimit",
+    "CUmem_advise": "cudaMemoryAdvise",
+    "CUmem_range_attribute": "cudaMemRangeAttribute",
+    "CUresult": "cudaError_t",
+    "CUstreamCallback": "cudaStreamCallback_t",
+    "CUstreamCaptureMode": "cudaStreamCaptureMode",
+    "CUstreamCaptureStatus": "cudaStreamCaptureStatus",
+    "CUuuid": "cudaUUID_t",
+    "cuuint32_t": "uint32_t",
+    "cuuint64_t": "unsigned long long",
+    "size_t": "size_t",
+}
+
+
+@dataclass(frozen=True)
+class DriverTable:
+    types: str
+    calls: str
+
+
+def _named_in_sources() -> set[str]:
+    files = (SOURCE_ROOT / "src").rglob("*.?pp")
+    pattern = re.compile(r"\bdriver::(?:newer::)?(cu[A-Z]\w+|CU_\w+)")
+    return {name for file in files for name in pattern.findall(file.read_text())}
+
+
+def _declarations(cursor: Any) -> dict[str, Any]:
+    found = {}
+    for child in cursor.get_children():
+        if child.kind in (CursorKind.LINKAGE_SPEC, CursorKind.ENUM_DECL):
+            found |= _declarations(child)
+        found[child.spelling] = child
+    return found
+
+
+class _Types:
+    """Spells NVIDIA's types, and collects a definition of each after those that it needs."""
+
+    def __init__(self, constants: set[str]) -> None:
+        self._constants = constants
+        self.tags = {"cudaGraphEdgeData_st"}
+        self.definitions: dict[str, str] = {}
+
+    def spell(self, kind: Any) -> str:
+        name = kind.spelling.removeprefix("const ") if kind.is_const_qualified() else kind.spelling
+        const = "const " if kind.is_const_qualified() else ""
+        if name in _RUNTIME_TYPES:
+            return const + _RUNTIME_TYPES[name]
+        if kind.kind == TypeKind.POINTER:
+            return self.spell(kind.get_pointee()) + "*"
+        if kind.get_declaration().kind == CursorKind.TYPEDEF_DECL:
+            self.define(name, kind.get_canonical())
+        return const + name
+
+    def define(self, name: str, kind: Any) -> None:
+        if name in self.definitions:
+            return
+        if kind.kind == TypeKind.ENUM:
+            values = ", ".join(
+                f"{value.spelling} = {value.enum_value}"
+                for value in kind.get_declaration().get_children()
+                if value.spelling in self._constants
+            )
+            text = f"enum {name} : int {{{values}}};"
+        elif kind.kind == TypeKind.RECORD:
+            text = f"{self._record(kind, name, '')};\n"
+            text += f"static_assert(sizeof({name}) == {kind.get_size()});"
+        elif kind.kind == TypeKind.POINTER:
+            tag = kind.get_pointee().get_declaration().spelling
+            self.tags.add(tag)
+            text = f"using {name} = ::{tag}*;"
+        else:
+            text = f"using {name} = {kind.spelling};"
+        self.definitions[name] = text + "\n"
+
+    def _record(self, kind: Any, name: str, indent: str) -> str:
+        is_union = kind.get_declaration().kind == CursorKind.UNION_DECL
+        fields = "".join(self._field(field, indent + "  ") for field in kind.get_fields())
+        head = " ".join(filter(None, ("union" if is_union else "struct", name)))
+        return f"{head} {{\n{fields}{indent}}}"
+
+    def _field(self, field: Any, indent: str) -> str:
+        kind, extent = field.type, ""
+        if kind.kind == TypeKind.CONSTANTARRAY:
+            kind, extent = kind.element_type, f"[{kind.element_count}]"
+        is_unnamed = kind.get_declaration().is_anonymous()
+        text = self._record(kind.get_canonical(), "", indent) if is_unnamed else self.spell(kind)
+        return f"{indent}{text} {field.spelling}{extent};\n"
+
+
+def _introduced_in(symbol: str, declarations: dict[str, Any]) -> int:
+    """NAME_v2 is the second form of NAME, and each form has a type PFN_NAME_vVERSION."""
+    name, _, form = symbol.partition("_v")
+    forms = (re.fullmatch(rf"PFN_{name}_v(\d+)", declared) for declared in declarations)
+    version = sorted(int(found[1]) for found in forms if found)[int(form or 1) - 1]
+    of_form = declarations[f"PFN_{name}_v{version}"].underlying_typedef_type.get_pointee()
+    if of_form.get_canonical() != declarations[symbol].type.get_canonical():
+        raise ValueError(f"{symbol} is not the form of {name} that came with {version}")
+    return version
+
+
+def driver_table() -> DriverTable:
+    declarations = _declarations(parse(_HEADERS, include_folders(fetch_kit(_KIT))))
+    named = _named_in_sources()
+    if unknown := named - declarations.keys():
+        raise ValueError(f"the driver's headers of {_KIT} do not declare {sorted(unknown)}")
+    constants = {name for name in named if name.startswith("CU_")}
+    types = _Types(constants)
+    calls = ""
+    for name in sorted(named - constants):
+        since = _introduced_in(name, declarations)
+        scope = "driver::newer" if since > _OLDEST_DRIVER else "driver"
+        parameters = ", ".join(types.spell(a.type) for a in declarations[name].get_arguments())
+        calls += f"CUBLAS_LAZY_DRIVER_CALL({scope}, {name}, {since}, ({parameters}))\n"
+    for name in sorted(constants):
+        enum = declarations[name].semantic_parent
+        types.define(enum.spelling.removesuffix("_enum"), enum.type)
+    tags = "".join(f"struct {tag};\n" for tag in sorted(types.tags))
+    definitions = "".join(types.definitions.values())
+    return DriverTable(f"{tags}namespace cublas_lazy::driver {{\n{definitions}}}\n", calls)
