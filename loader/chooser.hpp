@@ -25,7 +25,7 @@ Report with_every_file_read(Report report);
 /// Constant-initialised and never destroyed. The reports that it returns never change or move.
 class Chooser {
  public:
-  explicit constexpr Chooser(ChooserHooks hooks) : hooks_(hooks) {}
+  explicit constexpr Chooser(ChooserHooks hooks) noexcept : hooks_(hooks) {}
 
   /// The latest report; before any choice it holds only the caller and the settings.
   const Report& current();

@@ -24,7 +24,7 @@ void* driver_library();
 /// The part of a DriverCall that does not depend on its type.
 class DriverSymbol {
  public:
-  constexpr DriverSymbol(const char* name, int since) : name_(name), since_(since) {}
+  constexpr DriverSymbol(const char* name, int since) noexcept : name_(name), since_(since) {}
 
   const char* name() const { return name_; }
 

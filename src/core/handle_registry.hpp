@@ -13,7 +13,7 @@ namespace cublas_lazy {
 template <class Id, class State>
 class HandleRegistry {
  public:
-  constexpr HandleRegistry(int status, const char* complaint)
+  constexpr HandleRegistry(int status, const char* complaint) noexcept
       : status_(status), complaint_(complaint) {}
 
   Id create(const State& state) {

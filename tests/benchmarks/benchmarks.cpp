@@ -134,6 +134,7 @@ void choose_among_fakes(benchmark::State& state) {
   const std::array<const char*, 5> kits{"12.4", "13.0", "11.8", "12.9", "11.2"};
   const Scratch scratch;
   std::vector<std::string> path;
+  path.reserve(static_cast<size_t>(state.range(0)));
   for (size_t index = 0; index < static_cast<size_t>(state.range(0)); ++index) {
     path.push_back(
         install_fake(kits[index % kits.size()], scratch / std::to_string(index) / "lib64")

@@ -1,7 +1,5 @@
 #include "tests/emulator/grid.hpp"
 
-#include <sanitizer/common_interface_defs.h>
-
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstdio>
@@ -9,6 +7,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#endif
 
 namespace cublas_lazy::emulator {
 namespace {
@@ -18,25 +20,30 @@ namespace context = boost::context;
 constexpr size_t stack_bytes = size_t{256} << 10;
 constexpr size_t warp_size = 32;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool has_asan = true;
-#else
-constexpr bool has_asan = false;
-#endif
-
 struct Stack {
   const void* bottom = nullptr;
   size_t size = 0;
 };
 
-/// Gives control to another fiber until that gives it back. ASan must be told of both moves.
+// ASan must be told when a fiber is left for another stack, and then learns which it came from.
+#ifdef __SANITIZE_ADDRESS__
+void leave(void** fake_stack, const Stack& to) {
+  __sanitizer_start_switch_fiber(fake_stack, to.bottom, to.size);
+}
+void arrive(void* fake_stack, Stack& from) {
+  __sanitizer_finish_switch_fiber(fake_stack, &from.bottom, &from.size);
+}
+#else
+void leave(void** /*fake_stack*/, const Stack& /*to*/) {}
+void arrive(void* /*fake_stack*/, Stack& /*from*/) {}
+#endif
+
+/// Gives control to another fiber until that gives it back.
 void switch_to(context::fiber& other, Stack& its_stack) {
   void* fake_stack = nullptr;
-  if constexpr (has_asan)
-    __sanitizer_start_switch_fiber(&fake_stack, its_stack.bottom, its_stack.size);
+  leave(&fake_stack, its_stack);
   other = std::move(other).resume();
-  if constexpr (has_asan)
-    __sanitizer_finish_switch_fiber(fake_stack, &its_stack.bottom, &its_stack.size);
+  arrive(fake_stack, its_stack);
 }
 
 enum class State { ready, at_warp_barrier, at_block_barrier, exited };
@@ -51,9 +58,7 @@ class Thread {
     fiber_ = {std::allocator_arg, context::preallocated(stack.sp, stack.size, stack), allocator,
               [this](context::fiber&& scheduler) -> context::fiber {
                 scheduler_ = std::move(scheduler);
-                if constexpr (has_asan)
-                  __sanitizer_finish_switch_fiber(nullptr, &scheduler_stack_.bottom,
-                                                  &scheduler_stack_.size);
+                arrive(nullptr, scheduler_stack_);
                 for (;;) {
                   (*kernel)();
                   stop_at(State::exited);

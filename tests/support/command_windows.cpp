@@ -13,9 +13,9 @@ os::Handle inheritable_file(const fs::path& path) {
                                 CREATE_NEW, 0, nullptr));
 }
 
-}  // namespace
-
-Outcome Command::run() const {
+/// Nothing if Wine failed to start it, for the reason that tests/windows/wine.sh gives.
+std::optional<Outcome> try_to_run(const Command& command) {
+  const auto& [program, arguments, environment, folder] = command;
   const Scratch scratch;
   // No test passes a quote, or a backslash at the end.
   std::string words = concat("\"", program.string(), "\"");
@@ -36,7 +36,8 @@ Outcome Command::run() const {
   if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE,
                      CREATE_UNICODE_ENVIRONMENT | CREATE_DEFAULT_ERROR_MODE, wide_block.data(),
                      fs::absolute(folder).c_str(), &start, &child) == 0) {
-    return {127, "", os::error_text()};
+    if (GetLastError() == ERROR_INTERNAL_ERROR) return std::nullopt;
+    return Outcome{127, "", os::error_text()};
   }
   const os::Handle process(child.hProcess);
   const os::Handle thread(child.hThread);
@@ -46,7 +47,16 @@ Outcome Command::run() const {
   } else {
     TerminateProcess(child.hProcess, code);
   }
-  return {static_cast<int>(code), read_file(scratch / "out"), read_file(scratch / "err")};
+  return Outcome{static_cast<int>(code), read_file(scratch / "out"), read_file(scratch / "err")};
+}
+
+}  // namespace
+
+Outcome Command::run() const {
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    if (std::optional<Outcome> outcome = try_to_run(*this)) return *outcome;
+  }
+  return {127, "", "the program could not be started"};
 }
 
 fs::path build_folder() {

@@ -7,6 +7,7 @@ source "$SOURCE/tests/consumers/common.sh"
 
 cmake --install "$BUILD" --prefix "$work/prefix" >/dev/null
 includes=("${cuda_flags[@]}" -Iprefix/include)
+wine=$SOURCE/tests/windows/wine.sh
 dll=cublas_lazy_shared_$CUDA_MAJOR.dll
 
 needs_only_windows() {
@@ -16,7 +17,7 @@ needs_only_windows() {
 check_plain_c() {
   "$CC" "${includes[@]}" "$example" -Lprefix/lib -lcublas_lazy -o app.exe
   needs_only_windows app.exe
-  computes wine app.exe
+  computes "$wine" app.exe
   needs_only_windows prefix/bin/cublas-lazy.exe
 }
 
@@ -28,7 +29,7 @@ check_own_exceptions() {
   "$CXX" -std=c++17 "${includes[@]}" "-I$BUILD/dependencies" -DFMT_HEADER_ONLY -c "$consumers/own_spdlog/main.cpp"
   for runtime in -shared-libgcc -static; do
     "$CXX" main.o -Lprefix/lib -lcublas_lazy "$runtime" -o app.exe
-    CUBLAS_LAZY_BACKEND=cpu wine app.exe >out 2>err
+    CUBLAS_LAZY_BACKEND=cpu "$wine" app.exe >out 2>err
     grep 'own: caught status 7' out || fail "the program's log has: $(cat out)"
     grep '^cublas_lazy: cublasSgemm_v2: a size is negative' err || fail "our log has: $(cat err)"
   done
@@ -45,9 +46,9 @@ check_find_package() {
   configure find_package --toolchain "$SOURCE/cmake/toolchains/mingw-w64.cmake" \
     "-DCMAKE_FIND_ROOT_PATH=$work/prefix" "-DOWN_RUNTIME=$BUILD/fakes/13.0/bin/cudart64_13.dll"
   cmake --build build
-  computes wine build/with_static.exe
+  computes "$wine" build/with_static.exe
   cp "prefix/bin/$dll" build
-  computes wine build/with_shared.exe
+  computes "$wine" build/with_shared.exe
 }
 
 # clang writes the same orders to the linker as MSVC does.

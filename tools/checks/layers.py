@@ -31,7 +31,10 @@ def _includes(root: Path, files: list[str]) -> Iterator[tuple[str, str]]:
                 if (root / included).exists():
                     yield file, included
                 elif ".." in included:
-                    yield file, str((root / file).parent.joinpath(included).resolve().relative_to(root))
+                    yield (
+                        file,
+                        str((root / file).parent.joinpath(included).resolve().relative_to(root)),
+                    )
 
 
 def violations(root: Path) -> Iterator[str]:
@@ -46,7 +49,9 @@ def violations(root: Path) -> Iterator[str]:
             yield f"{folder} holds {count} files: split it, to at most {_MOST_FILES}"
 
     layers = _layers(root)
-    yield from (f"the table names {name}, which is gone" for name in layers if not (root / name).is_dir())
+    yield from (
+        f"the table names {name}, which is gone" for name in layers if not (root / name).is_dir()
+    )
     uses = {(_folder_of(f), _folder_of(i)): f"{f} includes {i}" for f, i in _includes(root, files)}
     for (user, used), example in uses.items():
         if user == used:

@@ -55,7 +55,7 @@ def _named_in_sources() -> set[str]:
 
 
 def _declarations(cursor: Any) -> dict[str, Any]:
-    found = {}
+    found: dict[str, Any] = {}
     for child in cursor.get_children():
         if child.kind in (CursorKind.LINKAGE_SPEC, CursorKind.ENUM_DECL):
             found |= _declarations(child)
@@ -72,8 +72,8 @@ class _Types:
         self.definitions: dict[str, str] = {}
 
     def spell(self, kind: Any) -> str:
-        name = kind.spelling.removeprefix("const ") if kind.is_const_qualified() else kind.spelling
         const = "const " if kind.is_const_qualified() else ""
+        name: str = kind.spelling.removeprefix(const)
         if name in _RUNTIME_TYPES:
             return const + _RUNTIME_TYPES[name]
         if kind.kind == TypeKind.POINTER:

@@ -1,4 +1,4 @@
-"""The tiers, as the kernels' compiler sees them. loader/catalog/tiers.hpp says which node gets which."""
+"""The tiers, as the kernels' compiler sees them. The loader's tiers.hpp gives each node one."""
 
 from dataclasses import dataclass
 

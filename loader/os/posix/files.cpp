@@ -84,6 +84,7 @@ std::vector<FolderEntry> list_folder(const std::string& path) {
   };
   std::vector<FolderEntry> entries;
   const Folder folder{open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  // NOLINTNEXTLINE(modernize-make-unique): that would zero it.
   const std::unique_ptr<Buffer> buffer(new Buffer);
   while (folder.descriptor >= 0) {
     const long size = syscall(SYS_getdents64, folder.descriptor, buffer->bytes, sizeof(Buffer));

@@ -93,7 +93,7 @@ void require_types_of_10(std::initializer_list<cudaDataType> types) {
     }
     if (type > CUDA_C_32U) {
       unsupported(Component::cublas, "a data type needs a newer cuBLAS",
-                  concat("type ", int(type)));
+                  concat("type ", static_cast<int>(type)));
     }
   }
 }

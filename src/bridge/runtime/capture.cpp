@@ -51,7 +51,7 @@ cudaError_t capture_info(cudaStream_t stream, Status* status, unsigned long long
   give(id, its_id);
   give(graph, its_graph);
   give(dependencies, nodes);
-  give(data, static_cast<const EdgeData*>(static_cast<const void*>(ordinary_edges)));
+  give(data, reinterpret_cast<const EdgeData*>(ordinary_edges));
   give(count, node_count);
   return cudaSuccess;
 }

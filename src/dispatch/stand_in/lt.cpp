@@ -71,8 +71,10 @@ void lead_to(void* library, const char* name, Function*& target) {
 #undef CUBLAS_LAZY_ENTRY
 #undef CUBLAS_LAZY_INNER_ENTRY
 
+namespace {
+
 // At load, since an entry point of unknown signature can do nothing but jump.
-[[gnu::constructor]] static void step_aside_for_a_real_lt() {
+[[gnu::constructor]] void step_aside_for_a_real_lt() {
   void* lt = open_real_lt();
   if (lt == nullptr) return;
 #define CUBLAS_LAZY_INNER_ENTRY(name) lead_to(lt, #name, target_##name);
@@ -81,3 +83,5 @@ void lead_to(void* library, const char* name, Function*& target) {
 #include "src/dispatch/stand_in/lt_inner_entries.inc"
   dlerror();
 }
+
+}  // namespace

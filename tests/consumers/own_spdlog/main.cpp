@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one that does fails the test.
 int main() {
   try {
     // The same name as ours, and settings that would silence or reformat a shared registry.

@@ -123,7 +123,8 @@ CUresult cuMemFree(CUdeviceptr start) {
 CUresult cuMemFreeHost(void* start) { return cuMemFree(on_device(start)); }
 
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* /*properties*/) {
-  return give(pool, &all);
+  *pool = reinterpret_cast<CUmemoryPool>(&all);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr* made, size_t size, CUstream /*stream*/) {
