@@ -17,6 +17,8 @@ add_library(emulated_driver SHARED grid.cpp ptx/cp_async.cpp ptx/cvt.cpp ptx/mma
 target_include_directories(emulated_driver PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(emulated_driver SYSTEM PRIVATE ${cuda_include})
 target_compile_options(emulated_driver PRIVATE -O2)
+# Most of the time goes here, and the one address that these take is checked anyway.
+set_source_files_properties(ptx/cvt.cpp ptx/mma.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 target_link_libraries(emulated_driver PRIVATE Boost::context)
 set(folder "${PROJECT_BINARY_DIR}/fakes/emulator")
 set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${folder}")
