@@ -1,36 +1,37 @@
 # A script that writes the PTX under FOLDER to OUTPUT as C++. The kernels of one folder are alike, so
 # they are compressed together, as one xz file.
-file(GLOB groups LIST_DIRECTORIES true "${FOLDER}/*/*")
-set(archive_rows "")
+
+# Compilers limit the length of a string literal.
+set(piece_bytes 2000)
+set(piece_count 0)
+set(piece_rows "")
 set(kernel_rows "")
-set(archive_number 0)
+file(GLOB groups LIST_DIRECTORIES true "${FOLDER}/*/*")
 foreach(group IN LISTS groups)
   file(GLOB kernels "${group}/*.ptx")
   if(NOT kernels)
     continue()
   endif()
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat ${kernels} OUTPUT_FILE "${OUTPUT}.ptx" COMMAND_ERROR_IS_FATAL ANY)
+  file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.xz" PATHS "${OUTPUT}.ptx" FORMAT raw COMPRESSION XZ COMPRESSION_LEVEL 6)
+  file(SIZE "${OUTPUT}.xz" archive_bytes)
+
   set(offset 0)
   foreach(kernel IN LISTS kernels)
     get_filename_component(name "${kernel}" NAME_WE)
     file(SIZE "${kernel}" size)
-    string(APPEND kernel_rows "{\"${name}\", ${archive_number}, ${offset}, ${size}},\n")
+    string(APPEND kernel_rows "{\"${name}\", ${piece_count}, ${archive_bytes}, ${offset}, ${size}},\n")
     math(EXPR offset "${offset} + ${size}")
   endforeach()
-  math(EXPR archive_number "${archive_number} + 1")
 
-  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat ${kernels} OUTPUT_FILE "${OUTPUT}.ptx" COMMAND_ERROR_IS_FATAL ANY)
-  file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.xz" PATHS "${OUTPUT}.ptx" FORMAT raw COMPRESSION XZ COMPRESSION_LEVEL 6)
-  file(SIZE "${OUTPUT}.xz" size)
-  set(row "")
-  # In pieces, since MSVC limits the length of one literal.
-  foreach(offset RANGE 0 ${size} 2000)
-    file(READ "${OUTPUT}.xz" piece OFFSET ${offset} LIMIT 2000 HEX)
+  foreach(offset RANGE 0 ${archive_bytes} ${piece_bytes})
+    file(READ "${OUTPUT}.xz" piece OFFSET ${offset} LIMIT ${piece_bytes} HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" piece "${piece}")
-    string(APPEND row "\n\"${piece}\"")
+    string(APPEND piece_rows "\"${piece}\",\n")
+    math(EXPR piece_count "${piece_count} + 1")
   endforeach()
-  string(APPEND archive_rows "{${row}, ${size}},\n")
 endforeach()
 file(REMOVE "${OUTPUT}.ptx" "${OUTPUT}.xz")
-file(WRITE "${OUTPUT}.new" "constexpr std::string_view archives[] = {\n${archive_rows}};\n"
+file(WRITE "${OUTPUT}.new" "constexpr char pieces[][${piece_bytes} + 1] = {\n${piece_rows}};\n"
                            "constexpr EmbeddedKernel kernels[] = {\n${kernel_rows}};\n")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")

@@ -13,7 +13,7 @@ namespace {
 
 template <class Value>
 intptr_t number(Value value) {
-  return (intptr_t)value;
+  return (intptr_t)value;  // NOLINT(modernize-avoid-c-style-cast): a pointer or a number.
 }
 
 template <class Handle>

@@ -24,8 +24,8 @@ class Fallbacks : public BesideNative {
     constexpr size_t room = 1024, most = 12;
     Element* matrices = upload(numbers<Element>(3 * most * room));
     const std::vector<Element> c_before = numbers<Element>(most * room);
-    std::vector<Element*> pointers;
-    for (size_t i = 0; i < 3 * most; ++i) pointers.push_back(matrices + (i ^ 1) * room);
+    std::vector<Element*> pointers(3 * most);
+    for (size_t i = 0; i < pointers.size(); ++i) pointers[i] = matrices + (i ^ 1) * room;
     Element** arrays = upload(pointers);
     for (int round = 0; round < 60; ++round) {
       const auto count = static_cast<Size>(between(0, 4));

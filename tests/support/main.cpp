@@ -7,7 +7,7 @@ namespace {
 
 constexpr int skip_status = 77;
 
-class SkipPrinter : public testing::EmptyTestEventListener {
+struct SkipPrinter : testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (result.skipped()) std::printf("skipped: %s\n", result.message());
   }

@@ -39,6 +39,7 @@ uint32_t add_exports(const SampleDll& dll, Section& section) {
 
 uint32_t add_imports(const SampleDll& dll, Section& section) {
   std::vector<uint64_t> lookups;
+  lookups.reserve(dll.imports.size() + 2);
   for (const std::string& name : dll.imports) lookups.push_back(section.add_name("??" + name));
   lookups.insert(lookups.end(), {(uint64_t{1} << 63U) + 7, 0});
   const uint32_t table = section.add(lookups);

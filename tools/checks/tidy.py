@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from checks.cached import SOURCE_ROOT, Job, run_all
+from checks.cached import Job, run_all
 
 # From this release it leaves the system's headers out, which makes it four times as fast.
 _RELEASE = 22
@@ -18,7 +18,7 @@ _GCC_ONLY = {"-c", "-fno-keep-inline-dllexport"}
 
 
 def tidy_job(file: Path, flags: Sequence[str], sources: Callable[[], list[Path]]) -> Job:
-    settings = [SOURCE_ROOT / ".clang-tidy", SOURCE_ROOT / "tests/.clang-tidy"]
+    settings = [path for folder in file.parents for path in folder.glob(".clang-tidy")]
     command = [f"clang-tidy-{_RELEASE}", "--quiet", str(file), "--", *flags]
     return Job(command, lambda: [*settings, *sources()])
 

@@ -38,7 +38,7 @@ void print(const std::string& name, Trial trial) {
     std::cout << ' ' << plan.kernel->name << ' ' << plan.packs[0] << ' ' << plan.packs[1] << ' '
               << plan.splits << ' ' << plan.split_depth << ' ' << time;
   }
-  std::cout << std::endl;
+  std::cout << '\n' << std::flush;
 }
 
 /// Leaves out kernels that are no longer there.

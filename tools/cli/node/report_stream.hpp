@@ -46,7 +46,7 @@ class ReportStream {
   /// A JSON object that has begun.
   struct Open {
     size_t line;
-    std::string text = {};
+    std::string text{};  // NOLINT(readability-redundant-member-init): GCC warns without it.
     int depth = 0;
     bool is_in_string = false;
     bool is_escaped = false;

@@ -16,7 +16,7 @@ struct Use {
   Version cublas_headers;
   Version runtime_headers;
   bool keeps_own_runtime = false;
-  std::set<std::string> functions = {};
+  std::set<std::string> functions{};  // NOLINT(readability-redundant-member-init): for GCC.
 
   int major() const { return runtime_headers.major; }
   bool is_of_nvidia() const { return via == Via::linked || via == Via::named_in_code; }

@@ -25,10 +25,12 @@ struct UseOutlook {
   const Use* use;
   bool is_stand_in = false;
   bool needs_run = false;
-  std::string server = {};   ///< "cuBLAS 13.1.0", "the builtin backend".
-  std::string problem = {};  ///< Why nothing computes.
+  // NOLINTBEGIN(readability-redundant-member-init): without {}, GCC warns where these are left out.
+  std::string server{};   ///< "cuBLAS 13.1.0", "the builtin backend".
+  std::string problem{};  ///< Why nothing computes.
   /// Where the use does not show its functions, only those that would be unavailable.
-  std::vector<FunctionOutlook> functions = {};
+  std::vector<FunctionOutlook> functions{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 struct Outlook {

@@ -8,15 +8,24 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-/// Where a kernel's text lies once its archive is unpacked.
+/// Where its xz file lies among the pieces, and where its text lies once that is unpacked.
 struct EmbeddedKernel {
   std::string_view name;
-  size_t archive;
+  size_t first_piece;
+  size_t archive_bytes;
   size_t offset;
   size_t size;
 };
 
 #include "embedded_kernels.inc"
+
+std::string archive_of(const EmbeddedKernel& kernel) {
+  std::string archive;
+  for (size_t piece = kernel.first_piece; archive.size() < kernel.archive_bytes; ++piece)
+    archive.append(pieces[piece], sizeof pieces[piece] - 1);
+  archive.resize(kernel.archive_bytes);
+  return archive;
+}
 
 }  // namespace
 
@@ -24,7 +33,7 @@ std::string embedded_ptx(std::string_view name) {
   for (const EmbeddedKernel& kernel : kernels) {
     if (kernel.name != name) continue;
     const size_t end = kernel.offset + kernel.size;
-    const std::optional<std::string> text = unpack_xz(archives[kernel.archive], end);
+    const std::optional<std::string> text = unpack_xz(archive_of(kernel), end);
     if (text && text->size() == end) return text->substr(kernel.offset);
   }
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));

@@ -13,6 +13,7 @@ DEVICE void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
                ".shared.global [%0], [%1], %2;}" ::"r"(to),              \
                "l"(from), "n"(bytes), "r"(int{is_wanted})                \
                : "memory")
+  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
   if constexpr (bytes == 16) {
     CP_ASYNC("cg");
   } else {

@@ -8,6 +8,7 @@ namespace cublas_lazy::builtin::ptx {
 /// Loads four matrices of 8 by 8 pairs of bytes. Each lane gives the address of one row.
 template <bool transposes>
 DEVICE void ldmatrix_x4(unsigned (&to)[4], SharedAddress from) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
   if constexpr (transposes) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
                  : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])

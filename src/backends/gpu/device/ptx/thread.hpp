@@ -41,9 +41,11 @@ DEVICE void move_to_new_register(float& number) {
 template <class Value>
 DEVICE Value* in_global_memory(Value* pointer) {
   using Global = __attribute__((address_space(1))) Value*;
-  return (Value*)(Global)(unsigned long long)pointer;  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr,modernize-avoid-c-style-cast)
+  return (Value*)(Global)(unsigned long long)pointer;
 }
 
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): shared memory is never initialised.
 /// The block's one variable of this type in shared memory.
 template <class Value, int alignment = alignof(Value)>
 static DEVICE Value& static_shared() {
@@ -59,6 +61,7 @@ DEVICE char* dynamic_shared() {
   extern __attribute__((shared, aligned(1024))) char aligned_to_1024[];
   return alignment == 128 ? aligned_to_128 : aligned_to_1024;
 }
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 /// An offset into shared memory, as instructions take it.
 using SharedAddress = unsigned;

@@ -42,6 +42,7 @@ DEVICE void tma_load(SharedAddress to, const TensorMap* map, Coordinates start, 
       "l"(map), "r"(start.row), "r"(start.column), "r"(start.batch), "r"(barrier.address), \
       "h"(static_cast<short>((1 << blocks) - 1))                                           \
       : "memory")
+  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
   if constexpr (blocks == 1) {
     LOAD_BOX("", "");
   } else {
