@@ -83,13 +83,13 @@ endif()
 add_subdirectory(commands)
 add_subdirectory(tools)
 
-add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp kits/services_test.cpp)
-add_test_group(kits kit_tests)
-
 add_subdirectory(gpu)
 add_subdirectory(emulator)
 
 if(NOT CUBLAS_LAZY_SANITIZE)
+  add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp kits/services_test.cpp)
+  add_test_group(kits kit_tests)
+
   add_test_program(file_system_tests LIBRARIES test_support SOURCES scenarios/file_system_test.cpp)
   add_test_group(fakes file_system_tests)
 

@@ -23,6 +23,12 @@ target_link_libraries(emulated_driver PRIVATE Boost::context)
 set(folder "${PROJECT_BINARY_DIR}/fakes/emulator")
 set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${folder}")
 
+# Sanitizers make a product several times as slow.
+set(sample BUILTIN_ALONE=1 BUILTIN_CASES=12 BUILTIN_SIDE=140)
+if(CUBLAS_LAZY_SANITIZE)
+  set(sample BUILTIN_ALONE=1 BUILTIN_CASES=3 BUILTIN_SIDE=80)
+endif()
+
 foreach(tier portable tensor)
   add_library(emulated_${tier} OBJECT ${tier}_kernels.cpp)
   target_include_directories(emulated_${tier} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/twin" "${PROJECT_SOURCE_DIR}")
@@ -32,8 +38,7 @@ foreach(tier portable tensor)
 
   set(environment "LD_LIBRARY_PATH=${folder}" CUBLAS_LAZY_BACKEND=builtin CUBLAS_LAZY_TIER=${tier})
   add_test_run(emulated.${tier}.api "${environment}" api_tests)
-  add_test_run(emulated.${tier}.plans "${environment};BUILTIN_ALONE=1;BUILTIN_CASES=12;BUILTIN_SIDE=140"
-               builtin_tests --gtest_filter=*BuiltinGemm*)
+  add_test_run(emulated.${tier}.plans "${environment};${sample}" builtin_tests --gtest_filter=*BuiltinGemm*)
   # Started first, as they take longest.
   set_tests_properties(emulated.${tier}.api emulated.${tier}.plans PROPERTIES COST 100 TIMEOUT 900)
 endforeach()

@@ -111,13 +111,13 @@ int measure_all(int count, unsigned seed) {
     std::cerr << "gemm_tuner needs a GPU with 4 GB free\n";
     return 1;
   }
-  unsigned turn = 0;
+  unsigned number = 0;
   for (const bench::TimedGemm& gemm : bench::random_gemms(count, seed)) {
     // Half find their matrices in cache, as many real calls do.
-    bench.prepare(gemm, ++turn % 2 == 0);
-    const Tier highest = turn % 9 == 0    ? Tier::tensor
-                         : turn % 23 == 0 ? Tier::portable
-                                          : Tier::hopper;
+    bench.prepare(gemm, ++number % 2 == 0);
+    const Tier highest = number % 9 == 0    ? Tier::tensor
+                         : number % 23 == 0 ? Tier::portable
+                                            : Tier::hopper;
     if (measure(bench, gemm.name(), highest)) continue;
     std::cerr << gemm.name() << " failed\n";
     return 1;
