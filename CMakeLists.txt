@@ -6,6 +6,7 @@ option(CUBLAS_LAZY_BUILD_TOOL "Build the cublas-lazy command and its stand-ins" 
 option(CUBLAS_LAZY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUBLAS_LAZY_PACKAGE "Install for other machines, with the manual and licences, and set up CPack" OFF)
 option(CUBLAS_LAZY_WERROR "Treat compiler warnings as errors" OFF)
+option(CUBLAS_LAZY_UNITY "Compile related sources as one file, which is faster" ON)
 set(CUBLAS_LAZY_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -49,11 +49,22 @@ endfunction()
 # For code that runs once in a process, and is carried by every program that links us.
 cublas_lazy_gnu_options(cublas_lazy_small_code "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
 
-# Precompiles the standard headers that most of our sources include, and any further ones.
-function(cublas_lazy_precompile target)
-  if(NOT MSVC)
-    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <bitset> <functional> <map> <memory>
-                              <mutex> <optional> <set> <string> <vector> ${ARGN})
+# Adds SOURCES to a target as one file that includes them, so that the headers and templates that
+# they share are compiled once. OPTIONS are for them alone, in GCC's spelling. CMake's own unity
+# files name absolute paths, which would keep clones from sharing a compiler cache.
+function(cublas_lazy_add_unit target name)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "SOURCES;OPTIONS")
+  set(sources ${given_SOURCES})
+  if(CUBLAS_LAZY_UNITY)
+    file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+    list(TRANSFORM sources REPLACE ".+" "#include \"${folder}/\\0\"\n" OUTPUT_VARIABLE lines)
+    list(JOIN lines "" text)
+    set(sources "${CMAKE_CURRENT_BINARY_DIR}/${name}_unit.cpp")
+    file(CONFIGURE OUTPUT "${sources}" CONTENT "${text}")
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  if(given_OPTIONS AND NOT MSVC)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${given_OPTIONS}")
   endif()
 endfunction()
 

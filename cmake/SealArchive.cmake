@@ -18,9 +18,6 @@ function(write_lines file lines)
   file(WRITE "${file}" "${text}\n")
 endfunction()
 
-# Some releases of CMake list a precompiled header among the objects.
-list(FILTER OBJECTS EXCLUDE REGEX "\\.[gp]ch$")
-
 symbols_of(entry_points "_*cu[A-Za-z0-9_]+ T" ${ENTRY_OBJECTS})
 write_lines("${OUTPUT}.entry_points" "${entry_points}")
 # Only referred to weakly, so it would otherwise be left for the program to supply.

@@ -1,7 +1,17 @@
-add_library(cublas_lazy_loader OBJECT
+add_library(cublas_lazy_loader OBJECT os/log.cpp os/published.cpp)
+if(WIN32)
+  set(platform_sources os/windows/imports.cpp os/windows/win32.cpp)
+else()
+  set(platform_sources formats/elf_file.cpp formats/loader_cache.cpp)
+endif()
+foreach(part files libraries process)
+  list(APPEND platform_sources os/${cublas_lazy_platform}/${part}.cpp)
+endforeach()
+cublas_lazy_add_unit(cublas_lazy_loader platform SOURCES
+    ${platform_sources} os/read_library.cpp discover/system_places_${cublas_lazy_platform}.cpp)
+cublas_lazy_add_unit(cublas_lazy_loader pipeline SOURCES
     base/file_pattern.cpp base/json_writer.cpp base/text.cpp base/version.cpp
     formats/pe_file.cpp
-    os/log.cpp os/published.cpp os/read_library.cpp
     catalog/catalog.cpp catalog/library_names.cpp catalog/toolkits.cpp
     facts/describe.cpp facts/driver_status.cpp facts/settings.cpp facts/version_bounds.cpp
     select/judge.cpp select/own_backends.cpp select/select.cpp select/service.cpp
@@ -9,16 +19,6 @@ add_library(cublas_lazy_loader OBJECT
     discover/nvml.cpp discover/open.cpp discover/places.cpp
     report/announce.cpp report/report.cpp report/report_json.cpp report/report_text.cpp
     chooser.cpp)
-foreach(part files libraries process)
-  target_sources(cublas_lazy_loader PRIVATE os/${cublas_lazy_platform}/${part}.cpp)
-endforeach()
-target_sources(cublas_lazy_loader PRIVATE discover/system_places_${cublas_lazy_platform}.cpp)
-if(WIN32)
-  target_sources(cublas_lazy_loader PRIVATE os/windows/imports.cpp os/windows/win32.cpp)
-else()
-  target_sources(cublas_lazy_loader PRIVATE formats/elf_file.cpp formats/loader_cache.cpp)
-endif()
-cublas_lazy_precompile(cublas_lazy_loader)
 if(cublas_lazy_has_private_runtime)
   set_source_files_properties(os/published.cpp PROPERTIES COMPILE_DEFINITIONS CUBLAS_LAZY_HAS_PRIVATE_RUNTIME)
 endif()

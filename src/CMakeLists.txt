@@ -7,40 +7,36 @@ function(cublas_lazy_add_objects name)
   target_compile_options(${name} PRIVATE $<IF:$<BOOL:${MSVC}>,/wd4996,-Wno-deprecated-declarations>)
 endfunction()
 
-cublas_lazy_add_objects(cublas_lazy_core
+cublas_lazy_add_objects(cublas_lazy_core)
+target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
+cublas_lazy_add_unit(cublas_lazy_core core SOURCES
     core/driver_api.cpp core/errors.cpp core/function_table.cpp core/last_error.cpp core/native_address.cpp
-    core/streams.cpp
-    fatbin/registry.cpp fatbin/vendor_runtime.cpp
+    core/streams.cpp fatbin/registry.cpp fatbin/vendor_runtime.cpp
+    dispatch/bind.cpp dispatch/module.cpp dispatch/wiring.cpp
+    dispatch/entry/slots_blas.cpp dispatch/entry/slots_runtime.cpp)
+cublas_lazy_add_unit(cublas_lazy_core blas SOURCES
     blas/ops/engine.cpp blas/ops/gemm.cpp
     blas/api/gemm.cpp blas/api/gemm_functions.cpp blas/api/handle.cpp blas/api/legacy.cpp
-    blas/api/matrix_functions.cpp blas/api/transfers.cpp blas/api/vector_functions.cpp
-    bridge/constants.cpp bridge/create_hint.cpp bridge/native.cpp bridge/standalone.cpp
-    bridge/version_queries.cpp
+    blas/api/matrix_functions.cpp blas/api/transfers.cpp blas/api/vector_functions.cpp)
+cublas_lazy_add_unit(cublas_lazy_core bridge_blas SOURCES
     bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
     bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
-    bridge/blas/split_vectors.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp
-    bridge/lt/lt_10.cpp bridge/lt/lt_attributes.cpp
+    bridge/blas/split_vectors.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp)
+target_sources(cublas_lazy_core PRIVATE bridge/lt/lt_10.cpp bridge/lt/lt_attributes.cpp)
+cublas_lazy_add_unit(cublas_lazy_core bridge_runtime SOURCES
+    bridge/constants.cpp bridge/create_hint.cpp bridge/native.cpp bridge/standalone.cpp
+    bridge/version_queries.cpp
     bridge/runtime/capture.cpp bridge/runtime/driver_queries.cpp bridge/runtime/graph_edges.cpp
     bridge/runtime/graph_execution.cpp bridge/runtime/launch.cpp bridge/runtime/layout.cpp
     bridge/runtime/memory.cpp bridge/runtime/properties.cpp bridge/runtime/renamed.cpp
-    bridge/runtime/resources.cpp
-    backends/cpu/allocation.cpp backends/cpu/copies.cpp backends/cpu/device.cpp backends/cpu/engine.cpp
-    backends/cpu/heap.cpp backends/cpu/loops.cpp backends/cpu/streams.cpp backends/cpu/system_blas.cpp
-    dispatch/bind.cpp dispatch/module.cpp dispatch/wiring.cpp
-    dispatch/entry/slots_blas.cpp dispatch/entry/slots_runtime.cpp)
-cublas_lazy_precompile(cublas_lazy_core <src/core/function_table.hpp>)
-target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
-
-# A precompiled header fits only the options that it was compiled with.
-function(cublas_lazy_optimise options)
-  if(NOT MSVC)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
-  endif()
-endfunction()
-
-cublas_lazy_optimise("$<$<NOT:$<CONFIG:Debug>>:-O3>" backends/cpu/engine.cpp)
+    bridge/runtime/resources.cpp)
+cublas_lazy_add_unit(cublas_lazy_core cpu SOURCES
+    backends/cpu/allocation.cpp backends/cpu/copies.cpp backends/cpu/device.cpp backends/cpu/heap.cpp
+    backends/cpu/streams.cpp backends/cpu/system_blas.cpp)
+cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/engine.cpp
+                     OPTIONS "$<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${CUBLAS_LAZY_SANITIZE}>>>:-O3>")
 # In every build type, so that a square root is an instruction and needs no -lm.
-cublas_lazy_optimise("-O2;-fno-math-errno" backends/cpu/loops.cpp)
+cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES backends/cpu/loops.cpp OPTIONS -O2 -fno-math-errno)
 
 include(backends/gpu/Sources.cmake)
 

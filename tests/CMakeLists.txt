@@ -19,7 +19,6 @@ endif()
 include(GoogleTest)
 
 set(CUBLAS_LAZY_TEST_KITS "" CACHE PATH "The folder that tools/fetch-kit puts NVIDIA's releases in")
-option(CUBLAS_LAZY_TEST_UNITY "Compile the sources of each test program as one file" ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 include(TestPrograms.cmake)
 
@@ -27,6 +26,14 @@ add_subdirectory(fakes)
 add_subdirectory(programs)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(kernels)
+endif()
+
+if(cuda_major EQUAL 11)
+  set(own_kit 11.8)
+elseif(cuda_major EQUAL 12)
+  set(own_kit 12.4)
+else()
+  set(own_kit 13.0)
 endif()
 
 add_subdirectory(support)

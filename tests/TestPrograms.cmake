@@ -1,24 +1,10 @@
 # How test programs are built, and how they are registered with CTest.
 
-# Sets `result` to one file that includes the sources. Instantiating GoogleTest's templates is most
-# of a test's compile time, and so happens once. CMake's own unity files name absolute paths, which
-# would keep clones from sharing a compiler cache.
-function(unite_sources result name)
-  set(${result} ${ARGN} PARENT_SCOPE)
-  if(CUBLAS_LAZY_TEST_UNITY)
-    file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
-    list(TRANSFORM ARGN REPLACE ".+" "#include \"${folder}/\\0\"\n" OUTPUT_VARIABLE lines)
-    list(JOIN lines "" text)
-    file(CONFIGURE OUTPUT ${name}_unity.cpp CONTENT "${text}")
-    set(${result} "${CMAKE_CURRENT_BINARY_DIR}/${name}_unity.cpp" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# SEPARATE sources stay out of the united file.
+# SEPARATE sources stay out of the unit.
 function(add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;SEPARATE;LIBRARIES")
-  unite_sources(sources ${name} ${given_SOURCES})
-  add_executable(${name} ${sources} ${given_SEPARATE})
+  add_executable(${name} ${given_SEPARATE})
+  cublas_lazy_add_unit(${name} ${name} SOURCES ${given_SOURCES})
   target_link_libraries(${name} PRIVATE ${given_LIBRARIES} test_main)
   cublas_lazy_use_headers(${name} nlohmann/json.hpp nlohmann-json3-dev)
   # Optimising test code takes longer than running it.

@@ -30,10 +30,10 @@ cudaError_t get_last_error() {
 cudaError_t peek_at_last_error() { return latest_of(native_peek, our_runtime_error); }
 
 /// Until we first raise an error, these slots point straight at the runtime and cost nothing.
-void intercept(const char* name, std::atomic<ErrorQuery*>& native, std::atomic<ErrorQuery*>& slot,
+void intercept(const char* name, std::atomic<ErrorQuery*>& native, Slot<ErrorQuery>& slot,
                ErrorQuery* wrapper) {
   if (native == nullptr) native = reinterpret_cast<ErrorQuery*>(native_address(name));
-  if (native != nullptr) slot = wrapper;
+  if (native != nullptr) slot.point_at(wrapper);
 }
 
 cublasStatus_t get_legacy_error() {

@@ -10,12 +10,12 @@
 namespace cublas_lazy {
 namespace {
 
-Published<Implementations> published;
+Published<Implementations> published_implementations;
 
 }  // namespace
 
 const Implementations& implementations() {
-  return published.get_or_make([] {
+  return published_implementations.get_or_make([] {
     auto all = std::make_unique<Implementations>();
     bridge::add_standalone_functions(all->fallbacks);
     bridge::add_wide_functions(all->fallbacks);

@@ -113,14 +113,12 @@ cudaError_t __cudaGetKernel(const void** kernel, const void* host_function) {
 
 cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                size_t shared_memory, cudaStream_t stream) {
-  return slot_cudaLaunchKernel.load(std::memory_order_relaxed)(kernel, grid, block, arguments,
-                                                               shared_memory, stream);
+  return slot_cudaLaunchKernel.target()(kernel, grid, block, arguments, shared_memory, stream);
 }
 
 cudaError_t __cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                     size_t shared_memory, cudaStream_t stream) {
-  return slot_cudaLaunchKernel_ptsz.load(std::memory_order_relaxed)(kernel, grid, block, arguments,
-                                                                    shared_memory, stream);
+  return slot_cudaLaunchKernel_ptsz.target()(kernel, grid, block, arguments, shared_memory, stream);
 }
 
 }  // extern "C"

@@ -27,10 +27,10 @@ struct Registry {
   std::atomic<bool> was_handed_over{false};
 };
 
-Published<Registry> published;
+Published<Registry> published_registry;
 
 Registry& registry() {
-  return published.get_or_make([] { return std::make_unique<Registry>(); });
+  return published_registry.get_or_make([] { return std::make_unique<Registry>(); });
 }
 
 Module& module_of(void** handle) { return *reinterpret_cast<Module*>(handle); }
@@ -80,7 +80,7 @@ void add(void** module, const Registration& registration) noexcept {
 
 void remove_module(void** module) noexcept {
   if (module == nullptr) return;
-  Registry& all = *published.get();
+  Registry& all = *published_registry.get();
   const std::lock_guard lock(all.mutex);
   if (void** theirs = module_of(module).runtimes_handle) all.runtime->remove_module(theirs);
   all.modules.remove_if([&](const Module& ours) { return &ours.fat_binary == module; });
@@ -94,7 +94,7 @@ bool load_module(void** module) noexcept {
   }
   // Not under the lock, since this starts CUDA.
   void** theirs = module_of(module).runtimes_handle;
-  return theirs != nullptr && published.get()->runtime->load_module(theirs);
+  return theirs != nullptr && published_registry.get()->runtime->load_module(theirs);
 }
 
 bool were_handed_over() { return registry().was_handed_over; }

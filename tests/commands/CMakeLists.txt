@@ -1,13 +1,5 @@
 # run, check and fleet.
 
-if(cuda_major EQUAL 11)
-  set(own_kit 11.8)
-elseif(cuda_major EQUAL 12)
-  set(own_kit 12.4)
-else()
-  set(own_kit 13.0)
-endif()
-
 # A program of this build's major that knows nothing of us, and has no run path of its own.
 function(add_unmodified name source)
   add_program(${name} ${source} "${ARGN}")
@@ -38,7 +30,6 @@ endforeach()
 
 add_test_program(command_tests LIBRARIES test_support cublas_lazy_cli SOURCES ../support/sample_dll.cpp
                  check_test.cpp fleet_test.cpp report_stream_test.cpp run_test.cpp stand_ins_test.cpp)
-target_compile_definitions(command_tests PRIVATE CUBLAS_LAZY_OWN_MAJOR=${cuda_major} CUBLAS_LAZY_OWN_KIT="${own_kit}")
 add_dependencies(command_tests cublas-lazy)
 add_test_group(commands command_tests)
 

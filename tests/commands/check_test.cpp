@@ -1,6 +1,7 @@
 // cublas-lazy check.
 #include "tests/commands/command_node.hpp"
 #include "tests/support/sample_dll.hpp"
+#include "tests/support/this_build.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -62,7 +63,7 @@ TEST_F(Checking, TheArchivesNoteSurvivesStrip) {
   const json answer = check(program);
   const json& use = answer["uses"].at(0);
   EXPECT_EQ(use["name"], "cublas_lazy " CUBLAS_LAZY_VERSION_STRING);
-  EXPECT_EQ(use["major"], CUBLAS_LAZY_OWN_MAJOR);
+  EXPECT_EQ(use["major"], headers_major);
   EXPECT_EQ(use["functions_are_known"], false);
   EXPECT_EQ(standing(answer, "cublasStrsm_v2"), "unavailable");
   EXPECT_EQ(standing(answer, "cublasSgemm_v2"), "not listed");

@@ -5,6 +5,7 @@
 
 #include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
+#include "tests/support/this_build.hpp"
 
 namespace cublas_lazy::test {
 
@@ -26,8 +27,8 @@ class CommandNode : public Node {
     return report.dump() + "\n";
   }
 
-  const std::string own_major = std::to_string(CUBLAS_LAZY_OWN_MAJOR);
-  const std::string own_kit = CUBLAS_LAZY_OWN_KIT;
+  const std::string own_major = std::to_string(headers_major);
+  const std::string own_kit = linked_kit;
   const std::string other_major = own_major == "13" ? "12" : "13";
   const std::string other_kit = own_major == "13" ? "12.4" : "13.0";
   const std::string own_cublas = "libcublas.so." + own_major;

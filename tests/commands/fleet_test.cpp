@@ -1,6 +1,6 @@
 // cublas-lazy fleet.
 #include "tests/commands/command_node.hpp"
-#include "tests/support/source_folder.hpp"
+#include "tests/support/this_build.hpp"
 #include "tools/cli/fleet/cluster.hpp"
 
 namespace cublas_lazy::test {

@@ -6,6 +6,7 @@
 
 #include "src/core/module.hpp"
 #include "tests/commands/command_node.hpp"
+#include "tests/support/this_build.hpp"
 #include "tools/cli/program/outlook.hpp"
 
 namespace cublas_lazy::test {
@@ -45,8 +46,8 @@ TEST_F(StandIns, HaveNvidiasSonamesAndSymbolVersions) {
       // No header gives its signature.
       if (starts_with(symbol, "__cudaRegisterUnifiedTable")) continue;
       const std::optional<FunctionId> id = find_function(symbol.substr(0, symbol.find('@')));
-      const bool is_due = id ? function(*id).is_declared_in(CUBLAS_LAZY_OWN_MAJOR)
-                             : starts_with(symbol, "__cudaRegister");
+      const bool is_due =
+          id ? function(*id).is_declared_in(headers_major) : starts_with(symbol, "__cudaRegister");
       EXPECT_TRUE(!is_due || ours.count(symbol) > 0) << symbol;
       shared += ours.count(symbol);
     }

@@ -23,7 +23,7 @@ foreach(host octave python)
 endforeach()
 
 # Also built here, so that the compiler's warnings and clang-tidy see it.
-add_library(own_spdlog OBJECT own_spdlog/main.cpp)
+add_library(own_spdlog OBJECT own_spdlog/main.cpp own_spdlog/bad_call.c)
 target_compile_definitions(own_spdlog PRIVATE FMT_HEADER_ONLY)
 target_compile_options(own_spdlog PRIVATE -O0)
 target_link_libraries(own_spdlog PRIVATE cublas_lazy::cublas_lazy)

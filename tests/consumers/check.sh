@@ -46,9 +46,10 @@ check_plugin() {
 check_own_spdlog() {
   local runtime
   cp "$consumers/own_spdlog/main.cpp" .
-  ${CMAKE_CXX_COMPILER_LAUNCHER:-} "$CXX" -std=c++17 "${cuda_flags[@]}" -DFMT_HEADER_ONLY -c main.cpp
+  ${CMAKE_CXX_COMPILER_LAUNCHER:-} "$CXX" -std=c++17 -DFMT_HEADER_ONLY -c main.cpp
+  "$CC" "${cuda_flags[@]}" -c "$consumers/own_spdlog/bad_call.c"
   for runtime in -shared-libgcc "-static-libstdc++"; do
-    "$CXX" main.o "${archive[@]}" "$runtime" -o app
+    "$CXX" main.o bad_call.o "${archive[@]}" "$runtime" -o app
     CUBLAS_LAZY_BACKEND=cpu ./app >out 2>err
     [[ $(cat out) == "own: caught status 7" ]] || fail "the program's log has: $(cat out)"
     grep '^cublas_lazy: cublasSgemm_v2: a size is negative' err || fail "our log has: $(cat err)"

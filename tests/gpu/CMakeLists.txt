@@ -27,7 +27,6 @@ function(add_gpu_run name environment)
 endfunction()
 
 add_test_program(gpu_tests LIBRARIES test_support SOURCES gpu_test.cpp kernels_test.cpp)
-target_compile_definitions(gpu_tests PRIVATE CUBLAS_LAZY_OWN_MAJOR=${cuda_major})
 add_test_group(gpu gpu_tests RESOURCE_LOCK gpu)
 
 add_test_program(fallback_tests LIBRARIES cublas_lazy_internals SOURCES fallbacks_test.cpp wide_test.cpp)

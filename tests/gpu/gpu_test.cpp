@@ -6,6 +6,7 @@
 
 #include "tests/support/command.hpp"
 #include "tests/support/machine.hpp"
+#include "tests/support/this_build.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -68,8 +69,8 @@ TEST_F(Gpu, TheCommandVerifiesEveryType) {
 }
 
 TEST_F(Gpu, ARealCublasComputesTheSameThroughTheStandInForLt) {
-  const std::string kit = CUBLAS_LAZY_OWN_MAJOR == 11 ? "11.8" : "13.0";
-  if (CUBLAS_LAZY_OWN_MAJOR == 12) GTEST_SKIP() << "no program is linked with a kit of this major";
+  const std::string kit = headers_major == 11 ? "11.8" : "13.0";
+  if (headers_major == 12) GTEST_SKIP() << "no program is linked with a kit of this major";
   SKIP_IF_MACHINE(cannot_run(kit));
   const Outcome direct = run("digests", {kit});
   ASSERT_EQ(direct.exit_code, 0) << direct.out << direct.err;

@@ -7,7 +7,7 @@
 
 #include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
-#include "tests/support/source_folder.hpp"
+#include "tests/support/this_build.hpp"
 
 namespace cublas_lazy::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "src/backends/gpu/launch/dependent_launch.hpp"
 #include "src/backends/gpu/launch/embedded_ptx.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
-#include "tests/support/source_folder.hpp"
+#include "tests/support/this_build.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {

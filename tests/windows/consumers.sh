@@ -26,9 +26,11 @@ check_own_exceptions() {
   local runtime
   cp "$("$CXX" -print-file-name=libstdc++-6.dll)" "$("$CXX" -print-file-name=libgcc_s_seh-1.dll)" \
     "$("$CXX" -print-file-name=libwinpthread-1.dll)" .
-  "$CXX" -std=c++17 "${includes[@]}" "-I$BUILD/dependencies" -DFMT_HEADER_ONLY -c "$consumers/own_spdlog/main.cpp"
+  cp -r "$consumers/own_spdlog/main.cpp" "$BUILD/dependencies" .
+  ${CMAKE_CXX_COMPILER_LAUNCHER:-} "$CXX" -std=c++17 -Idependencies -DFMT_HEADER_ONLY -c main.cpp
+  "$CC" "${includes[@]}" -c "$consumers/own_spdlog/bad_call.c"
   for runtime in -shared-libgcc -static; do
-    "$CXX" main.o -Lprefix/lib -lcublas_lazy "$runtime" -o app.exe
+    "$CXX" main.o bad_call.o -Lprefix/lib -lcublas_lazy "$runtime" -o app.exe
     CUBLAS_LAZY_BACKEND=cpu "$wine" app.exe >out 2>err
     grep 'own: caught status 7' out || fail "the program's log has: $(cat out)"
     grep '^cublas_lazy: cublasSgemm_v2: a size is negative' err || fail "our log has: $(cat err)"

@@ -1,16 +1,19 @@
 # What the tests also link.
-add_library(cublas_lazy_cli STATIC common/system_${cublas_lazy_platform}.cpp fleet/cluster.cpp
-            node/report_stream.cpp node/saved_report.cpp node/this_node.cpp
-            program/binary.cpp program/dependencies.cpp program/needs.cpp program/outlook.cpp)
+add_library(cublas_lazy_cli STATIC common/system_${cublas_lazy_platform}.cpp)
+cublas_lazy_add_unit(cublas_lazy_cli reports SOURCES
+    fleet/cluster.cpp node/report_stream.cpp node/this_node.cpp node/saved_report.cpp
+    program/binary.cpp program/dependencies.cpp program/needs.cpp program/outlook.cpp)
 target_link_libraries(cublas_lazy_cli PUBLIC cublas_lazy_internals)
 cublas_lazy_use_headers(cublas_lazy_cli nlohmann/json.hpp nlohmann-json3-dev)
 
-add_executable(cublas-lazy main.cpp check/check.cpp common/terminal.cpp doctor/compiler_tools.cpp doctor/doctor.cpp
-               fleet/fleet.cpp gemm/gemm.cpp gemm/gemm_run.cpp program/find_program.cpp
-               run/run_${cublas_lazy_platform}.cpp)
+add_executable(cublas-lazy gemm/gemm_run.cpp program/find_program.cpp run/run_${cublas_lazy_platform}.cpp)
 if(NOT WIN32)
   target_sources(cublas-lazy PRIVATE run/run_settings.cpp)
 endif()
+cublas_lazy_add_unit(cublas-lazy commands OPTIONS ${cublas_lazy_small_code} SOURCES
+    check/check.cpp common/terminal.cpp doctor/compiler_tools.cpp doctor/doctor.cpp fleet/fleet.cpp gemm/gemm.cpp)
+# Optimising CLI11 any further takes seconds, and gains microseconds.
+cublas_lazy_add_unit(cublas-lazy main SOURCES main.cpp OPTIONS "$<IF:$<CONFIG:Release>,-O1,-O0>")
 target_link_libraries(cublas-lazy PRIVATE cublas_lazy_cli)
 add_dependencies(cublas-lazy cublas_lazy_stand_ins)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

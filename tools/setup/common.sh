@@ -29,7 +29,8 @@ need_packages() {
     as_root=(sudo)
   fi
   say "Installing with apt-get: ${missing[*]}"
-  "${as_root[@]}" apt-get -qq update >&2
+  [[ ${has_package_lists:-} ]] || "${as_root[@]}" apt-get -qq update >&2
+  has_package_lists=yes
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }

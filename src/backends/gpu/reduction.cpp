@@ -30,13 +30,13 @@ struct AllScratch {
   std::multimap<cublasHandle_t, Scratch> by_handle;
 };
 
-Published<AllScratch> published;
+Published<AllScratch> published_scratch;
 
 Partial* scratch_for(cublasHandle_t handle, const Generation& generation, cudaStream_t stream,
                      bool is_captured) {
   // Threads that share a handle would otherwise interleave their two launches.
   const std::thread::id thread = std::this_thread::get_id();
-  AllScratch& all = published.get_or_make([] { return std::make_unique<AllScratch>(); });
+  AllScratch& all = published_scratch.get_or_make([] { return std::make_unique<AllScratch>(); });
   const std::lock_guard lock(all.mutex);
   for (auto [entry, end] = all.by_handle.equal_range(handle); entry != end && !is_captured;
        ++entry) {
@@ -92,7 +92,7 @@ void queue_reduction(const Reduction& problem, cudaDataType type, cublasHandle_t
 }
 
 void release_scratch(cublasHandle_t handle) {
-  AllScratch* all = published.get();
+  AllScratch* all = published_scratch.get();
   if (all == nullptr) return;
   const std::lock_guard lock(all->mutex);
   for (auto [entry, end] = all->by_handle.equal_range(handle); entry != end; ++entry) {

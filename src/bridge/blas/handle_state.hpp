@@ -10,8 +10,8 @@
 namespace cublas_lazy::bridge {
 
 template <class Signature, class... Arguments>
-auto through(const std::atomic<Signature*>& slot, Arguments... arguments) {
-  return slot.load(std::memory_order_relaxed)(arguments...);
+auto through(const Slot<Signature>& slot, Arguments... arguments) {
+  return slot.target()(arguments...);
 }
 
 /// Ends the call with the status of a step that failed.

@@ -15,16 +15,16 @@ struct Memory {
   std::map<const void*, std::map<int, uint64_t>> owners;
 };
 
-Published<Memory> published;
+Published<Memory> published_memory;
 
 void forget(const void* owner) {
-  Memory& memory = *published.get();
+  Memory& memory = *published_memory.get();
   const std::lock_guard lock(memory.mutex);
   memory.owners.erase(owner);
 }
 
 /// Goes between a slot and its function, which ends or starts the life of its first argument.
-template <auto& slot, class Pointer = typename std::remove_reference_t<decltype(slot)>::value_type>
+template <auto& slot, class Pointer = decltype(slot.target())>
 struct Forgetting;
 
 template <auto& slot, class Owner, class... Rest>
@@ -39,14 +39,14 @@ struct Forgetting<slot, cublasStatus_t (*)(Owner, Rest...)> {
   static void install(const char* name) {
     if (next != nullptr) return;
     next = address_if_served(name);
-    if (next != nullptr) slot = call;
+    if (next != nullptr) slot.point_at(call);
   }
 };
 
 }  // namespace
 
 void remember(const void* owner, int key, uint64_t value) {
-  Memory& memory = published.get_or_make([] { return std::make_unique<Memory>(); });
+  Memory& memory = published_memory.get_or_make([] { return std::make_unique<Memory>(); });
   // Until something is remembered, these slots point straight at the library and cost nothing.
 #define CUBLAS_LAZY_FORGET_IN(name) Forgetting<slot_##name>::install(#name)
   CUBLAS_LAZY_FORGET_IN(cublasDestroy_v2);
@@ -59,7 +59,7 @@ void remember(const void* owner, int key, uint64_t value) {
 }
 
 std::optional<uint64_t> recall(const void* owner, int key) {
-  Memory* memory = published.get();
+  Memory* memory = published_memory.get();
   if (memory == nullptr) return std::nullopt;
   const std::lock_guard lock(memory->mutex);
   const auto settings = memory->owners.find(owner);

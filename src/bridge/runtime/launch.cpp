@@ -73,8 +73,8 @@ cudaError_t launch_plainly(const cudaLaunchConfig_t& launch, const void* kernel,
     }
   }
   const auto& slot = is_cooperative ? slot_cudaLaunchCooperativeKernel : slot_cudaLaunchKernel;
-  return slot.load(std::memory_order_relaxed)(kernel, launch.gridDim, launch.blockDim, arguments,
-                                              launch.dynamicSmemBytes, launch.stream);
+  return slot.target()(kernel, launch.gridDim, launch.blockDim, arguments, launch.dynamicSmemBytes,
+                       launch.stream);
 }
 
 template <auto how, bool is_per_thread>

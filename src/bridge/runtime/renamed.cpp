@@ -7,7 +7,7 @@ namespace {
 
 template <auto& slot, class... Arguments>
 cudaError_t same_as(Arguments... arguments) {
-  return slot.load(std::memory_order_relaxed)(arguments...);
+  return slot.target()(arguments...);
 }
 
 /// For GPUs without doubles, which no supported release has.

@@ -9,13 +9,9 @@
 #ifdef CUBLAS_LAZY_STAND_IN
 #include "src/dispatch/stand_in/forward.hpp"
 #else
-// A relaxed load is enough, as for the dynamic linker's own lazy binding: a slot points at code,
-// and whatever state that code reads has synchronisation of its own.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parenthesised lists.
-#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)                 \
-  CUBLAS_LAZY_DECLARE_SLOT(Result, slot_##name, signature_##name, parameters)  \
-  extern "C" Result name parameters {                                          \
-    return cublas_lazy::slot_##name.load(std::memory_order_relaxed) arguments; \
-  }
+#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)                \
+  CUBLAS_LAZY_DECLARE_SLOT(Result, slot_##name, signature_##name, parameters) \
+  extern "C" Result name parameters { return cublas_lazy::slot_##name.target() arguments; }
 // NOLINTEND(bugprone-macro-parentheses)
 #endif

@@ -7,32 +7,31 @@
 
 namespace cublas_lazy {
 
-template <class Result, class... Arguments>
-Result refuse(Arguments... /*arguments*/) {
-  return failure<Result>(refusal_status());
+/// What to call this time. Null if the function is refused, and then the slot stays as it is.
+__attribute__((noinline)) inline void* resolve(const char* name, std::atomic<void*>& slot,
+                                               void* resolver) noexcept {
+  const Binding binding = bind(name);
+  // Not a plain store: the slot may have been pointed at a wrapper meanwhile.
+  if (binding.address != nullptr && binding.is_lasting)
+    slot.compare_exchange_strong(resolver, binding.address);
+  return binding.address;
 }
 
-/// What to call this time. Where the function is refused the slot stays at its resolver.
-template <class Result, class... Arguments>
-__attribute__((noinline)) auto resolve(const char* name,
-                                       std::atomic<Result (*)(Arguments...)>& slot,
-                                       Result (*resolver)(Arguments...)) noexcept {
-  const Binding binding = bind(name);
-  if (binding.address == nullptr) return &refuse<Result, Arguments...>;
-  const auto target = reinterpret_cast<Result (*)(Arguments...)>(binding.address);
-  // Not a plain store: the slot may have been pointed at a wrapper meanwhile.
-  if (binding.is_lasting) slot.compare_exchange_strong(resolver, target);
-  return target;
+template <class Result>
+__attribute__((noinline)) Result refusal() noexcept {
+  return failure<Result>(refusal_status());
 }
 
 }  // namespace cublas_lazy
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parenthesised lists.
-#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)     \
-  namespace cublas_lazy {                                          \
-  static Result resolve_##name parameters {                        \
-    return resolve(#name, slot_##name, &resolve_##name) arguments; \
-  }                                                                \
-  std::atomic<signature_##name*> slot_##name{&resolve_##name};     \
+#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)                                    \
+  namespace cublas_lazy {                                                                         \
+  static Result resolve_##name parameters {                                                       \
+    void* target = resolve(#name, slot_##name.address, reinterpret_cast<void*>(&resolve_##name)); \
+    if (target == nullptr) return refusal<Result>();                                              \
+    return reinterpret_cast<signature_##name*>(target) arguments;                                 \
+  }                                                                                               \
+  Slot<signature_##name> slot_##name{&resolve_##name};                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)

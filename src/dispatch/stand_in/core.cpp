@@ -3,9 +3,9 @@
 #include "src/core/signatures.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and parenthesised lists.
-#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)                 \
-  extern "C" Result stand_in_##name parameters {                               \
-    return cublas_lazy::slot_##name.load(std::memory_order_relaxed) arguments; \
+#define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments) \
+  extern "C" Result stand_in_##name parameters {               \
+    return cublas_lazy::slot_##name.target() arguments;        \
   }
 #include "src/core/blas_entries.hpp"
 #include "src/core/runtime_entries.hpp"

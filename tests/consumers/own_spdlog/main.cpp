@@ -1,10 +1,11 @@
 // A C++ program with its own spdlog and exceptions, while cublas_lazy throws and logs inside.
-#include <cublas_v2.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <stdexcept>
 #include <string>
+
+extern "C" int status_of_bad_call();
 
 // NOLINTNEXTLINE(bugprone-exception-escape): one that does fails the test.
 int main() {
@@ -13,11 +14,7 @@ int main() {
     const auto logger = spdlog::stdout_logger_mt("cublas_lazy");
     spdlog::set_pattern("own: %v");
     spdlog::set_level(spdlog::level::critical);
-    cublasHandle_t handle = nullptr;
-    cublasCreate(&handle);
-    const int status = cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, -1, 1, 1, nullptr, nullptr, 1,
-                                   nullptr, 1, nullptr, nullptr, 1);
-    throw std::runtime_error("status " + std::to_string(status));
+    throw std::runtime_error("status " + std::to_string(status_of_bad_call()));
   } catch (const std::exception& error) {
     spdlog::get("cublas_lazy")->critical("caught {}", error.what());
   }

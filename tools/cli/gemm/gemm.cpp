@@ -109,7 +109,8 @@ void print_text(const GemmOptions& options, const Report& report, const Outcome&
 
 ExitCode gemm(const GemmOptions& options) {
   const Outcome outcome = attempt(options);
-  (options.json ? print_json : print_text)(options, chooser().settle_all(), outcome);
+  const Report& report = chooser().settle_all();
+  options.json ? print_json(options, report, outcome) : print_text(options, report, outcome);
   return outcome.is_verified() ? exit_good : exit_no;
 }
 

@@ -23,7 +23,7 @@ struct Cache {
   std::array<Entry, size_t{1} << slot_bits> slots;
 };
 
-Published<Cache> published;
+Published<Cache> published_cache;
 
 // The bindings stop compiling when a struct gains a member that the key would leave out.
 Index as_number(const MatrixFacts& matrix) {
@@ -63,7 +63,7 @@ size_t slot_of(const Key& key) {
 
 std::optional<Plan> cached_best_plan(const GemmFacts& facts, const DeviceFacts& device) {
   const Key key = key_of(facts, device);
-  Cache& cache = published.get_or_make([] { return std::make_unique<Cache>(); });
+  Cache& cache = published_cache.get_or_make([] { return std::make_unique<Cache>(); });
   const std::lock_guard lock(cache.mutex);
   Entry& entry = cache.slots[slot_of(key)];
   if (entry.key != key) entry = {key, best_plan(facts, device)};

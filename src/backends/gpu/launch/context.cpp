@@ -22,10 +22,10 @@ struct Contexts {
   std::map<int, driver::CUcontext> retained;
 };
 
-Published<Contexts> published;
+Published<Contexts> published_contexts;
 
 Contexts& contexts() {
-  return published.get_or_make([] { return std::make_unique<Contexts>(); });
+  return published_contexts.get_or_make([] { return std::make_unique<Contexts>(); });
 }
 
 uint64_t allocation_number(void* memory) {
@@ -107,7 +107,7 @@ Generation current_generation() {
 }
 
 ScopedContext::ScopedContext(const Generation& generation) noexcept {
-  Contexts& all = *published.get();
+  Contexts& all = *published_contexts.get();
   const std::lock_guard lock(all.mutex);
   is_alive_ =
       allocation_number(all.generations.find(generation.context)->second.marker) == generation.id &&

@@ -29,7 +29,7 @@ struct AllLoaded {
   std::map<uint64_t, Launcher::Loaded> by_generation;
 };
 
-Published<AllLoaded> published;
+Published<AllLoaded> published_kernels;
 
 Launcher::Loaded nothing_loaded_on(int device) {
   const Facts& facts = chooser().current().facts;
@@ -72,7 +72,7 @@ driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
 }  // namespace
 
 Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), stream_(stream) {
-  AllLoaded& all = published.get_or_make([] { return std::make_unique<AllLoaded>(); });
+  AllLoaded& all = published_kernels.get_or_make([] { return std::make_unique<AllLoaded>(); });
   std::unique_lock lock(all.mutex);
   auto found = all.by_generation.find(generation_.id);
   if (found == all.by_generation.end()) {
@@ -87,7 +87,7 @@ Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), str
 const DeviceFacts& Launcher::device() const { return loaded_->device; }
 
 Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) const {
-  std::unique_lock lock(published.get()->mutex);
+  std::unique_lock lock(published_kernels.get()->mutex);
   if (const auto found = loaded_->kernels.find(name); found != loaded_->kernels.end())
     return found->second;
   // Compiling takes long and may need the dynamic loader's lock. Two threads may both do it.

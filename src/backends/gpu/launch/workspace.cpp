@@ -17,7 +17,7 @@ struct Pools {
   std::mutex callers_workspace;
 };
 
-Published<Pools> published;
+Published<Pools> published_pools;
 
 driver::CUmemoryPool pool_for(Pools& pools, int device) {
   const std::lock_guard lock(pools.mutex);
@@ -45,7 +45,7 @@ Index own_workspace_limit(int device) {
 CallWorkspace::CallWorkspace(const blas::HandleState& state, int device, Index bytes)
     : stream_(state.stream) {
   if (bytes == 0) return;
-  Pools& pools = published.get_or_make([] { return std::make_unique<Pools>(); });
+  Pools& pools = published_pools.get_or_make([] { return std::make_unique<Pools>(); });
   if (state.workspace) {
     callers_workspace_lock_ = std::unique_lock(pools.callers_workspace);
     data_ = state.workspace->data;
@@ -65,7 +65,7 @@ CallWorkspace::~CallWorkspace() {
 }
 
 void trim_workspaces() {
-  Pools* pools = published.get();
+  Pools* pools = published_pools.get();
   if (pools == nullptr) return;
   const OutsideCapture outside;
   const std::lock_guard lock(pools->mutex);

@@ -77,7 +77,7 @@ int disable_peer(int peer) { return driver::cuCtxDisablePeerAccess(context_of_pe
 const char* error_text(cudaError_t error) {
   const char* text = nullptr;
   if (driver::cuGetErrorString(error, &text) == 0) return text;
-  return slot_cudaGetErrorName.load()(error);
+  return slot_cudaGetErrorName.target()(error);
 }
 
 }  // namespace

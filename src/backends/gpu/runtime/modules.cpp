@@ -45,10 +45,10 @@ struct Modules {
   std::multimap<const void*, Symbol> symbols;
 };
 
-Published<Modules> published;
+Published<Modules> published_modules;
 
 Modules& modules() {
-  return published.get_or_make([] { return std::make_unique<Modules>(); });
+  return published_modules.get_or_make([] { return std::make_unique<Modules>(); });
 }
 
 void give_addresses(const Module& module, driver::CUmodule loaded) {
@@ -109,7 +109,7 @@ class BuiltinRuntime final : public fatbin::Runtime {
 
   void remove_module(void** handle) noexcept override {
     const std::unique_ptr<Module> module(&module_of(handle));
-    Modules* all = published.get();
+    Modules* all = published_modules.get();
     if (all == nullptr) return;
     const std::lock_guard lock(all->mutex);
     for (auto symbol = all->symbols.begin(); symbol != all->symbols.end();) {
