@@ -33,8 +33,11 @@ cublas_lazy_add_unit(cublas_lazy_core bridge_runtime SOURCES
 cublas_lazy_add_unit(cublas_lazy_core cpu SOURCES
     backends/cpu/allocation.cpp backends/cpu/copies.cpp backends/cpu/device.cpp backends/cpu/heap.cpp
     backends/cpu/streams.cpp backends/cpu/system_blas.cpp)
-cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/engine.cpp
-                     OPTIONS "$<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${CUBLAS_LAZY_SANITIZE}>>>:-O3>")
+set(vectorised "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+if(CUBLAS_LAZY_SANITIZE)
+  set(vectorised "")
+endif()
+cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/engine.cpp OPTIONS ${vectorised})
 # In every build type, so that a square root is an instruction and needs no -lm.
 cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES backends/cpu/loops.cpp OPTIONS -O2 -fno-math-errno)
 
