@@ -16,7 +16,7 @@ namespace cublas_lazy {
 /// One type of atomic serves all signatures: a type for each doubles the time to compile them.
 template <class Signature>
 union Slot {
-  constexpr explicit Slot(Signature* first) : resolver(first) {}
+  constexpr explicit Slot(Signature* first) noexcept : resolver(first) {}
 
   /// A relaxed load is enough, as for the dynamic linker's own lazy binding: a slot points at code,
   /// and whatever state that code reads has synchronisation of its own.
