@@ -1,6 +1,22 @@
 # A script that writes the PTX under FOLDER to OUTPUT as C++. The kernels of one folder are alike, so
 # they are compressed together, as one xz file.
 
+# The scripts in tools/ build many times over, and name a folder in which to keep the result.
+if(DEFINED ENV{CUBLAS_LAZY_CACHE})
+  file(GLOB inputs "${FOLDER}/*/*/*.ptx")
+  file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" key)
+  foreach(input IN LISTS inputs)
+    file(SHA256 "${input}" digest)
+    file(RELATIVE_PATH name "${FOLDER}" "${input}")
+    string(SHA256 key "${key} ${name} ${digest}")
+  endforeach()
+  set(cached "$ENV{CUBLAS_LAZY_CACHE}/results/${key}")
+  if(EXISTS "${cached}")
+    file(COPY_FILE "${cached}" "${OUTPUT}")
+    return()
+  endif()
+endif()
+
 # Compilers limit the length of a string literal.
 set(piece_bytes 2000)
 set(piece_count 0)
@@ -35,3 +51,10 @@ file(REMOVE "${OUTPUT}.ptx" "${OUTPUT}.xz")
 file(WRITE "${OUTPUT}.new" "constexpr char pieces[][${piece_bytes} + 1] = {\n${piece_rows}};\n"
                            "constexpr EmbeddedKernel kernels[] = {\n${kernel_rows}};\n")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")
+
+if(cached)
+  string(RANDOM unique)
+  file(MAKE_DIRECTORY "$ENV{CUBLAS_LAZY_CACHE}/results")
+  file(COPY_FILE "${OUTPUT}" "${cached}.${unique}")
+  file(RENAME "${cached}.${unique}" "${cached}")
+endif()

@@ -106,6 +106,10 @@ endif()
 
 add_executable(write_sample_dll fuzz/write_sample_dll.cpp support/sample_dll.cpp)
 target_include_directories(write_sample_dll PRIVATE "${PROJECT_SOURCE_DIR}")
+if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
+  # The fuzz targets only ask it, once, which functions it has.
+  target_compile_options(cublas_lazy_core PRIVATE -O0)
+endif()
 foreach(input dlls files reports settings)
   # Compiled in every build, so that the warnings and clang-tidy see it.
   add_library(fuzz_${input}_target OBJECT fuzz/${input}.cpp)

@@ -141,7 +141,7 @@ check_compat_on_11_2() {
   ! "$CXX" "-I$headers" -x c++ -fsyntax-only "$consumers/newer_source.c" 2>log || fail "it compiles without compat.h"
   grep cublasGetStatusString log || fail "$(cat log)"
   cmake -G Ninja -S "$work/source" -B old -DBUILD_TESTING=OFF -DCUBLAS_LAZY_BUILD_TOOL=OFF -DCUBLAS_LAZY_WERROR=ON \
-    "-DCUBLAS_LAZY_CUDA_INCLUDE=$headers"
+    "-DCUBLAS_LAZY_CUDA_INCLUDE=$headers" -DCMAKE_BUILD_TYPE=None
   cmake --build old --target cublas_lazy
   cuda_folders=("$headers")
   archive[0]=old/lib/libcublas_lazy.a
