@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 _WANTED = (
     "*include/*",
@@ -56,7 +57,7 @@ def _install_with_conda(specs: Sequence[str], prefix: Path, *, with_dependencies
             create.append("--no-deps")
         places = ["--root-prefix", str(package_cache), "--prefix", str(prefix)]
         channel = ["--override-channels", "--channel", "conda-forge"]
-        subprocess.run([*create, *places, *channel, *specs], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*create, *places, *channel, *specs], check=True, stdout=DEVNULL)
     else:
         from releases import rattler_client
 
@@ -101,7 +102,7 @@ class CondaEnvironment:
 
 @dataclass(frozen=True)
 class DebianPackage:
-    """One folder of a non-free package of some Debian release, from the mirror that apt uses."""
+    """One folder under /usr of a non-free package of some Debian release, from apt's mirror."""
 
     name: str
     suite: str
@@ -115,9 +116,12 @@ class DebianPackage:
             self._download(Path(scratch))
             package = next(Path(scratch).glob("*.deb"))
             unpacker = ["dpkg-deb", "--fsys-tarfile", str(package)]
-            with subprocess.Popen(unpacker, stdout=subprocess.PIPE) as archive:
-                extract = ["tar", "-x", "--strip-components=2", f".{self.folder}"]
-                subprocess.run(extract, stdin=archive.stdout, cwd=into, check=True)
+            # tar stops at the folder's end, and dpkg-deb would report the broken pipe.
+            extract = ["tar", "-x", "--occurrence", f".{self.folder}"]
+            with subprocess.Popen(unpacker, stdout=PIPE, stderr=DEVNULL) as archive:
+                subprocess.run(extract, stdin=archive.stdout, cwd=scratch, check=True)
+            for entry in Path(scratch, "usr").iterdir():
+                entry.replace(into / entry.name)
 
     def _download(self, scratch: Path) -> None:
         """With lists of its own, so that the system's are left alone."""
