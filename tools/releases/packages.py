@@ -24,6 +24,11 @@ def _is_wanted(name: str, wanted: tuple[str, ...] = _WANTED) -> bool:
     return any(fnmatch.fnmatch(name, pattern) for pattern in wanted)
 
 
+def _move_contents(folder: Path, into: Path) -> None:
+    for entry in folder.iterdir():
+        entry.replace(into / entry.name)
+
+
 @dataclass(frozen=True)
 class Wheel:
     name: str
@@ -96,8 +101,7 @@ class CondaEnvironment:
         with tempfile.TemporaryDirectory(dir=into.parent) as scratch:
             prefix = Path(scratch, "prefix")
             _install_with_conda(self.specs, prefix, with_dependencies=True)
-            for entry in prefix.iterdir():
-                entry.replace(into / entry.name)
+            _move_contents(prefix, into)
 
 
 @dataclass(frozen=True)
@@ -120,8 +124,7 @@ class DebianPackage:
             extract = ["tar", "-x", "--occurrence", f".{self.folder}"]
             with subprocess.Popen(unpacker, stdout=PIPE, stderr=DEVNULL) as archive:
                 subprocess.run(extract, stdin=archive.stdout, cwd=scratch, check=True)
-            for entry in Path(scratch, "usr").iterdir():
-                entry.replace(into / entry.name)
+            _move_contents(Path(scratch, "usr"), into)
 
     def _download(self, scratch: Path) -> None:
         """With lists of its own, so that the system's are left alone."""
