@@ -92,6 +92,7 @@ add_subdirectory(tools)
 
 add_subdirectory(gpu)
 add_subdirectory(emulator)
+add_subdirectory(differential)
 
 if(NOT CUBLAS_LAZY_SANITIZE)
   add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp kits/services_test.cpp)

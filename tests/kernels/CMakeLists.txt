@@ -50,6 +50,13 @@ if(CUBLAS_LAZY_SANITIZE)
   return()
 endif()
 
+if(cuda_major EQUAL 13)
+  compile_with_nvcc(transcribed.o transcribed.cu)
+  add_library(transcribed_kernel STATIC transcribed.o)
+  set_target_properties(transcribed_kernel PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(transcribed_kernel INTERFACE cublas_lazy::cublas_lazy)
+endif()
+
 # As a user would: nvcc compiles and links, and adds its own static runtime after our flag.
 function(build_with_nvcc name)
   set(program "${PROJECT_BINARY_DIR}/bin/${name}")

@@ -1,0 +1,22 @@
+# Programs that print what each call did, and tests that compare ours with NVIDIA's.
+
+function(add_transcript_program name)
+  add_executable(${name})
+  cublas_lazy_add_unit(${name} ${name} SOURCES observe.cpp ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${name} SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/src/core/graphics_types")
+  # They pass values that no enum has.
+  target_compile_options(${name} PRIVATE -O0 -Wno-deprecated-declarations -Wno-conversion -fno-sanitize=enum)
+  target_link_libraries(${name} PRIVATE cublas_lazy::cublas_lazy Threads::Threads ${CMAKE_DL_LIBS})
+  add_dependencies(programs ${name})
+endfunction()
+
+add_transcript_program(cublas_transcript cublas_transcript.cpp edge_cases.cpp operands.cpp routines.cpp)
+
+if(TARGET transcribed_kernel)
+  foreach(name runtime_transcript runtime_transcript_per_thread)
+    add_transcript_program(${name} runtime_transcript.cpp script_control.cpp script_handles.cpp script_memory.cpp)
+    target_link_libraries(${name} PRIVATE transcribed_kernel)
+  endforeach()
+  target_compile_definitions(runtime_transcript_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+endif()

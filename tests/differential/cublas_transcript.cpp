@@ -1,0 +1,113 @@
+// Calls cuBLAS's routines, and prints what each call did.
+//
+//   cublas_transcript served                    the routines that this backend serves
+//   cublas_transcript waiting ROUTINE...        what each waits for, in both pointer modes
+//   cublas_transcript arguments ROUTINE...      the status and outputs of each edge case
+#include <cublas_lazy/cublas_lazy.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "loader/base/text.hpp"
+#include "tests/differential/observe.hpp"
+#include "tests/differential/operands.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+/// With a stride of 0 in an output, several threads of a GPU write one place.
+bool has_racing_writes(const Routine& routine, const Case& values) {
+  const auto is_zero = [&](const std::string& name) { return routine.has(name) && values.at(name) == 0; };
+  return std::any_of(routine.parameters.begin(), routine.parameters.end(), [&](const Parameter& one) {
+    const std::string letter = one.name.substr(0, 1);
+    return one.is_output && (is_zero("inc" + letter) || is_zero("stride" + letter));
+  });
+}
+
+class Transcriber {
+ public:
+  Transcriber() { cublasCreate(&handle_); }
+
+  void print_waiting(const Routine& routine) {
+    Case values = valid_case(routine);
+    for (const int mode : {CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE}) {
+      values["mode"] = mode;
+      const std::vector<Word> words = prepare(routine, values);
+      int status = routine.call(words.data());
+      const auto call = [&] { status = routine.call(words.data()); };
+      const char* waiting = waiting_of(call, cudaStreamLegacy, patience_for(call));
+      print_case(describe(routine, values),
+                 concat(status, ", last error ", int{cudaGetLastError()}, ", ", waiting));
+      if (!routine.has("handle")) return;
+    }
+  }
+
+  /// False if the GPU faulted.
+  bool print_outcome(const Routine& routine, const Case& values) {
+    const std::vector<Word> words = prepare(routine, values);
+    int status = 0;
+    const bool has_returned = survives([&] { status = routine.call(words.data()); });
+    if (!has_returned) cublasCreate(&handle_);
+    const bool is_sound = cudaDeviceSynchronize() == cudaSuccess;
+    std::string outcome = std::to_string(status);
+    if (!has_returned || !is_sound) {
+      outcome = "crash";
+    } else if (!operands_.are_outputs_untouched()) {
+      outcome += has_racing_writes(routine, values) ? ":race" : concat(":", operands_.digest());
+    }
+    print_case(describe(routine, values), outcome);
+    return is_sound;
+  }
+
+ private:
+  std::vector<Word> prepare(const Routine& routine, const Case& values) {
+    if (routine.has("handle"))
+      cublasSetPointerMode(handle_, static_cast<cublasPointerMode_t>(values.at("mode")));
+    return operands_.arguments(routine, values, handle_);
+  }
+
+  Operands operands_;
+  cublasHandle_t handle_ = nullptr;
+};
+
+/// Only a new process can use the GPU after a fault, so this one is replaced.
+void print_outcomes(const std::vector<Routine>& routines, char** command) {
+  const char* given = std::getenv("CASES_DONE");
+  const long done = given != nullptr ? std::atol(given) : 0;
+  long count = 0;
+  Transcriber transcriber;
+  for (const Routine& routine : routines) {
+    for (const Case& values : edge_cases(routine)) {
+      if (++count <= done || transcriber.print_outcome(routine, values)) continue;
+      std::fflush(stdout);
+      setenv("CASES_DONE", std::to_string(count).c_str(), 1);
+      execv("/proc/self/exe", command);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test
+
+int main(int count, char** words) try {
+  using namespace cublas_lazy;
+  using namespace cublas_lazy::test;
+  const std::vector<std::string> arguments(words + 1, words + count);
+  const std::string& task = arguments.at(0);
+  std::vector<Routine> named;
+  for (const Routine& routine : all_routines()) {
+    if (contains(arguments, routine.name)) named.push_back(routine);
+    const std::string symbol = routine.name;
+    if (task == "served" && cublas_lazy_function_service(symbol.c_str()) != CUBLAS_LAZY_SERVICE_MISSING)
+      std::puts(symbol.c_str());
+  }
+  if (task == "arguments") print_outcomes(named, words);
+  if (task == "waiting") {
+    Transcriber transcriber;
+    for (const Routine& routine : named) transcriber.print_waiting(routine);
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
