@@ -1,24 +1,24 @@
-add_library(cublas_lazy_loader OBJECT os/log.cpp os/published.cpp)
+add_library(cublas_lazy_loader OBJECT os/log.cpp os/published.cpp os/shared.cpp)
 if(WIN32)
   set(platform_sources os/windows/imports.cpp os/windows/win32.cpp)
 else()
   set(platform_sources formats/elf_file.cpp formats/loader_cache.cpp)
 endif()
-foreach(part files libraries process)
+foreach(part files libraries process threads)
   list(APPEND platform_sources os/${cublas_lazy_platform}/${part}.cpp)
 endforeach()
 cublas_lazy_add_unit(cublas_lazy_loader platform SOURCES
     ${platform_sources} os/read_library.cpp discover/system_places_${cublas_lazy_platform}.cpp)
 cublas_lazy_add_unit(cublas_lazy_loader pipeline SOURCES
     base/file_pattern.cpp base/json_writer.cpp base/text.cpp base/version.cpp
-    formats/pe_file.cpp
-    catalog/catalog.cpp catalog/library_names.cpp catalog/toolkits.cpp
+    formats/note.cpp formats/pe_file.cpp
+    catalog/catalog.cpp catalog/known_faults.cpp catalog/library_names.cpp catalog/toolkits.cpp
     facts/describe.cpp facts/driver_status.cpp facts/settings.cpp facts/version_bounds.cpp
     select/judge.cpp select/own_backends.cpp select/select.cpp select/service.cpp
     discover/discover.cpp discover/driver_probe.cpp discover/inspect.cpp discover/layouts.cpp
     discover/nvml.cpp discover/open.cpp discover/places.cpp
     report/announce.cpp report/report.cpp report/report_json.cpp report/report_text.cpp
-    chooser.cpp)
+    chooser.cpp other_copies.cpp)
 if(cublas_lazy_has_private_runtime)
   set_source_files_properties(os/published.cpp PROPERTIES COMPILE_DEFINITIONS CUBLAS_LAZY_HAS_PRIVATE_RUNTIME)
 endif()

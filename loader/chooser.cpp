@@ -8,6 +8,9 @@
 #include "loader/discover/open.hpp"
 #include "loader/report/announce.hpp"
 #include "loader/select/judge.hpp"
+#include "loader/os/threads.hpp"
+#include "loader/os/turn.hpp"
+#include "loader/other_copies.hpp"
 
 namespace cublas_lazy {
 
@@ -39,27 +42,12 @@ struct Chooser::Stage {
 
 namespace {
 
-/// Lets one thread choose while the others wait. The wait is bounded, because a waiting thread may
-/// hold the dynamic loader's lock (it called us from a constructor), which the chooser needs.
 /// Choosing twice is only wasteful: both reach the same libraries, and one result is published.
-class Turn {
- public:
-  explicit Turn(std::atomic<long>& holder) : holder_(holder) {
-    using Clock = std::chrono::steady_clock;
-    const Clock::time_point deadline = Clock::now() + std::chrono::seconds(3);
-    const long process = os::process_id();
-    // A holder of another process id is a thread that fork left behind.
-    while (Clock::now() < deadline) {
-      if (holder_.exchange(process) != process) return;
-      os::sleep_one_millisecond();
-    }
-  }
-  ~Turn() { holder_.store(0); }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
+struct TurnToChoose {
+  explicit TurnToChoose(std::atomic<long>& holder) : turn(holder, std::chrono::seconds(3)) {}
 
- private:
-  std::atomic<long>& holder_;
+  Turn turn;
+  os::ForkDelay delay;  ///< Or a child could find a library half loaded.
 };
 
 /// What one step of choosing sees of the process and the disk.
@@ -69,14 +57,15 @@ struct Surroundings {
 };
 
 void gather(Surroundings& around, Facts& facts, CallKind kind) {
-  if (!may_use_gpu(facts)) return;
   auto& [process, folders] = around;
+  observe_other_copies(process, facts);
+  if (!may_use_gpu(facts)) return;
   const bool is_first = !facts.driver.was_sought;
   if (is_first) facts.driver = find_driver(process, facts.settings);
   if (may_use(facts, Backend::vendor))
     is_first ? discover(process, folders, facts) : rediscover_loaded(process, folders, facts);
   if (kind == CallKind::starts_cuda) {
-    start_driver(facts.driver);
+    start_driver(process, facts.settings, facts.driver);
   } else {
     observe_gpus(process, facts.driver);
   }
@@ -150,7 +139,7 @@ bool Chooser::is_final(const Report& report, Component component) {
 const Report& Chooser::settle(Component component, CallKind kind) {
   const Stage& stage = current_stage();
   if (stage.is_settled(component, kind)) return stage.report;
-  const Turn turn(choosing_process_);
+  const TurnToChoose turn(choosing_process_);
   return advance(component, kind);
 }
 
@@ -168,7 +157,7 @@ const Report& Chooser::advance(Component component, CallKind kind) {
     open_winner(around, report, component, kind);
     if (report.selection.is_on_cpu()) report.cpu_blas = hooks_.prepare_cpu(report.facts.settings);
     if (report.selection.choice(component).backend == Backend::builtin) {
-      hooks_.prepare_builtin();
+      hooks_.prepare_builtin(report.facts.driver);
       // Until CUDA has started it can still fail to, and then the cpu backend may step in.
       report.facts.builtin_is_in_use[static_cast<size_t>(component)] =
           report.facts.driver.is_started;
@@ -181,6 +170,7 @@ const Report& Chooser::advance(Component component, CallKind kind) {
         tells_all ? std::optional(with_every_file_read(report)) : std::nullopt;
     announce(whole ? *whole : report, component);
     if (stage_.replace(&stage, std::move(next))) {
+      if (is_final(report, component)) publish_own_backend(report, component);
       if (whole) save_report(*whole);
       return report;
     }
@@ -195,7 +185,7 @@ const Report& Chooser::settle_or_guess(Component component) {
     return stage.report.facts.driver.is_started ? nullptr : guess.get();
   };
   if (const Report* known = answer()) return *known;
-  const Turn turn(choosing_process_);
+  const TurnToChoose turn(choosing_process_);
   if (const Report* known = answer()) return *known;
 
   Stage& stage = current_stage();

@@ -16,7 +16,7 @@ struct ChooserHooks {
   RawSettings (*read_settings)();
   /// Gets the cpu backend ready, and names who multiplies.
   std::string (*prepare_cpu)(const Settings&);
-  void (*prepare_builtin)();
+  void (*prepare_builtin)(const Driver&);
 };
 
 /// For people: choosing leaves most files unread, and judges them by their names.

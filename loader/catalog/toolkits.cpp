@@ -50,13 +50,15 @@ DriverNeed driver_need(const Version& toolkit) {
   const auto release = [](Version on_linux, Version on_windows) {
     return is_windows ? on_windows : on_linux;
   };
-  // From 11 on, every minor release runs on its major's first driver.
+  // From 11 on, every later minor release runs on one early driver of its major.
   switch (toolkit.major) {
     case 10:
       if (toolkit.minor < 2) return {{10, 1}, release({418, 39}, {418, 96})};
       return {{10, 2}, release({440, 33}, {441, 22})};
-    case 11: return {{11, 0}, release({450, 80}, {452, 39})};
-    case 12: return {{12, 0}, release({525, 60}, {528, 33})};
+    case 11:
+      if (toolkit.minor == 0) return {{11, 0}, release({450, 36}, {451, 22})};
+      return {{11, 0}, release({450, 80}, {452, 39})};
+    case 12: return {{12, 0}, release({525, 60}, toolkit.minor == 0 ? Version{527, 41} : Version{528, 33})};
     case 13: return {{13, 0}, {580, 0}};
     default: return {{toolkit.major, 0}, {}};
   }

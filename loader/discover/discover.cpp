@@ -13,7 +13,7 @@ namespace {
 class Search {
  public:
   Search(const Process& process, Folders& folders, Facts& facts)
-      : process_(process), facts_(facts), folders_(folders), inspector_(process.modules, folders) {}
+      : process_(process), facts_(facts), folders_(folders), inspector_(loaded_by_others(), folders) {}
 
   void run() {
     const std::vector<std::string>& path = facts_.settings.path;
@@ -79,15 +79,26 @@ class Search {
                        [&](const os::Module& module) { return is_foreign(module); });
   }
 
-  /// One of NVIDIA's libraries that we did not open ourselves.
-  bool is_foreign(const os::Module& module) const {
+  /// Whether it has the name of one of NVIDIA's libraries, and is there without our doing.
+  bool is_loaded_by_others(const os::Module& module) const {
     const auto is_ours = [&](const Candidate& candidate) {
-      return candidate.library != nullptr &&
+      return candidate.library != nullptr && !candidate.is_loaded &&
              (candidate.path == module.path || candidate.lt_path == module.path);
     };
-    return !module.path.empty() && library_of_soname(module.soname) && !is_stand_in(module) &&
+    return !module.path.empty() && library_of_soname(module.soname) &&
            std::none_of(facts_.candidates.begin(), facts_.candidates.end(), is_ours);
   }
+
+  /// What we chose to load says nothing about the candidates that we did not choose.
+  std::vector<const os::Module*> loaded_by_others() const {
+    std::vector<const os::Module*> modules;
+    for (const os::Module& module : process_.modules) {
+      if (is_loaded_by_others(module)) modules.push_back(&module);
+    }
+    return modules;
+  }
+
+  bool is_foreign(const os::Module& module) const { return is_loaded_by_others(module) && !is_stand_in(module); }
 
   void add_loaded() {
     for (const os::Module& module : process_.modules) {

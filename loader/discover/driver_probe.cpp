@@ -104,15 +104,27 @@ void note_visible_devices(Driver& driver) {
   driver.visible_devices = visible ? "CUDA_VISIBLE_DEVICES=" + quote(*visible) : "";
 }
 
-}  // namespace
+std::string jit_problem() {
+  for (const char* name : {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
+    if (os::unguarded_environment(name) == "1") return concat(name, "=1 turns it off");
+  }
+  return {};
+}
 
-Driver find_driver(const Process& process, const Settings& settings) {
+/// The first that opens, of those that have not been skipped before.
+Driver next_driver(const Process& process, const Settings& settings, std::vector<SkippedDriver> skipped) {
   Driver driver;
   driver.was_sought = true;
+  driver.jit_problem = jit_problem();
+  driver.skipped = std::move(skipped);
   std::set<os::FileId> seen;
-  for (const std::string& file : driver_files(process, settings)) {
+  const auto is_new = [&](const std::string& file) {
     const std::optional<os::FileStatus> status = os::file_status(file);
-    if (!status || !seen.insert(status->id).second) continue;
+    return status && seen.insert(status->id).second;
+  };
+  for (const SkippedDriver& earlier : driver.skipped) is_new(earlier.path);
+  for (const std::string& file : driver_files(process, settings)) {
+    if (!is_new(file)) continue;
     const std::string path = os::real_path(file);
     Objection objection = is_in_stubs_folder(file) ? stub_objection() : open_driver(path, driver);
     if (!objection) break;
@@ -121,6 +133,44 @@ Driver find_driver(const Process& process, const Settings& settings) {
   if (driver.library == nullptr) driver.gpu_knowledge = GpuKnowledge::exact;
   return driver;
 }
+
+void initialise(Driver& driver) {
+  note_visible_devices(driver);
+  driver.is_started = true;
+  driver.status = current_driver_status(driver);
+  if (driver.status == 0 && !list_gpus(driver)) driver.status = driver_status::unknown;
+  if (driver.status == driver_status::no_device) {
+    driver.gpus.clear();
+    driver.gpu_knowledge = GpuKnowledge::exact;
+  }
+}
+
+bool is_mismatched(const Driver& driver) {
+  return driver.status == driver_status::driver_mismatch || driver.status == driver_status::no_forward_compatibility;
+}
+
+/// False if it stays loaded. NVIDIA's libraries would then get it by its name, whatever we open.
+bool unload(const Driver& driver) {
+  os::close_library(driver.library);
+  const std::vector<os::Module> modules = os::loaded_modules();
+  return std::none_of(modules.begin(), modules.end(), [](const os::Module& module) { return is_same_name(module.soname, driver_soname); });
+}
+
+std::optional<Driver> working_driver_behind(const Process& process, const Settings& settings, Driver failed) {
+  while (unload(failed) && is_mismatched(failed)) {
+    failed.skipped.push_back({failed.path, {Cause::failed_to_open, explain_driver_status(failed.status).cause}});
+    Driver next = next_driver(process, settings, std::move(failed.skipped));
+    if (next.library == nullptr) break;
+    initialise(next);
+    if (next.status == 0) return next;
+    failed = std::move(next);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Driver find_driver(const Process& process, const Settings& settings) { return next_driver(process, settings, {}); }
 
 void observe_gpus(const Process& process, Driver& driver) {
   if (driver.library == nullptr || driver.is_started) return;
@@ -136,15 +186,16 @@ void observe_gpus(const Process& process, Driver& driver) {
   }
 }
 
-void start_driver(Driver& driver) {
+void start_driver(const Process& process, const Settings& settings, Driver& driver) {
   if (driver.library == nullptr || driver.is_started) return;
-  note_visible_devices(driver);
-  driver.is_started = true;
-  driver.status = current_driver_status(driver);
-  if (driver.status == 0 && !list_gpus(driver)) driver.status = driver_status::unknown;
-  if (driver.status == driver_status::no_device) {
-    driver.gpus.clear();
-    driver.gpu_knowledge = GpuKnowledge::exact;
+  initialise(driver);
+  if (!is_mismatched(driver)) return;
+  if (std::optional<Driver> working = working_driver_behind(process, settings, driver)) {
+    driver = std::move(*working);
+  } else {
+    // The fault to report is that of the one which the system would take.
+    std::string error;
+    driver.library = os::open_library(driver.path, error);
   }
 }
 

@@ -15,8 +15,9 @@ Driver find_driver(const Process& process, const Settings& settings);
 /// Learns the GPUs without starting CUDA: from the driver if it already runs, else from NVML.
 void observe_gpus(const Process& process, Driver& driver);
 
-/// Calls cuInit, and learns exactly which GPUs are visible.
-void start_driver(Driver& driver);
+/// Calls cuInit, and learns exactly which GPUs are visible. A libcuda that does not suit the kernel
+/// module gives way to a later one that does.
+void start_driver(const Process& process, const Settings& settings, Driver& driver);
 
 /// What cuInit says now: a forked child gets an error that its parent did not.
 int current_driver_status(const Driver& driver);

@@ -70,12 +70,6 @@ const Function* proof_of_older_cublas(const FunctionSet& exports, const Version&
   return is_whole_release && oldest_absent->since <= lt ? oldest_absent : nullptr;
 }
 
-Inspector::Inspector(const std::vector<os::Module>& modules, Folders& folders) : folders_(folders) {
-  for (const os::Module& module : modules) {
-    if (!module.path.empty() && library_of_soname(module.soname)) loaded_.push_back(&module);
-  }
-}
-
 Candidate Inspector::inspect(const std::string& path) {
   Candidate candidate;
   candidate.path = folders_.real_path(path);

@@ -122,6 +122,12 @@ std::vector<const os::Module*> calling_modules(const Process& process) {
       }
     }
     callers.push_back(&own);
+    // Whichever of them calls first chooses for all.
+    for (const os::Module& other : process.modules) {
+      if (&other != &own && own.note && other.note && other.note->role != Role::stand_in &&
+          can_share_state(*own.note, *other.note) && !contains(callers, &other))
+        callers.push_back(&other);
+    }
   }
   return callers;
 }

@@ -29,8 +29,8 @@ struct Place {
 /// Library folders, all absolute: nothing depends on the working directory.
 std::vector<Place> automatic_places(const Process& process, Folders& folders);
 
-/// The module that holds this code and, if that is our shared library, those that link it. For the
-/// stand-ins it is the program.
+/// The module that holds this code, those that share its state and, if it is our shared library,
+/// those that link it. For the stand-ins it is the program.
 std::vector<const os::Module*> calling_modules(const Process& process);
 
 bool is_stand_in(const os::Module& module);

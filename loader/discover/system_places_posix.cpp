@@ -25,6 +25,25 @@ std::vector<std::string> under_root(const Process& process,
   return paths;
 }
 
+void add_run_paths(const Process& process, bool of_old_kind, std::vector<std::string>& folders) {
+  for (const os::Module* module : calling_modules(process)) {
+    if (module->has_rpath != of_old_kind) continue;
+    std::copy_if(module->run_paths.begin(), module->run_paths.end(), std::back_inserter(folders), is_absolute);
+  }
+}
+
+/// In the order in which ld.so looks for that name.
+std::vector<std::string> loader_folders(const Process& process, std::string_view soname) {
+  std::vector<std::string> folders;
+  add_run_paths(process, true, folders);
+  append(folders, absolute_entries(process, "LD_LIBRARY_PATH"));
+  add_run_paths(process, false, folders);
+  const os::File cache(join_path(process.system_root, "etc/ld.so.cache"));
+  append(folders, folders_in_loader_cache(cache, soname));
+  append(folders, under_root(process, {multiarch_folder, "usr/lib64", "usr/lib"}));
+  return folders;
+}
+
 }  // namespace
 
 bool belongs_to_system(const Process& process, const std::string& folder) {
@@ -77,20 +96,10 @@ std::vector<std::string> jetson_prefixes(const Process& process) {
   return {};
 }
 
-std::vector<std::string> system_folders(const Process& process) {
-  std::vector<std::string> folders = absolute_entries(process, "LD_LIBRARY_PATH");
-  for (const os::Module* module : calling_modules(process)) {
-    std::copy_if(module->run_paths.begin(), module->run_paths.end(), std::back_inserter(folders),
-                 is_absolute);
-  }
-  const os::File cache(join_path(process.system_root, "etc/ld.so.cache"));
-  append(folders, folders_in_loader_cache(cache));
-  append(folders, under_root(process, {multiarch_folder, "usr/lib64", "usr/lib"}));
-  return folders;
-}
+std::vector<std::string> system_folders(const Process& process) { return loader_folders(process, {}); }
 
 std::vector<std::string> driver_folders(const Process& process) {
-  std::vector<std::string> folders = system_folders(process);
+  std::vector<std::string> folders = loader_folders(process, driver_soname);
   // WSL2, NixOS, and containers that mount the driver without running ldconfig.
   append(folders,
          under_root(process, {"usr/lib/wsl/lib", "run/opengl-driver/lib", "usr/local/nvidia/lib64",

@@ -36,6 +36,10 @@ constexpr Hint hints[] = {
 }  // namespace
 
 DriverFault explain_driver_status(int status) {
+  if (status == driver_status::shut_down) {
+    return {status, "the process is exiting, and the NVIDIA driver has shut down",
+            "Make this call before main returns"};
+  }
   const std::string failure = concat("the NVIDIA driver failed to start with error ", status);
   if (is_windows) return {status, failure, "Run nvidia-smi, and restart or reinstall the driver"};
   for (const Hint& hint : hints) {

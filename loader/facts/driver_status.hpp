@@ -11,6 +11,7 @@ namespace cublas_lazy {
 namespace driver_status {
 constexpr int out_of_memory = 2;
 constexpr int not_initialized = 3;
+constexpr int shut_down = 4;
 constexpr int stub = 34;
 constexpr int insufficient_driver = 35;
 constexpr int no_device = 100;

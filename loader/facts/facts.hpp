@@ -110,8 +110,17 @@ struct Driver {
   GpuKnowledge gpu_knowledge = GpuKnowledge::unknown;
   std::vector<Gpu> gpus;
   std::string visible_devices;  ///< CUDA_VISIBLE_DEVICES with its name, if it is set.
+  /// Why it compiles no PTX, or empty if it does.
+  std::string jit_problem;
 
   void* library = nullptr;
+
+  std::vector<Version> capabilities() const {
+    std::vector<Version> all;
+    all.reserve(gpus.size());
+    for (const Gpu& gpu : gpus) all.push_back(gpu.capability);
+    return all;
+  }
 };
 
 struct Facts {
@@ -123,6 +132,10 @@ struct Facts {
   std::vector<std::string> empty_entries;
   /// For each component. It then stays chosen, like a library that has been opened.
   std::array<bool, components.size()> builtin_is_in_use{};
+  /// What modules with the same settings have in use. Ours follows, so that handles can cross.
+  std::array<Backend, components.size()> backend_of_other_copies{};
+  /// A sentence, if a module holds a copy of the library that cannot share its state with this one.
+  std::string odds_with_other_copy;
 };
 
 }  // namespace cublas_lazy

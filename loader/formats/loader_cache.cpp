@@ -18,6 +18,7 @@ constexpr std::string_view magic = "glibc-ld.so.cache1.1";
 constexpr size_t count_at = 20;
 constexpr size_t header_size = 48;
 constexpr size_t entry_size = 24;
+constexpr size_t name_in_entry = 4;
 constexpr size_t path_in_entry = 8;
 constexpr size_t abi_in_flags = 0xff00;  // Zero for 32-bit libraries.
 
@@ -29,9 +30,14 @@ size_t word_at(std::string_view bytes, size_t offset) {
   return word;
 }
 
+std::string_view text_at(std::string_view bytes, size_t offset) {
+  const std::string_view text = bytes.substr(std::min(word_at(bytes, offset), bytes.size()), longest_path);
+  return text.substr(0, text.find('\0'));
+}
+
 }  // namespace
 
-std::vector<std::string> folders_in_loader_cache(const ByteSource& cache) {
+std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::string_view soname) {
   if (cache.size() > largest_loader_cache) return {};
   std::string contents(cache.size(), '\0');
   if (!cache.read(0, contents.data(), contents.size())) return {};
@@ -48,14 +54,14 @@ std::vector<std::string> folders_in_loader_cache(const ByteSource& cache) {
   std::unordered_set<std::string_view> seen;
   const size_t count =
       std::min(word_at(bytes, count_at), (bytes.size() - header_size) / entry_size);
-  for (size_t index = 0; index < count; ++index) {
-    const size_t entry = header_size + index * entry_size;
-    const size_t path_at = word_at(bytes, entry + path_in_entry);
-    if ((word_at(bytes, entry) & abi_in_flags) == 0 || path_at >= bytes.size()) continue;
-    std::string_view path = bytes.substr(path_at, longest_path);
-    path = path.substr(0, path.find('\0'));
-    const std::string_view folder = path.substr(0, path.rfind('/'));
-    if (is_absolute(folder) && seen.insert(folder).second) folders.emplace_back(folder);
+  for (const bool takes_all : {false, true}) {
+    for (size_t index = 0; index < count && (takes_all || !soname.empty()); ++index) {
+      const size_t entry = header_size + index * entry_size;
+      if ((word_at(bytes, entry) & abi_in_flags) == 0 || (!takes_all && text_at(bytes, entry + name_in_entry) != soname)) continue;
+      const std::string_view path = text_at(bytes, entry + path_in_entry);
+      const std::string_view folder = path.substr(0, path.rfind('/'));
+      if (is_absolute(folder) && seen.insert(folder).second) folders.emplace_back(folder);
+    }
   }
   return folders;
 }

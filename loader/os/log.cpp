@@ -8,6 +8,8 @@
 #include "loader/base/text.hpp"
 #include "loader/os/os.hpp"
 #include "loader/os/published.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 
 // We format no floating-point numbers, and fmt's code for them would need libm.
 #define FMT_USE_FLOAT 0
@@ -72,10 +74,14 @@ std::unique_ptr<spdlog::logger> make_logger(LogLevel level, const std::string& f
 Published<spdlog::logger> configured_logger;
 
 // Room for a message about every function, and more.
-std::array<std::atomic<size_t>, 4096> topics_seen;
+Shared<std::array<std::atomic<size_t>, 4096>> shared_topics("log topics");
+
+/// Modules that log to one place say a thing once between them.
+std::atomic<size_t> hash_of_destination{0};
 
 bool is_new(std::string_view topic) {
-  const size_t hash = std::hash<std::string_view>()(topic) | 1U;
+  const size_t hash = (std::hash<std::string_view>()(topic) ^ hash_of_destination) | 1U;
+  auto& topics_seen = shared_topics.get();
   for (size_t step = 0; step < topics_seen.size(); ++step) {
     size_t seen = 0;
     std::atomic<size_t>& cell = topics_seen[((hash >> 1U) + step) % topics_seen.size()];
@@ -88,7 +94,10 @@ bool is_new(std::string_view topic) {
 }  // namespace
 
 void configure_log(LogLevel level, const std::string& file_pattern) {
-  configured_logger.get_or_make([&] { return make_logger(level, file_pattern); });
+  configured_logger.get_or_make([&] {
+    hash_of_destination = std::hash<std::string>()(file_pattern);
+    return make_logger(level, file_pattern);
+  });
 }
 
 void log_once(LogLevel level, std::string_view message) noexcept {
@@ -101,6 +110,8 @@ void log_once(LogLevel level, std::string_view topic, std::string_view message) 
     const auto spdlog_level = static_cast<spdlog::level::level_enum>(level);
     if (logger == nullptr || !logger->should_log(spdlog_level) || !is_new(topic)) return;
     const std::string line = printable(message) + (ends_with(message, ".") ? "" : ".");
+    // Formatting the time takes a lock of the C library.
+    const os::ForkGuard guard;
     logger->log(spdlog_level, spdlog::string_view_t(line));
   } catch (...) {
     os::write_to_stderr("cublas_lazy: out of memory while logging.\n");

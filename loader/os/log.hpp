@@ -11,7 +11,7 @@ enum class LogLevel { trace, debug, info, warn, error, critical, off };
 /// Only the first call has an effect. An empty `file_pattern` means stderr.
 void configure_log(LogLevel level, const std::string& file_pattern);
 
-/// Writes `message` unless this module has written it before.
+/// Writes `message` unless it has been written there before, by any module.
 void log_once(LogLevel level, std::string_view message) noexcept;
 
 /// The same for messages that vary in detail: one is written for each `topic`.

@@ -9,9 +9,11 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+#include <functional>
 
 #include "loader/base/byte_source.hpp"
 #include "loader/base/platform.hpp"
+#include "loader/formats/note.hpp"
 
 namespace cublas_lazy::os {
 
@@ -27,6 +29,9 @@ std::optional<std::string> unguarded_environment(const char* name);
 inline std::string environment(const char* name) {
   return is_privileged() ? "" : unguarded_environment(name).value_or("");
 }
+
+/// Of all variables that are set.
+std::vector<std::string> environment_names();
 
 long process_id();
 std::string host_name();
@@ -120,9 +125,18 @@ struct Module {
   std::vector<std::string> run_paths;  ///< As linked, with $ORIGIN unexpanded.
   bool is_program = false;
   bool holds_this_code = false;
+  bool has_rpath = false;  ///< Its run paths are of the old kind, which precede LD_LIBRARY_PATH.
+  std::optional<Note::Contents> note{};  // NOLINT(readability-redundant-member-init): for GCC.
 };
 /// In the order in which they were loaded.
 std::vector<Module> loaded_modules();
+
+/// Shows the notes of each module, in the same order. The module stays mapped meanwhile, so `visit`
+/// must not throw, wait or load anything.
+void visit_notes(const std::function<void(std::string_view notes)>& visit);
+
+/// Whether this code is part of the program itself.
+bool is_in_the_program();
 
 /// Binds every symbol now, and adds none to the global scope. Null and `error` on failure.
 void* open_library(const std::string& path, std::string& error);

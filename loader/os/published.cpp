@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "loader/os/os.hpp"
+#include "loader/os/shared.hpp"
 
 #if defined(CUBLAS_LAZY_HAS_PRIVATE_RUNTIME) && defined(__GLIBCXX__)
 // NOLINTBEGIN(bugprone-reserved-identifier): libstdc++ has this for leak checkers, in no header.
@@ -24,6 +25,7 @@ std::atomic<Belonging*> newest{nullptr};
 void free_if_unloaded() {
   if (!os::is_being_unloaded()) return;
   Belonging::free_all();
+  leave_shared_state();
   CUBLAS_LAZY_FREE_EXCEPTION_POOL();
 }
 

@@ -5,6 +5,7 @@
 #include "loader/facts/describe.hpp"
 #include "loader/os/log.hpp"
 #include "loader/os/os.hpp"
+#include "loader/os/shared.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -50,12 +51,15 @@ void announce(const Report& report, Component component) {
   const Facts& facts = report.facts;
   const Choice& choice = report.selection.choice(component);
   for (const std::string& warning : facts.settings.warnings) log_once(LogLevel::warn, warning);
+  if (!facts.odds_with_other_copy.empty() && facts.settings.log_level <= LogLevel::warn &&
+      is_first_to_tell_of_odds())
+    log_once(LogLevel::warn, facts.odds_with_other_copy);
   for (const std::string& entry : facts.empty_entries) {
     log_once(choice.backend == Backend::vendor ? LogLevel::warn : LogLevel::info, entry);
   }
   for (const auto& [path, objection] : facts.driver.skipped) {
     log_once(facts.driver.path.empty() ? LogLevel::info : LogLevel::warn,
-             concat("skipped ", path, ": ", objection.reason));
+             concat("skipped ", path, ": ", objection.reason, facts.driver.path.empty() ? "" : "; using " + facts.driver.path));
   }
   announce_candidates(report, component);
 

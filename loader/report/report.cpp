@@ -96,9 +96,16 @@ const Choice* Report::failed_choice() const { return selection.failed_choice(fac
 std::vector<std::string> warnings_of(const Report& report) {
   std::vector<std::string> warnings = report.facts.settings.warnings;
   append(warnings, report.facts.empty_entries);
+  if (!report.facts.odds_with_other_copy.empty())
+    warnings.push_back(report.facts.odds_with_other_copy);
   for (const Choice& choice : report.selection.choices) append(warnings, choice.warnings);
   append(warnings, tool_mismatches(report));
   return warnings;
+}
+
+std::vector<const KnownFault*> known_faults_of(const Report& report) {
+  if (report.selection.choice(Component::cublas).backend != Backend::vendor) return {};
+  return known_faults(report.chosen(Component::cublas)->version, report.facts.driver.capabilities());
 }
 
 std::vector<std::string> advice_for(const Report& report) {
@@ -118,6 +125,10 @@ std::vector<std::string> advice_for(const Report& report) {
   } else if (lacks_vendor &&
              !(report.is_available() && prefers(settings, Backend::builtin, Backend::vendor))) {
     advice = advice_for_libraries(report);
+  }
+  if (!report.is_available() && !report.facts.driver.jit_problem.empty()) {
+    advice.insert(advice.begin(), "Let the driver compile PTX: unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, and "
+                                  "give a container the driver's ptxjitcompiler library");
   }
   if (!report.is_available() && !report.facts.caller.keeps_own_runtime &&
       !contains(settings.backends, Backend::cpu)) {

@@ -8,6 +8,7 @@
 #include "loader/facts/facts.hpp"
 #include "loader/select/select.hpp"
 #include "loader/select/service.hpp"
+#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy {
 
@@ -38,6 +39,9 @@ struct Report {
 
 /// Everything worth a warning, each as a sentence.
 std::vector<std::string> warnings_of(const Report& report);
+
+/// Of the cuBLAS in use, on this node's GPUs.
+std::vector<const KnownFault*> known_faults_of(const Report& report);
 
 /// What to do next, most useful first.
 std::vector<std::string> advice_for(const Report& report);

@@ -47,6 +47,7 @@ Value driver_json(const Driver& driver) {
                        {"cuda", version_or_null(driver.cuda, 2)},
                        {"status", json::number(fault.status)},
                        {"problem", json::string_or_null(fault.cause)},
+                       {"jit_problem", json::string_or_null(driver.jit_problem)},
                        {"skipped", json::array(driver.skipped, skipped_json)}});
 }
 
@@ -114,6 +115,16 @@ Value choice_json(const Report& report, Component component) {
   return json::object(members);
 }
 
+Value known_faults_json(const Report& report) {
+  return json::array(known_faults_of(report), [&](const KnownFault* fault) {
+    const Version& version = report.chosen(Component::cublas)->version;
+    return json::object({{"id", json::string_or_null(fault->id)},
+                         {"what", json::string(fault->what)},
+                         {"is_certain", json::boolean(fault->is_first_stated)},
+                         {"fixed_in", version_or_null(fault->fix_for(version).value_or(Version{}), 3)}});
+  });
+}
+
 Value tool_json(const Tool& tool) {
   return json::object({{"name", json::string(tool.name)},
                        {"path", json::string(tool.path)},
@@ -141,6 +152,7 @@ std::string to_json(const Report& report) {
       {"candidates", candidates_json(report)},
       {"cublas", choice_json(report, Component::cublas)},
       {"runtime", choice_json(report, Component::runtime)},
+      {"known_faults", known_faults_json(report)},
       {"cpu_blas", json::string_or_null(report.cpu_blas)},
       {"tools", report.tools ? json::array(*report.tools, tool_json) : Value{}},
       {"errors", json::array(facts.settings.errors, json::string)},

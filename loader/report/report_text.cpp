@@ -22,6 +22,7 @@ class TextReport {
     write_answer();
     write_node();
     for (const Component component : components) write_component(component);
+    write_known_faults();
     write_list("Warnings", Colour::yellow, warnings_of(report_));
     write_list("What to do next", Colour::bold, advice_for(report_));
     return std::move(text_);
@@ -102,6 +103,7 @@ class TextReport {
                to_string(driver.cuda, 2), ", ", driver.path),
         fault.status == 0 ? Colour::plain : Colour::red);
     if (fault.status != 0) detail(fault.cause);
+    if (!driver.jit_problem.empty()) detail("it compiles no PTX: " + driver.jit_problem);
   }
 
   void write_component(Component component) {
@@ -169,6 +171,19 @@ class TextReport {
       line += concat("  ", function(id).name);
     }
     row("", line);
+  }
+
+  void write_known_faults() {
+    std::vector<std::string> certain;
+    std::vector<std::string> possible;
+    for (const KnownFault* fault : known_faults_of(report_)) {
+      const std::optional<Version> fix = fault->fix_for(report_.chosen(Component::cublas)->version);
+      (fault->is_first_stated ? certain : possible).push_back(
+          concat(fault->what, *fault->id != 0 ? concat(" (", fault->id, ")") : "", ": ",
+                 fix ? "mended in cuBLAS " + to_string(*fix) : "no fix is announced"));
+    }
+    write_list("Known faults: wrong results that NVIDIA lists for this cuBLAS on this GPU", Colour::yellow, certain);
+    write_list("Possible faults: NVIDIA mended these later, and does not say when they began", Colour::plain, possible);
   }
 
   void write_list(std::string_view title, Colour colour, const std::vector<std::string>& items) {

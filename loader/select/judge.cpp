@@ -58,13 +58,13 @@ Objection judge_gpus(const Facts& facts, const Candidate& candidate, Fit& fit) {
     if (support != GpuSupport::needs_compiling || candidate.component == Component::runtime)
       continue;
     any_too_new = true;
-    (facts.settings.is_strict() ? fit.gpus_needing_compiling : fit.gpus_left_out).push_back(index);
+    (facts.settings.is_strict() && facts.driver.jit_problem.empty() ? fit.gpus_needing_compiling : fit.gpus_left_out).push_back(index);
   }
   if (gpus.empty() || fit.gpus_left_out.size() < gpus.size()) return {};
   const std::string names = describe_gpus(gpus, fit.gpus_left_out);
   if (!any_too_new) return {Cause::gpu_too_old, concat("no longer supports ", names)};
   return {Cause::no_native_code,
-          concat("has no native code for ", names, ", and compiling it can take minutes")};
+          concat("has no native code for ", names, ", and ", facts.driver.jit_problem.empty() ? "compiling it can take minutes" : facts.driver.jit_problem)};
 }
 
 Objection judge_required(const Facts& facts, const Candidate& candidate) {

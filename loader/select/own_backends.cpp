@@ -45,6 +45,8 @@ std::string why_no_builtin(const Facts& facts, Component component) {
                   " or higher, and has no kernels for ",
                   describe_gpus(facts.driver.gpus, left_out));
   }
+  if (component == Component::cublas && !facts.driver.jit_problem.empty())
+    return concat("the builtin kernels need the driver's compiler, but ", facts.driver.jit_problem);
   return unmet_requirement(facts, Backend::builtin, component);
 }
 

@@ -8,6 +8,7 @@
 #include "loader/facts/driver_status.hpp"
 #include "loader/select/judge.hpp"
 #include "loader/select/own_backends.hpp"
+#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr size_t most_reasons_in_a_message = 6;
 
 /// Lower is better; the first place in which two ranks differ decides.
-using Rank = std::array<int64_t, 10>;
+using Rank = std::array<int64_t, 11>;
 
 constexpr std::array<const char*, Rank().size()> why_outranked{
     "another is already in use",
@@ -26,11 +27,12 @@ constexpr std::array<const char*, Rank().size()> why_outranked{
     "another is already loaded or is shipped with the program",
     "it has no cuBLAS beside it, and another is a complete install",
     "another has the major that the program was built for",
+    "NVIDIA lists wrong results for it on this GPU, and another is patched",
     "another is newer",
     "another of the same version was found first",
 };
 
-Rank rank_of(const Facts& facts, size_t index, const Fit& fit) {
+Rank rank_of(const Facts& facts, size_t index, const Fit& fit, bool yields_to_patched) {
   const Candidate& candidate = facts.candidates[index];
   const Version& version = candidate.version;
   const bool is_runtime = candidate.component == Component::runtime;
@@ -48,11 +50,12 @@ Rank rank_of(const Facts& facts, size_t index, const Fit& fit) {
                           : 2,
       is_runtime && !candidate.is_complete ? 1 : 0,
       is_runtime && version.major != facts.caller.major() ? 1 : 0,
+      yields_to_patched ? 1 : 0,
       -((version.major * int64_t{100'000} + version.minor) * 100'000 + version.patch),
       static_cast<int64_t>(index)};
 }
 
-const char* why_chosen(const Facts& facts, const Candidate& candidate) {
+const char* why_chosen(const Facts& facts, const Candidate& candidate, bool is_newest) {
   if (candidate.origin == Origin::explicit_path) return "the first in CUBLAS_LAZY_PATH that fits";
   if (candidate.is_loaded) return "already loaded in this process";
   if (candidate.origin == Origin::loaded) return "of the same install as a loaded library";
@@ -61,7 +64,7 @@ const char* why_chosen(const Facts& facts, const Candidate& candidate) {
       candidate.version.major == facts.caller.major()) {
     return "the newest of the program's own major that fits";
   }
-  return "the newest that fits";
+  return is_newest ? "the newest that fits" : "the newest patched release that fits";
 }
 
 class Selector {
@@ -100,8 +103,19 @@ class Selector {
   }
 
  private:
+  /// Only the automatic search minds it.
+  Patching patching_at(size_t index) const {
+    const Candidate& candidate = facts_.candidates[index];
+    const bool competes = candidate.component == Component::cublas && candidate.origin != Origin::explicit_path && !fits_[index].objection;
+    return competes ? patching_of(candidate.version, capabilities_) : Patching::unconcerned;
+  }
+
   void choose_library(Component component) {
     std::vector<std::pair<Rank, size_t>> ranked;
+    // A release from before a fault gains nothing by that: it has others, and fewer functions.
+    bool has_patched = false;
+    for (size_t index = 0; index < facts_.candidates.size(); ++index)
+      has_patched = has_patched || patching_at(index) == Patching::patched;
     for (size_t index = 0; index < facts_.candidates.size(); ++index) {
       const Candidate& candidate = facts_.candidates[index];
       if (candidate.component != component) continue;
@@ -109,7 +123,7 @@ class Selector {
       if (objection && candidate.library == nullptr) {
         selection_.verdicts[index] = {Standing::skipped, objection.cause, objection.reason};
       } else {
-        ranked.emplace_back(rank_of(facts_, index, fits_[index]), index);
+        ranked.emplace_back(rank_of(facts_, index, fits_[index], has_patched && patching_at(index) == Patching::unpatched), index);
       }
     }
     Choice& choice = selection_.choice(component);
@@ -118,8 +132,12 @@ class Selector {
       return;
     }
     const auto [best, winner] = *std::min_element(ranked.begin(), ranked.end());
+    bool is_newest = true;
     for (const auto& [rank, index] : ranked) {
       if (index == winner) continue;
+      if (patching_at(index) == Patching::unpatched && patching_at(winner) == Patching::patched &&
+          facts_.candidates[index].version > facts_.candidates[winner].version)
+        is_newest = false;
       // Being in use only follows from having won, so it is the last reason to give.
       const auto* differs = std::mismatch(rank.begin() + 1, rank.end(), best.begin() + 1).first;
       const auto place = static_cast<size_t>(differs - rank.begin());
@@ -127,7 +145,7 @@ class Selector {
                                     why_outranked[rank[place] > best[place] ? place : 0]};
     }
     selection_.verdicts[winner] = {Standing::chosen, Cause::none,
-                                   why_chosen(facts_, facts_.candidates[winner])};
+                                   why_chosen(facts_, facts_.candidates[winner], is_newest)};
     choice.backend = Backend::vendor;
     choice.candidate = winner;
     if (const Objection& objection = fits_[winner].objection) {
@@ -170,8 +188,11 @@ class Selector {
     Choice& choice = selection_.choice(component);
     const Settings& settings = facts_.settings;
     const bool is_asked_for = prefers(settings, Backend::builtin, Backend::vendor);
+    const bool follows =
+        facts_.backend_of_other_copies[static_cast<size_t>(component)] == Backend::builtin;
     if (!facts_.builtin_is_in_use[static_cast<size_t>(component)]) {
-      if (is_in_use(choice) || (choice.backend == Backend::vendor && !is_asked_for)) return;
+      if (is_in_use(choice) || (choice.backend == Backend::vendor && !is_asked_for && !follows))
+        return;
       if (driver_fault(facts_.driver).status != 0) return;
       if (const std::string obstacle = why_no_builtin(facts_, component); !obstacle.empty()) {
         if (choice.backend == Backend::none) choice.reason += "; " + obstacle;
@@ -180,7 +201,7 @@ class Selector {
     }
     const std::string reason = is_asked_for ? "CUBLAS_LAZY_BACKEND asks for it"
                                : choice.backend == Backend::vendor
-                                   ? "it was in use before this library was loaded"
+                                   ? "it was in use before this library was found"
                                    : choice.reason;
     choice = {Backend::builtin, {}, reason, 0, {}};
     if (const std::vector<size_t> left_out = gpus_without_kernels(facts_); !left_out.empty()) {
@@ -234,13 +255,14 @@ class Selector {
   void consider_cpu() {
     const Choice* failed = selection_.failed_choice(facts_.caller);
     const bool prefers_gpu = may_use_gpu(facts_);
-    if (prefers_gpu && failed == nullptr) return;
+    const bool follows = contains(facts_.backend_of_other_copies, Backend::cpu);
+    if (prefers_gpu && failed == nullptr && !follows) return;
     if (is_in_use(selection_.choices[0]) || is_in_use(selection_.choices[1])) {
       extend_reasons("; it is too late for the cpu backend, as the GPU is in use");
     } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
       extend_reasons("; " + obstacle);
     } else {
-      const std::string reason = prefers_gpu ? failed->reason : "CUBLAS_LAZY_BACKEND asks for it";
+      const std::string reason = !prefers_gpu ? "CUBLAS_LAZY_BACKEND asks for it" : failed != nullptr ? failed->reason : "another module of this process does";
       selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
     }
   }
@@ -285,6 +307,7 @@ class Selector {
   }
 
   const Facts& facts_;
+  const std::vector<Version> capabilities_ = facts_.driver.capabilities();
   std::vector<Fit> fits_;
   Selection selection_;
 };

@@ -15,6 +15,7 @@ void add_batched_gemv(FunctionTable& table);
 void add_hints(FunctionTable& table);
 void add_math_mode(FunctionTable& table);
 void add_gemm_ex_for_10(FunctionTable& table);
+void add_batch_limits_for_10(FunctionTable& table);
 void add_lt_for_10(FunctionTable& table);
 void add_lt_attributes(FunctionTable& table);
 
@@ -33,5 +34,8 @@ void add_version_queries(FunctionTable& table);
 void add_create_with_hint(FunctionTable& table);
 
 const char* status_name(cublasStatus_t status);
+
+/// The runtime's text for the errors that we raise ourselves, and for any other its name.
+const char* text_of_error(cudaError_t error);
 
 }  // namespace cublas_lazy::bridge

@@ -48,15 +48,18 @@ constexpr Text error_names[] = {
 #include "src/bridge/generated/runtime_errors.inc"
 };
 
-// Only the errors that can arise with no NVIDIA runtime in use.
+// Only the errors that can arise with no NVIDIA runtime in use. The builtin one asks the driver first.
 constexpr Text error_strings[] = {
     {cudaSuccess, "no error"},
     {cudaErrorInvalidValue, "invalid argument"},
     {cudaErrorMemoryAllocation, "out of memory"},
-    {cudaErrorInvalidPitchValue, "the pitch is smaller than the width"},
-    {cudaErrorInvalidMemcpyDirection, "the kind of copy is not valid"},
-    {cudaErrorInvalidDevice, "no device has this number"},
-    {cudaErrorInvalidResourceHandle, "the stream or event is not valid"},
+    {cudaErrorInvalidConfiguration, "invalid configuration argument"},
+    {cudaErrorInvalidPitchValue, "invalid pitch argument"},
+    {cudaErrorInvalidSymbol, "invalid device symbol"},
+    {cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"},
+    {cudaErrorInvalidDeviceFunction, "invalid device function"},
+    {cudaErrorInvalidDevice, "invalid device ordinal"},
+    {cudaErrorInvalidResourceHandle, "invalid resource handle"},
     {cudaErrorNotSupported, "operation not supported"}};
 
 constexpr const char* unknown_status = "unrecognized status";
@@ -73,7 +76,7 @@ const char* error_string(cudaError_t error) {
   // NVIDIA's text for a missing driver blames an old one. Ours is the true cause.
   const Choice& choice = chooser().current().selection.choice(Component::runtime);
   if (choice.status != 0 && choice.status == error) return choice.reason.c_str();
-  return look_up(error_strings, error, error_name(error));
+  return text_of_error(error);
 }
 
 cudaChannelFormatDesc create_channel_description(int x, int y, int z, int w,
@@ -88,6 +91,8 @@ cudaError_t driver_version(int* version) {
 }
 
 }  // namespace
+
+const char* text_of_error(cudaError_t error) { return look_up(error_strings, error, error_name(error)); }
 
 const char* status_name(cublasStatus_t status) {
   return look_up(status_names, status, unknown_status);

@@ -12,9 +12,6 @@ struct Binding {
 /// Makes the choice if need be. A refusal has been logged and recorded when this returns.
 Binding bind(const char* name) noexcept;
 
-/// What bind() gives under the choice as it stands, but null and silent where it would refuse.
-void* address_if_served(const char* name);
-
 /// The status for the call that this thread's last bind() refused.
 int refusal_status() noexcept;
 

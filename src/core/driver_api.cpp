@@ -10,12 +10,23 @@ void* driver_library() {
   return report.selection.is_on_cpu() ? nullptr : report.facts.driver.library;
 }
 
-void* DriverSymbol::look_up() { return address_ = os::find_symbol(driver_library(), name_); }
+void* DriverSymbol::look_up(void* library) {
+  void* found = address_ = os::find_symbol(library, name_);
+  is_absent_ = library != nullptr && found == nullptr;
+  return found;
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define CUBLAS_LAZY_DRIVER_CALL(scope, name, since, parameters) \
   decltype(scope::name) scope::name{#name, since};
 // NOLINTEND(bugprone-macro-parentheses)
 #include "src/core/generated/driver_calls.inc"
+#undef CUBLAS_LAZY_DRIVER_CALL
+
+void look_up_driver_calls(void* library) {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are names.
+#define CUBLAS_LAZY_DRIVER_CALL(scope, name, since, parameters) scope::name.look_up(library);
+#include "src/core/generated/driver_calls.inc"
+}
 
 }  // namespace cublas_lazy

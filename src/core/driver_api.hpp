@@ -21,6 +21,9 @@ namespace cublas_lazy {
 /// Null on the cpu backend.
 void* driver_library();
 
+/// Finds all calls now. Each lookup takes the dynamic loader's lock, so none may come under ours.
+void look_up_driver_calls(void* library);
+
 /// The part of a DriverCall that does not depend on its type.
 class DriverSymbol {
  public:
@@ -34,14 +37,15 @@ class DriverSymbol {
   /// Null if this driver lacks it.
   void* address() {
     void* known = address_.load(std::memory_order_relaxed);
-    return known != nullptr ? known : look_up();
+    return known != nullptr || is_absent_ ? known : look_up(driver_library());
   }
 
- private:
-  void* look_up();
+  void* look_up(void* library);
 
+ private:
   const char* name_;
   int since_;
+  std::atomic<bool> is_absent_{false};
   std::atomic<void*> address_{nullptr};
 };
 

@@ -86,6 +86,7 @@ struct Implementations {
   FunctionTable adapters;          ///< From the caller's ABI to that of NVIDIA's function.
   FunctionTable fallbacks;         ///< In place of NVIDIA's function.
   FunctionTable wrappers;          ///< Around NVIDIA's function.
+  FunctionTable wrappers_for_10;   ///< The same, around a fault of that major.
   FunctionTable guessed_versions;  ///< Answers from a library that was asked and closed again.
 };
 

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 
-#include "loader/os/published.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/core/errors.hpp"
 
 namespace cublas_lazy {
@@ -13,28 +13,32 @@ namespace cublas_lazy {
 template <class Id, class State>
 class HandleRegistry {
  public:
-  constexpr HandleRegistry(int status, const char* complaint) noexcept
-      : status_(status), complaint_(complaint) {}
+  /// Modules share the registries of one name.
+  constexpr HandleRegistry(const char* name, int status, const char* complaint) noexcept
+      : status_(status), complaint_(complaint), contents_(name) {}
 
   Id create(const State& state) {
-    Contents& all = contents();
+    Contents& all = contents_.get();
     const std::lock_guard lock(all.mutex);
-    // Never reused, so a stale id is caught; and based on our address, so another module's is too.
+    // Never reused, so a stale id is caught; and based on an address, so another registry's is too.
     const uintptr_t number = (reinterpret_cast<uintptr_t>(&all) << 16U) + ++all.made * 16;
     const auto id = reinterpret_cast<Id>(number);  // NOLINT(performance-no-int-to-ptr)
     all.states.emplace(id, state);
     return id;
   }
 
-  void destroy(Id id) {
-    Contents& all = contents();
+  /// Gives its last state.
+  State destroy(Id id) {
+    Contents& all = contents_.get();
     const std::lock_guard lock(all.mutex);
-    require(all.states.erase(id) > 0, status_, complaint_);
+    const auto removed = all.states.extract(id);
+    if (removed.empty()) reject(status_, complaint_);
+    return removed.mapped();
   }
 
   template <class Change>
   State update(Id id, Change change) {
-    Contents& all = contents();
+    Contents& all = contents_.get();
     const std::lock_guard lock(all.mutex);
     const auto found = all.states.find(id);
     if (found == all.states.end()) reject(status_, complaint_);
@@ -48,18 +52,14 @@ class HandleRegistry {
 
  private:
   struct Contents {
-    std::mutex mutex;
+    os::Mutex mutex;
     std::map<Id, State> states;
     uintptr_t made = 0;
   };
 
-  Contents& contents() {
-    return contents_.get_or_make([] { return std::make_unique<Contents>(); });
-  }
-
   int status_;
   const char* complaint_;
-  Published<Contents> contents_;
+  Shared<Contents> contents_;
 };
 
 }  // namespace cublas_lazy

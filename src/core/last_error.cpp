@@ -1,7 +1,7 @@
 #include "src/core/last_error.hpp"
 
-#include <utility>
-
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/core/module.hpp"
 #include "src/core/native_address.hpp"
 
@@ -10,63 +10,92 @@ namespace {
 
 using ErrorQuery = signature_cudaGetLastError;
 
-thread_local cudaError_t our_runtime_error = cudaSuccess;
-thread_local cublasStatus_t our_legacy_error = CUBLAS_STATUS_SUCCESS;
+struct OurErrors {
+  os::ThreadValue runtime;
+  os::ThreadValue legacy;
+  std::atomic<bool> has_raised_runtime_error{false};  ///< Until then a query only forwards.
+};
 
-std::atomic<ErrorQuery*> native_get{nullptr};
-std::atomic<ErrorQuery*> native_peek{nullptr};
+Shared<OurErrors> shared_errors("last errors");
 
-// Raising ours clears the runtime's, so an error that the runtime holds is the later one.
-cudaError_t latest_of(const std::atomic<ErrorQuery*>& native, cudaError_t ours) {
-  ErrorQuery* query = native;
-  const cudaError_t theirs = query != nullptr ? query() : cudaSuccess;
+template <class Error>
+Error take(const os::ThreadValue& value, bool clears) {
+  const uintptr_t error = value.get();
+  if (clears && error != 0) value.set(0);
+  return static_cast<Error>(error);
+}
+
+template <bool clears>
+cudaError_t our_runtime_error() noexcept {
+  return take<cudaError_t>(shared_errors.get().runtime, clears);
+}
+
+template <bool clears>
+ErrorQuery* native_query() {
+  static std::atomic<void*> known{nullptr};
+  if (known.load(std::memory_order_relaxed) == nullptr)
+    known = native_address(clears ? "cudaGetLastError" : "cudaPeekAtLastError");
+  return reinterpret_cast<ErrorQuery*>(known.load(std::memory_order_relaxed));
+}
+
+// Programs ask after every launch, so this goes without the guard that other functions have. Binding
+// has found all that it needs.
+template <bool clears>
+cudaError_t latest_runtime_error() noexcept {
+  ErrorQuery* native = native_query<clears>();
+  if (!shared_errors.get().has_raised_runtime_error.load(std::memory_order_relaxed)) return native();
+  const cudaError_t ours = our_runtime_error<clears>();
+  // Raising ours clears the runtime's, so an error that the runtime holds is the later one.
+  const cudaError_t theirs = native();
   return theirs != cudaSuccess ? theirs : ours;
-}
-
-cudaError_t get_last_error() {
-  return latest_of(native_get, std::exchange(our_runtime_error, cudaSuccess));
-}
-
-cudaError_t peek_at_last_error() { return latest_of(native_peek, our_runtime_error); }
-
-/// Until we first raise an error, these slots point straight at the runtime and cost nothing.
-void intercept(const char* name, std::atomic<ErrorQuery*>& native, Slot<ErrorQuery>& slot,
-               ErrorQuery* wrapper) {
-  if (native == nullptr) native = reinterpret_cast<ErrorQuery*>(native_address(name));
-  if (native != nullptr) slot.point_at(wrapper);
 }
 
 cublasStatus_t get_legacy_error() {
   auto* native = reinterpret_cast<signature_cublasGetError*>(native_address("cublasGetError"));
   const cublasStatus_t theirs = native != nullptr ? native() : CUBLAS_STATUS_SUCCESS;
-  const cublasStatus_t ours = std::exchange(our_legacy_error, CUBLAS_STATUS_SUCCESS);
+  const auto ours = take<cublasStatus_t>(shared_errors.get().legacy, true);
   return ours != CUBLAS_STATUS_SUCCESS ? ours : theirs;
+}
+
+void add_queries(FunctionTable& table, ErrorQuery* get, ErrorQuery* peek) {
+  shared_errors.get();
+  table.add_unguarded("cudaGetLastError", reinterpret_cast<void*>(get));
+  table.add_unguarded("cudaPeekAtLastError", reinterpret_cast<void*>(peek));
+  CUBLAS_LAZY_ADD(table, cublasGetError, get_legacy_error);
 }
 
 }  // namespace
 
+// Out of memory, these two record nothing. The failing call still returns its error.
+
 void raise_runtime_error(cudaError_t error) noexcept {
-  our_runtime_error = error;
   try {
-    intercept("cudaGetLastError", native_get, slot_cudaGetLastError, get_last_error);
-    intercept("cudaPeekAtLastError", native_peek, slot_cudaPeekAtLastError, peek_at_last_error);
+    OurErrors& errors = shared_errors.get();
+    errors.runtime.set(error);
+    errors.has_raised_runtime_error = true;
+    // Asking the runtime starts CUDA, which a call that needs no GPU must not do.
+    const Report* report = chooser().peek();
+    if (report == nullptr || !report->facts.driver.is_started) return;
+    if (ErrorQuery* native = native_query<true>()) native();
   } catch (...) {
-    return;  // Out of memory. The failing call still returns the error.
+    return;
   }
-  // Asking the runtime starts CUDA, which a call that needs no GPU must not do.
-  const Report* report = chooser().peek();
-  if (report != nullptr && report->facts.driver.is_started) latest_of(native_get, cudaSuccess);
 }
 
-void raise_legacy_error(cublasStatus_t status) noexcept { our_legacy_error = status; }
-
-void add_legacy_error_query(FunctionTable& table) {
-  CUBLAS_LAZY_ADD(table, cublasGetError, get_legacy_error);
+void raise_legacy_error(cublasStatus_t status) noexcept {
+  try {
+    shared_errors.get().legacy.set(status);
+  } catch (...) {
+    return;
+  }
 }
 
-void add_runtime_error_queries(FunctionTable& table) {
-  CUBLAS_LAZY_ADD(table, cudaGetLastError, get_last_error);
-  CUBLAS_LAZY_ADD(table, cudaPeekAtLastError, peek_at_last_error);
+void add_error_queries(FunctionTable& table) {
+  add_queries(table, our_runtime_error<true>, our_runtime_error<false>);
+}
+
+void add_error_wrappers(FunctionTable& table) {
+  add_queries(table, latest_runtime_error<true>, latest_runtime_error<false>);
 }
 
 }  // namespace cublas_lazy

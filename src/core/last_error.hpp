@@ -5,7 +5,10 @@
 
 namespace cublas_lazy {
 
-void add_legacy_error_query(FunctionTable& table);
-void add_runtime_error_queries(FunctionTable& table);
+/// For our own backends.
+void add_error_queries(FunctionTable& table);
+
+/// Around NVIDIA's queries.
+void add_error_wrappers(FunctionTable& table);
 
 }  // namespace cublas_lazy

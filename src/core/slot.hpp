@@ -24,8 +24,6 @@ union Slot {
     return reinterpret_cast<Signature*>(address.load(std::memory_order_relaxed));
   }
 
-  void point_at(Signature* function) { address = reinterpret_cast<void*>(function); }
-
   Signature* resolver;  ///< Only initialises `address`, since a cast is no constant expression.
   std::atomic<void*> address;
 };

@@ -10,6 +10,7 @@
 #include "src/core/errors.hpp"
 #include "src/core/module.hpp"
 #include "src/fatbin/registry.hpp"
+#include "src/bridge/blas/remembered.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -29,9 +30,9 @@ bool lacks_backend(const Choice& choice, CallKind kind) {
 void hand_over_kernels(const Report& report) {
   if (fatbin::were_handed_over() || !Chooser::is_final(report, Component::runtime)) return;
   if (const Candidate* chosen = report.chosen(Component::runtime)) {
-    fatbin::hand_over(fatbin::vendor_runtime(chosen->library));
-  } else if (!report.selection.is_on_cpu()) {
-    fatbin::hand_over(builtin::kernel_runtime());
+    fatbin::hand_over(fatbin::VendorRuntime(chosen->library));
+  } else {
+    fatbin::hand_over(report.selection.is_on_cpu() ? nullptr : &builtin::module_loader);
   }
 }
 
@@ -58,7 +59,9 @@ Binding bind_in(const Report& report, FunctionId id) {
     const Candidate& chosen = *report.chosen(component);
     if (chosen.library == nullptr) return {ours.guessed_versions[id], false};
     if (void* native = find_native(chosen, id)) {
-      return {ours.wrappers[id] != nullptr ? ours.wrappers[id] : native, is_lasting};
+      void* wrapper = chosen.version.major == 10 ? ours.wrappers_for_10[id] : nullptr;
+      if (wrapper == nullptr) wrapper = ours.wrappers[id];
+      return {wrapper != nullptr ? wrapper : native, is_lasting};
     }
   }
   if (lacks_backend(choice, entry.kind)) {
@@ -95,18 +98,12 @@ Binding bind_function(FunctionId id) {
 Binding bind(const char* name) noexcept {
   const os::UndisturbedCaller undisturbed;
   try {
-    return bind_function(find_function(name).value());
+    const Binding binding = bind_function(find_function(name).value());
+    return {bridge::forgetting_first(name, binding.address), binding.is_lasting};
   } catch (...) {
     os::write_to_stderr("cublas_lazy: out of memory while loading CUDA.\n");
     return refuse(starts_with(name, "cuda"), CUBLAS_STATUS_ALLOC_FAILED, cudaErrorMemoryAllocation);
   }
-}
-
-void* address_if_served(const char* name) {
-  const Report& report = chooser().current();
-  const FunctionId id = find_function(name).value();
-  const bool is_served = served(report.facts, report.selection, id).service != Service::missing;
-  return is_served ? bind_in(report, id).address : nullptr;
 }
 
 int refusal_status() noexcept { return last_refusal; }

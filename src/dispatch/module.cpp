@@ -1,6 +1,8 @@
 #include "src/core/module.hpp"
 #include "src/dispatch/wiring.hpp"
 
+#include <map>
+
 #include "loader/catalog/library_names.hpp"
 #include "loader/catalog/toolkits.hpp"
 #include "loader/discover/places.hpp"
@@ -8,6 +10,8 @@
 #include "loader/os/published.hpp"
 #include "src/backends/cpu/cpu.hpp"
 #include "src/backends/gpu/engine.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 
 static_assert(CUBLAS_VER_MAJOR == CUDART_VERSION / 1000,
               "the cuBLAS and runtime headers are of different majors");
@@ -24,6 +28,30 @@ struct Overrides {
 
 Published<Overrides> overrides;
 
+/// What the program has set holds for the modules that set nothing themselves.
+struct ProgramSettings {
+  os::Mutex mutex;
+  std::map<size_t, std::vector<char>> by_variable;
+};
+
+Shared<ProgramSettings> shared_program_settings("program's settings");
+
+void pass_on_to_other_modules(size_t variable, const std::optional<std::string>& value) {
+  ProgramSettings& program = shared_program_settings.get();
+  const std::lock_guard lock(program.mutex);
+  program.by_variable.erase(variable);
+  if (value) program.by_variable[variable].assign(value->begin(), value->end());
+}
+
+void inherit_from_program(Overrides& own) {
+  const auto is_set = [](const std::optional<std::string>& value) { return value.has_value(); };
+  if (std::any_of(own.values.begin(), own.values.end(), is_set)) return;
+  ProgramSettings& program = shared_program_settings.get();
+  const std::lock_guard lock(program.mutex);
+  for (const auto& [variable, value] : program.by_variable)
+    own.values[variable].emplace(value.begin(), value.end());
+}
+
 /// Publishes a changed copy; false if the overrides are final.
 template <class Change>
 bool update_overrides(Change change) {
@@ -37,7 +65,7 @@ bool update_overrides(Change change) {
 }
 
 RawSettings read_settings() {
-  update_overrides([](Overrides& next) { next.are_final = true; });
+  update_overrides([](Overrides& next) { inherit_from_program(next); next.are_final = true; });
   RawSettings raw;
   for (size_t index = 0; index < variable_names.size(); ++index) {
     raw.values[index] =
@@ -92,8 +120,10 @@ Caller describe_caller() {
 }
 
 bool override_setting(Variable variable, const std::optional<std::string>& value) {
-  return update_overrides(
-      [&](Overrides& next) { next.values[static_cast<size_t>(variable)] = value; });
+  const auto index = static_cast<size_t>(variable);
+  if (!update_overrides([&](Overrides& next) { next.values[index] = value; })) return false;
+  if (os::is_in_the_program()) pass_on_to_other_modules(index, value);
+  return true;
 }
 
 }  // namespace cublas_lazy

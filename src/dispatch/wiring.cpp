@@ -24,6 +24,7 @@ const Implementations& implementations() {
     bridge::add_hints(all->fallbacks);
     bridge::add_math_mode(all->adapters);
     bridge::add_gemm_ex_for_10(all->adapters);
+    bridge::add_batch_limits_for_10(all->wrappers_for_10);
     bridge::add_lt_for_10(all->adapters);
     bridge::add_lt_attributes(all->adapters);
     bridge::add_property_queries(*all);
@@ -37,12 +38,11 @@ const Implementations& implementations() {
     bridge::add_renamed_functions(*all);
     bridge::add_version_queries(all->guessed_versions);
     bridge::add_create_with_hint(all->wrappers);
-    add_legacy_error_query(all->wrappers);
+    add_error_wrappers(all->wrappers);
 
     for (FunctionTable* table : {&all->builtin, &all->cpu}) {
       bridge::add_version_queries(*table);
-      add_legacy_error_query(*table);
-      add_runtime_error_queries(*table);
+      add_error_queries(*table);
       blas::add_handle_functions(*table);
       blas::add_gemm_functions(*table);
       blas::add_matrix_functions(*table);

@@ -1,27 +1,28 @@
 // The entry points that only nvcc's generated code calls.
-#include <cstdlib>
+#include <memory>
 
 #include "src/core/errors.hpp"
 #include "src/core/signatures.hpp"
 #include "src/fatbin/registry.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 
 namespace {
 
 using namespace cublas_lazy;
 using namespace cublas_lazy::fatbin;
 
-/// What stood between <<< and >>>. Plain data, as a thread-local with a destructor would keep a
-/// plug-in from being unloaded.
+/// What stood between <<< and >>>.
 struct Configuration {
-  uint3 grid;
-  uint3 block;
+  dim3 grid;
+  dim3 block;
   size_t shared_memory;
   cudaStream_t stream;
-  Configuration* outer;  ///< Of a launch whose arguments are still being computed.
+  uintptr_t outer;  ///< Of a launch whose arguments are still being computed.
 };
 
-thread_local Configuration innermost;
-thread_local size_t pending_launches = 0;
+/// The module that pushes is the caller's, and the one that pops is the kernel's.
+Shared<os::ThreadValue> innermost_configuration("launch configurations");
 
 }  // namespace
 
@@ -78,30 +79,31 @@ void __cudaRegisterHostVar(void** module, const char* name, char* host_address, 
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_memory,
                                      cudaStream_t stream) {
-  Configuration* outer = nullptr;
-  if (pending_launches > 0) {
-    outer = static_cast<Configuration*>(std::malloc(sizeof *outer));
-    if (outer == nullptr) return failure<cudaError_t>(cudaErrorMemoryAllocation);
-    *outer = innermost;
+  try {
+    const os::ThreadValue& innermost = innermost_configuration.get();
+    innermost.set(reinterpret_cast<uintptr_t>(new Configuration{grid, block, shared_memory, stream, innermost.get()}));
+    return cudaSuccess;
+  } catch (...) {
+    return failure<cudaError_t>(cudaErrorMemoryAllocation);
   }
-  innermost = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_memory, stream, outer};
-  ++pending_launches;
-  return cudaSuccess;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_memory,
                                        void* stream) {
-  if (pending_launches == 0) return failure<cudaError_t>(cudaErrorMissingConfiguration);
-  --pending_launches;
-  *grid = innermost.grid;
-  *block = innermost.block;
-  *shared_memory = innermost.shared_memory;
-  *static_cast<cudaStream_t*>(stream) = innermost.stream;
-  if (Configuration* outer = innermost.outer) {
-    innermost = *outer;
-    std::free(outer);
+  try {
+    const os::ThreadValue& innermost = innermost_configuration.get();
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const std::unique_ptr<Configuration> popped(reinterpret_cast<Configuration*>(innermost.get()));
+    if (!popped) return failure<cudaError_t>(cudaErrorMissingConfiguration);
+    innermost.set(popped->outer);
+    *grid = popped->grid;
+    *block = popped->block;
+    *shared_memory = popped->shared_memory;
+    *static_cast<cudaStream_t*>(stream) = popped->stream;
+    return cudaSuccess;
+  } catch (...) {
+    return failure<cudaError_t>(cudaErrorMemoryAllocation);
   }
-  return cudaSuccess;
 }
 
 // The handle is the kernel's host address, which every runtime can launch. nvcc asks for it once

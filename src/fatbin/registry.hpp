@@ -1,58 +1,18 @@
-// The device code that nvcc's start-up code registers. It is only noted down until a runtime is in
-// use, so that nothing loads before main, and is then handed to that one runtime.
+// The device code of all modules in the process. It is only noted down until a runtime is in use, so
+// that nothing loads before main.
+//
+// One of NVIDIA's runtimes is handed the code of the modules that use it, and of those that have
+// not chosen yet. The builtin runtime looks symbols up here.
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <variant>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "src/fatbin/registration.hpp"
+#include "src/fatbin/vendor_runtime.hpp"
 
 namespace cublas_lazy::fatbin {
-
-// The arguments of the __cudaRegister* calls. What they point to lives as long as the module.
-
-struct Kernel {
-  const char* host_function;
-  char* device_function;
-  const char* name;
-  int thread_limit;
-  void* thread;
-  void* block;
-  void* block_size;
-  void* grid_size;
-  int* warp_size;
-};
-
-struct Variable {
-  bool is_managed;
-  void* host_address;
-  char* device_address;
-  const char* name;
-  int is_external;
-  size_t size;
-  int is_constant;
-  int is_global;
-};
-
-/// A texture or surface reference, which runtimes have up to 11.
-struct Reference {
-  bool is_texture;
-  const void* host_address;
-  const void** device_address;
-  const char* name;
-  int dimensions;
-  int is_normalised;
-  int is_external;
-};
-
-struct HostVariable {
-  const char* name;
-  char* host_address;
-  size_t size;
-};
-
-struct End {};
-
-using Registration = std::variant<Kernel, Variable, Reference, HostVariable, End>;
 
 /// Gives the handle that the other calls take.
 void** add_module(void* fat_binary) noexcept;
@@ -62,20 +22,33 @@ void remove_module(void** module) noexcept;
 /// Makes the runtime load a module, which gives its managed variables their addresses.
 bool load_module(void** module) noexcept;
 
-/// Who registrations are handed to. Its handles for modules are its own.
-class Runtime {
- public:
-  virtual ~Runtime() = default;
-  virtual void** add_module(void* fat_binary) = 0;
-  virtual void add(void** module, const Registration& registration) = 0;
-  virtual void remove_module(void** module) noexcept = 0;
-  virtual bool load_module(void** module) noexcept = 0;
+struct Image {
+  uint64_t id;  ///< Never reused.
+  const void* fat_binary;
 };
 
-std::unique_ptr<Runtime> vendor_runtime(void* library);
+/// The builtin runtime's side.
+struct ModuleLoader {
+  bool (*load)(const Image& image) noexcept;
+  void (*unload_removed)() noexcept;
+};
 
-/// Must come before the first call into the runtime. Only the first has an effect.
-void hand_over(std::unique_ptr<Runtime> runtime);
+/// One of these must come before this module's first call into its runtime. Only the first has an
+/// effect. The cpu backend has no loader.
+void hand_over(const VendorRuntime& runtime);
+void hand_over(const ModuleLoader* loader);
 bool were_handed_over();
+
+struct Symbol {
+  Image image;
+  const char* name;
+  bool is_kernel;
+};
+
+/// By its host address, or for a managed variable also by where it lies.
+std::optional<Symbol> find_symbol(const void* address);
+
+std::vector<Variable> managed_variables(const Image& image);
+bool is_registered(uint64_t image_id);
 
 }  // namespace cublas_lazy::fatbin

@@ -10,6 +10,11 @@
 namespace cublas_lazy::bridge {
 namespace {
 
+template <class Signature>
+void point_at(Slot<Signature>& slot, std::common_type_t<Signature*> function) {
+  slot.address = reinterpret_cast<void*>(function);
+}
+
 constexpr Word limit = 5;
 using Vector = std::vector<float>;
 
@@ -138,7 +143,7 @@ TEST_F(Splitting, WhatCannotBeSplitLeavesItsOutputAlone) {
 }
 
 TEST_F(Splitting, VectorsWithAnyStride) {
-  slot_cublasSaxpy_v2.point_at(
+  point_at(slot_cublasSaxpy_v2, 
       [](cublasHandle_t, int n, const float* alpha, const float* x, int incx, float* y, int incy) {
         expect_within_limit(n, std::max(std::abs(incx), std::abs(incy)));
         for (int i = 0; i < n; ++i)
@@ -160,14 +165,14 @@ TEST_F(Splitting, VectorsWithAnyStride) {
 }
 
 TEST_F(Splitting, SumsAndNorms) {
-  slot_cublasSdot_v2.point_at(
+  point_at(slot_cublasSdot_v2, 
       [](cublasHandle_t, int n, const float* x, int incx, const float* y, int incy, float* sum) {
         expect_within_limit(n, incx);
         *sum = 0;
         for (int i = 0; i < n; ++i) *sum += element(x, n, incx, i) * element(y, n, incy, i);
         return CUBLAS_STATUS_SUCCESS;
       });
-  slot_cublasSnrm2_v2.point_at([](cublasHandle_t, int n, const float* x, int incx, float* norm) {
+  point_at(slot_cublasSnrm2_v2, [](cublasHandle_t, int n, const float* x, int incx, float* norm) {
     *norm = 0;
     for (int i = 0; i < n && incx > 0; ++i) *norm = std::hypot(*norm, element(x, n, incx, i));
     return CUBLAS_STATUS_SUCCESS;
@@ -198,7 +203,7 @@ TEST_F(Splitting, TheFirstOfEqualExtremesWins) {
     }
     return best;
   };
-  slot_cublasIsamax_v2.point_at([](cublasHandle_t, int n, const float* x, int incx, int* index) {
+  point_at(slot_cublasIsamax_v2, [](cublasHandle_t, int n, const float* x, int incx, int* index) {
     expect_within_limit(n, std::max(incx, 0));
     *index = first_greatest(n, x, incx);
     return CUBLAS_STATUS_SUCCESS;

@@ -27,7 +27,12 @@ bool has_racing_writes(const Routine& routine, const Case& values) {
 
 class Transcriber {
  public:
-  Transcriber() { cublasCreate(&handle_); }
+  Transcriber() {
+    cublasCreate(&handle_);
+    for (const Routine& routine : all_routines()) {
+      if (contains(std::array{"cublasSgemm_v2", "cublasSgemmBatched", "cublasSgemv_v2", "cublasSdot_v2"}, routine.name)) flushers_.push_back(routine);
+    }
+  }
 
   void print_waiting(const Routine& routine) {
     Case values = valid_case(routine);
@@ -48,7 +53,6 @@ class Transcriber {
     const std::vector<Word> words = prepare(routine, values);
     int status = 0;
     const bool has_returned = survives([&] { status = routine.call(words.data()); });
-    if (!has_returned) cublasCreate(&handle_);
     const bool is_sound = cudaDeviceSynchronize() == cudaSuccess;
     std::string outcome = std::to_string(status);
     if (!has_returned || !is_sound) {
@@ -57,16 +61,26 @@ class Transcriber {
       outcome += has_racing_writes(routine, values) ? ":race" : concat(":", operands_.digest());
     }
     print_case(describe(routine, values), outcome);
+    if (is_sound && (!has_returned || contains(failed_launches, status))) flush_errors();
     return is_sound;
   }
 
  private:
+  /// Later calls would report the error that these leave in the runtimes inside cuBLAS and Lt.
+  static constexpr std::array<int, 4> failed_launches{CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_MAPPING_ERROR, CUBLAS_STATUS_EXECUTION_FAILED, CUBLAS_STATUS_INTERNAL_ERROR};
+
+  void flush_errors() {
+    for (const Routine& routine : flushers_) routine.call(prepare(routine, valid_case(routine)).data());
+    cudaDeviceSynchronize();
+  }
+
   std::vector<Word> prepare(const Routine& routine, const Case& values) {
     if (routine.has("handle"))
       cublasSetPointerMode(handle_, static_cast<cublasPointerMode_t>(values.at("mode")));
     return operands_.arguments(routine, values, handle_);
   }
 
+  std::vector<Routine> flushers_;
   Operands operands_;
   cublasHandle_t handle_ = nullptr;
 };
@@ -80,7 +94,6 @@ void print_outcomes(const std::vector<Routine>& routines, char** command) {
   for (const Routine& routine : routines) {
     for (const Case& values : edge_cases(routine)) {
       if (++count <= done || transcriber.print_outcome(routine, values)) continue;
-      std::fflush(stdout);
       setenv("CASES_DONE", std::to_string(count).c_str(), 1);
       execv("/proc/self/exe", command);
     }

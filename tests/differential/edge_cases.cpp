@@ -115,8 +115,9 @@ class Grid {
   /// Whether BLAS leaves the operand alone when the other argument is 0.
   bool is_unread(const Parameter& operand, const std::string& zero) const {
     if (is_extent(zero)) return true;
-    // cuBLAS may fault on these, which takes a second each time.
-    if (operand.is_output || is_scalar(operand.name) || ends_with(routine_.name, "_64")) return false;
+    if (operand.is_output || is_scalar(operand.name)) return false;
+    // On these the kernels of cuBLAS fault.
+    if (zero == "alpha" && (operand.indirections == 2 || routine_.has("atype"))) return false;
     const bool goes_with_beta = operand.name == "b" && !routine_.has("k");
     return goes_with_beta ? zero == "beta" : zero == "k" || zero == "alpha";
   }

@@ -36,6 +36,7 @@ struct Gates {
 
 void print_case(const std::string& call, const std::string& outcome) {
   std::printf("\n@ %s -> %s\n", call.c_str(), outcome.c_str());
+  std::fflush(stdout);
 }
 
 bool survives(const std::function<void()>& call) {

@@ -87,7 +87,7 @@ void script_devices(Script& script) {
   CHECK((cudaSetDevice(99), cudaPeekAtLastError()));
   CHECK((cudaSetDevice(99), cudaGetLastError()));
   CHECK((cudaSetDevice(99), cudaSetDevice(0)));
-  for (const int error : {0, 1, 2, 9, 35, 101, 700}) {
+  for (const int error : {0, 1, 2, 9, 12, 13, 21, 98, 101, 400, 700}) {
     script.context = concat("error ", error);
     script.note("cudaGetErrorName()", cudaGetErrorName(static_cast<cudaError_t>(error)));
     script.note("cudaGetErrorString()", cudaGetErrorString(static_cast<cudaError_t>(error)));

@@ -13,7 +13,8 @@ foreach(header cp_async cvt mma thread)
 endforeach()
 
 add_library(emulated_driver SHARED grid.cpp ptx/cp_async.cpp ptx/cvt.cpp ptx/mma.cpp
-            driver/devices.cpp driver/memory.cpp driver/modules.cpp driver/streams.cpp)
+            driver/copies.cpp driver/devices.cpp driver/graphs.cpp driver/memory.cpp driver/modules.cpp
+            driver/queue.cpp driver/streams.cpp)
 target_include_directories(emulated_driver PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(emulated_driver SYSTEM PRIVATE ${cuda_include})
 target_compile_options(emulated_driver PRIVATE -O2)

@@ -1,6 +1,7 @@
 // The kernels' source, compiled for the host.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 namespace cublas_lazy::emulator {
@@ -8,18 +9,19 @@ namespace cublas_lazy::emulator {
 struct Kernel {
   const char* name;
   int threads;
-  void (*run)(const void* arguments);
+  /// Copies the arguments, as a launch does.
+  std::function<void()> (*bind)(const void* arguments);
 };
 
 template <class Arguments>
-void call(void (*function)(Arguments), const void* arguments) {
-  function(*static_cast<const Arguments*>(arguments));
+std::function<void()> bound(void (*function)(Arguments), const void* arguments) {
+  return [function, copy = *static_cast<const Arguments*>(arguments)] { function(copy); };
 }
 
 template <class Source>
 constexpr Kernel emulated(const char* name) {
   return {name, Source::threads_in_a_block,
-          [](const void* arguments) { call(Source::run, arguments); }};
+          [](const void* arguments) { return bound(Source::run, arguments); }};
 }
 
 std::vector<Kernel> portable_kernels();

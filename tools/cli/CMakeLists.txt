@@ -11,7 +11,7 @@ if(NOT WIN32)
   target_sources(cublas-lazy PRIVATE run/run_settings.cpp)
 endif()
 cublas_lazy_add_unit(cublas-lazy commands OPTIONS ${cublas_lazy_small_code} SOURCES
-    check/check.cpp common/terminal.cpp doctor/compiler_tools.cpp doctor/doctor.cpp fleet/fleet.cpp gemm/gemm.cpp)
+    check/check.cpp common/terminal.cpp doctor/compiler_tools.cpp doctor/doctor.cpp doctor/variables.cpp fleet/fleet.cpp gemm/gemm.cpp)
 # Optimising CLI11 any further takes seconds, and gains microseconds.
 cublas_lazy_add_unit(cublas-lazy main SOURCES main.cpp OPTIONS "$<IF:$<CONFIG:Release>,-O1,-O0>")
 target_link_libraries(cublas-lazy PRIVATE cublas_lazy_cli)

@@ -188,6 +188,9 @@ int main(int argc, char** argv) {
     return fail(error, exit_usage);
   } catch (const std::length_error& error) {
     return fail(error, exit_usage);
+  } catch (const std::bad_alloc&) {
+    std::fputs("cublas-lazy: out of memory; the input may be too large for this machine\n", stderr);
+    return exit_no;
   } catch (const std::exception& error) {
     return fail(error, exit_no);
   }

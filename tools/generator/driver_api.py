@@ -17,6 +17,7 @@ from releases.kits import fetch_kit, include_folders
 
 _KIT = "13.0"
 _OLDEST_DRIVER = 10010
+_FIRST_TWINS = 7000
 
 # With this defined, the headers also declare the older forms of each call.
 _HEADERS = "#define __CUDA_API_VERSION_INTERNAL\n#include <cudaTypedefs.h>\n"
@@ -132,15 +133,17 @@ def _introduced_in(symbol: str, declarations: dict[str, Any]) -> int:
 def driver_table() -> DriverTable:
     declarations = _declarations(parse(_HEADERS, include_folders(fetch_kit(_KIT))))
     named = _named_in_sources()
-    if unknown := named - declarations.keys():
+    if unknown := {name.removesuffix("_ptds") for name in named} - declarations.keys():
         raise ValueError(f"the driver's headers of {_KIT} do not declare {sorted(unknown)}")
     constants = {name for name in named if name.startswith("CU_")}
     types = _Types(constants)
     calls = ""
     for name in sorted(named - constants):
-        since = _introduced_in(name, declarations)
+        # A twin for the per-thread default stream is declared only under the plain name.
+        plain = name.removesuffix("_ptds")
+        since = max(_introduced_in(plain, declarations), _FIRST_TWINS if name != plain else 0)
         scope = "driver::newer" if since > _OLDEST_DRIVER else "driver"
-        parameters = ", ".join(types.spell(a.type) for a in declarations[name].get_arguments())
+        parameters = ", ".join(types.spell(a.type) for a in declarations[plain].get_arguments())
         calls += f"CUBLAS_LAZY_DRIVER_CALL({scope}, {name}, {since}, ({parameters}))\n"
     for name in sorted(constants):
         enum = declarations[name].semantic_parent

@@ -11,6 +11,7 @@
 #include "loader/base/path.hpp"
 #include "loader/base/text.hpp"
 #include "loader/os/os.hpp"
+#include "loader/os/threads.hpp"
 
 namespace cublas_lazy::os {
 namespace {
@@ -55,6 +56,8 @@ void read_dynamic_section(const dl_phdr_info& info, uintptr_t address, Module& m
     if (entry->d_tag == DT_SONAME) module.soname = text;
     if (entry->d_tag == DT_NEEDED) module.needed.emplace_back(text);
     if (entry->d_tag == DT_RPATH || entry->d_tag == DT_RUNPATH) {
+      // Beside the new kind, the old one is ignored.
+      module.has_rpath = entry->d_tag == DT_RPATH && module.run_paths.empty();
       for (const std::string_view folder : split(text, ":")) module.run_paths.emplace_back(folder);
     }
   }
@@ -69,8 +72,25 @@ __attribute__((no_sanitize("thread"), noinline)) size_t name_length(const volati
   return length;
 }
 
+template <class Visit>
+void for_each_note_segment(const dl_phdr_info& info, Visit visit) {
+  for (size_t index = 0; index < info.dlpi_phnum; ++index) {
+    const auto& segment = info.dlpi_phdr[index];
+    const uintptr_t address = info.dlpi_addr + segment.p_vaddr;
+    // A tool that has edited the file may have left its notes unmapped.
+    if (segment.p_type != PT_NOTE || !holds_address(info, address) ||
+        !holds_address(info, address + segment.p_filesz - 1))
+      continue;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    visit(std::string_view(reinterpret_cast<const char*>(address), segment.p_filesz));
+  }
+}
+
 Module describe(const dl_phdr_info& info, bool is_program) {
   Module module;
+  for_each_note_segment(info, [&](std::string_view notes) {
+    if (!module.note) module.note = our_note_in(notes);
+  });
   if (info.dlpi_name != nullptr) module.path.assign(info.dlpi_name, name_length(info.dlpi_name));
   module.is_program = is_program;
   module.holds_this_code = holds_address(info, reinterpret_cast<uintptr_t>(&describe));
@@ -86,6 +106,8 @@ Module describe(const dl_phdr_info& info, bool is_program) {
   return module;
 }
 
+}  // namespace
+
 bool is_in_the_program() {
   const auto visit_first = [](dl_phdr_info* info, size_t /*size*/, void* /*data*/) {
     return holds_address(*info, reinterpret_cast<uintptr_t>(&describe)) ? 1 : -1;
@@ -93,7 +115,15 @@ bool is_in_the_program() {
   return dl_iterate_phdr(visit_first, nullptr) == 1;
 }
 
-}  // namespace
+void visit_notes(const std::function<void(std::string_view)>& visit) {
+  using Visit = std::remove_reference_t<decltype(visit)>;
+  const auto visit_module = [](dl_phdr_info* info, size_t /*size*/, void* data) {
+    for_each_note_segment(*info, std::cref(*static_cast<Visit*>(data)));
+    return 0;
+  };
+  const ForkGuard guard;
+  dl_iterate_phdr(visit_module, const_cast<void*>(static_cast<const void*>(&visit)));
+}
 
 std::vector<Module> loaded_modules() {
   std::vector<Module> modules;
@@ -106,6 +136,8 @@ std::vector<Module> loaded_modules() {
       return 1;  // Unwinding from here would leave the loader's lock held.
     }
   };
+  // A child would find the lock of dl_iterate_phdr taken.
+  const ForkGuard guard;
   if (dl_iterate_phdr(visit, &modules) != 0) throw std::bad_alloc();
   return modules;
 }

@@ -34,6 +34,25 @@ std::vector<HMODULE> module_handles() {
   return {GetModuleHandleW(nullptr)};
 }
 
+/// Holds a reference meanwhile, or another thread could unload the module.
+void visit_notes_of(HMODULE module, const std::function<void(std::string_view)>& visit) {
+  const auto* base = reinterpret_cast<const char*>(module);
+  HMODULE held = nullptr;
+  if (module != this_module() &&
+      GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(base), &held) == 0)
+    return;
+  const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
+      base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
+  const auto* sections = reinterpret_cast<const IMAGE_SECTION_HEADER*>(
+      reinterpret_cast<const char*>(&headers->OptionalHeader) + headers->FileHeader.SizeOfOptionalHeader);
+  for (size_t index = 0; index < headers->FileHeader.NumberOfSections; ++index) {
+    const IMAGE_SECTION_HEADER& section = sections[index];
+    if (std::string_view(reinterpret_cast<const char*>(section.Name), sizeof section.Name) == CUBLAS_LAZY_PE_NOTE_SECTION)
+      visit({base + section.VirtualAddress, section.Misc.VirtualSize});
+  }
+  if (held != nullptr) FreeLibrary(held);
+}
+
 /// From the files, since another thread may unload a module while its memory is being read.
 void read_needed(std::vector<Module>& modules) {
   const std::string system = join_path(system_root(), "");
@@ -53,6 +72,7 @@ std::vector<Module> modules_without_needs() {
     module.soname = file_name(module.path);
     module.is_program = handle == GetModuleHandleW(nullptr);
     module.holds_this_code = handle == this_module();
+    visit_notes_of(handle, [&](std::string_view notes) { module.note = our_note_in(notes); });
     if (!module.path.empty()) modules.push_back(std::move(module));
   }
   return modules;
@@ -71,6 +91,12 @@ std::vector<Module> loaded_modules() {
   }
   return modules;
 }
+
+void visit_notes(const std::function<void(std::string_view)>& visit) {
+  for (HMODULE handle : module_handles()) visit_notes_of(handle, visit);
+}
+
+bool is_in_the_program() { return this_module() == GetModuleHandleW(nullptr); }
 
 void* open_library(const std::string& path, std::string& error) {
   const NoDialogs quiet;
@@ -110,7 +136,7 @@ std::string bound_dependency(void* /*library*/, std::string_view name, const cha
 }
 
 bool is_being_unloaded() noexcept {
-  if (this_module() == GetModuleHandleW(nullptr)) return false;
+  if (is_in_the_program()) return false;
   auto* is_exiting =
       find_symbol<BOOLEAN()>(GetModuleHandleW(L"ntdll.dll"), "RtlDllShutdownInProgress");
   return is_exiting != nullptr && is_exiting() == 0;

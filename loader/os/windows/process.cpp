@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 
 #include "loader/os/os.hpp"
 #include "loader/os/windows/win32.hpp"
@@ -17,6 +18,17 @@ std::optional<std::string> unguarded_environment(const char* name) {
   return to_utf8(filled_by([&](wchar_t* buffer, DWORD size) {
     return GetEnvironmentVariableW(wide_name.c_str(), buffer, size);
   }));
+}
+
+std::vector<std::string> environment_names() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(), FreeEnvironmentStringsW);
+  std::vector<std::string> names;
+  for (const wchar_t* entry = block.get(); entry != nullptr && *entry != 0;) {
+    const std::wstring_view text = entry;
+    names.push_back(to_utf8(text.substr(0, text.find(L'='))));
+    entry += text.size() + 1;
+  }
+  return names;
 }
 
 long process_id() { return static_cast<long>(GetCurrentProcessId()); }

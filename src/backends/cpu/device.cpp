@@ -2,11 +2,12 @@
 #include <string_view>
 
 #include "src/backends/cpu/cpu.hpp"
+#include "loader/os/shared.hpp"
 
 namespace cublas_lazy::cpu {
 namespace {
 
-std::atomic<unsigned> device_flags{0};
+Shared<std::atomic<unsigned>> device_flags("cpu device flags");
 
 cudaDeviceProp properties() {
   cudaDeviceProp device{};
@@ -53,12 +54,12 @@ cudaError_t set_device(int device) {
   return cudaSuccess;
 }
 
-cudaError_t get_flags(unsigned* flags) { return give(flags, device_flags.load()); }
+cudaError_t get_flags(unsigned* flags) { return give(flags, device_flags.get().load()); }
 
 cudaError_t set_flags(unsigned flags) {
   require((flags & ~static_cast<unsigned>(cudaDeviceMask)) == 0, cudaErrorInvalidValue,
           "the flags are not known");
-  device_flags = flags;
+  device_flags.get() = flags;
   return cudaSuccess;
 }
 

@@ -126,8 +126,9 @@ void multiply_by_type(const Gemm& problem) {
 
 class CpuEngine final : public blas::Engine {
  public:
-  void open_handle() const override {}
-  void close_handle(cublasHandle_t /*handle*/) const override {}
+  bool is_on_host() const override { return true; }
+  uint64_t open_handle() const override { return 0; }
+  void close_handle(uint64_t /*context*/) const override {}
 
   void combine(const Combination& problem, cudaDataType type,
                cudaStream_t /*stream*/) const override {
@@ -138,7 +139,7 @@ class CpuEngine final : public blas::Engine {
     compute(problem, type);
   }
 
-  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t /*handle*/,
+  void reduce(const Reduction& problem, cudaDataType type,
               const blas::HandleState& /*state*/) const override {
     compute(problem, type);
   }
@@ -156,7 +157,7 @@ class CpuEngine final : public blas::Engine {
     multiply_by_type(problem);
   }
 
-  void copy(const blas::StridedCopy& copy, cudaStream_t /*stream*/, bool /*waits*/) const override {
+  void copy(const blas::StridedCopy& copy, cudaStream_t /*stream*/, bool /*is_synchronous*/) const override {
     require(stays_in_block(copy.to, copy.to_pitch, copy.width, copy.count) &&
                 stays_in_block(copy.from, copy.from_pitch, copy.width, copy.count),
             CUBLAS_STATUS_MAPPING_ERROR, "the range runs past the end of its allocation");

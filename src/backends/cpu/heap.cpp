@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
-#include <mutex>
+#include <memory>
 #include <new>
 
 #include "loader/os/os.hpp"
-#include "loader/os/published.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 
 namespace cublas_lazy::cpu {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::align_val_t alignment{256};  // What cudaMalloc promises.
 
 struct Heap {
-  std::mutex mutex;
+  os::Mutex mutex;
   std::map<const char*, Block> blocks;
 
   /// The last block that starts before `end`.
@@ -25,11 +26,9 @@ struct Heap {
   }
 };
 
-Published<Heap> published_heap;
+Shared<Heap> shared_heap("cpu heap");
 
-Heap& heap() {
-  return published_heap.get_or_make([] { return std::make_unique<Heap>(); });
-}
+Heap& heap() { return shared_heap.get(); }
 
 struct Deleter {
   void operator()(void* memory) const { ::operator delete(memory, alignment); }

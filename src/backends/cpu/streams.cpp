@@ -18,9 +18,9 @@ struct Event {
   std::optional<Clock::time_point> recorded_at;
 };
 
-HandleRegistry<cudaStream_t, Stream> streams(
+HandleRegistry<cudaStream_t, Stream> streams("cpu streams",
     cudaErrorInvalidResourceHandle, "the stream is destroyed, or was made by another library");
-HandleRegistry<cudaEvent_t, Event> events(
+HandleRegistry<cudaEvent_t, Event> events("cpu events",
     cudaErrorInvalidResourceHandle, "the event is null, destroyed, or was made by another library");
 
 Stream state_of(cudaStream_t stream) {

@@ -4,6 +4,7 @@
 #include "loader/base/text.hpp"
 #include "loader/os/log.hpp"
 #include "loader/os/read_library.hpp"
+#include "loader/os/shared.hpp"
 
 namespace cublas_lazy::cpu {
 namespace {
@@ -21,6 +22,15 @@ constexpr Vendor vendors[] = {{CpuBlas::openblas, "OpenBLAS", "libopenblas"},
 
 constexpr std::array<const char*, 4> routine_names{"sgemm_", "dgemm_", "cgemm_", "zgemm_"};
 
+/// OpenBLAS crashes once its callers and its own threads have used up its buffers. Its smallest
+/// builds have 50, and its threads take up to half.
+struct Seats {
+  std::array<os::Mutex, 16> locks;
+  std::atomic<size_t> queued{0};
+};
+
+Shared<Seats> shared_seats("system BLAS seats");
+
 std::vector<std::string> blas_folders(const Process& process) {
   std::vector<std::string> folders;
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "MKLROOT"}) {
@@ -34,6 +44,14 @@ std::vector<std::string> blas_folders(const Process& process) {
 }
 
 }  // namespace
+
+std::unique_lock<os::Mutex> SystemBlas::take_seat() {
+  Seats& seats = shared_seats.get();
+  for (os::Mutex& seat : seats.locks) {
+    if (std::unique_lock lock(seat, std::try_to_lock); lock) return lock;
+  }
+  return std::unique_lock(seats.locks[seats.queued++ % seats.locks.size()]);
+}
 
 bool SystemBlas::try_file(const std::string& path) {
   std::string error = read_library(path).defect;
@@ -58,6 +76,8 @@ SystemBlas SystemBlas::load(CpuBlas wanted, const Process& process) {
       for (const std::string& file : listings.library_files(folder, vendor.file_stem)) {
         SystemBlas blas;
         if (!blas.try_file(file)) continue;
+        // OpenBLAS stops its threads before a fork, even in the middle of a product.
+        os::guard_against_fork_first();
         blas.description_ = concat(vendor.name, " (", file, ")");
         return blas;
       }

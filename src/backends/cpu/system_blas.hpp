@@ -9,6 +9,7 @@
 
 #include "loader/discover/places.hpp"
 #include "loader/facts/settings.hpp"
+#include "loader/os/threads.hpp"
 
 namespace cublas_lazy::cpu {
 
@@ -24,6 +25,7 @@ class SystemBlas {
   template <class T>
   void gemm(char op_a, char op_b, int64_t m, int64_t n, int64_t k, T alpha, const void* a,
             int64_t lda, const void* b, int64_t ldb, T beta, void* c, int64_t ldc) const {
+    const std::unique_lock seat = take_seat();
     // On a little-endian machine a small int64_t reads the same as a 32-bit integer, so this works
     // for either integer width, even when MKL_INTERFACE_LAYER switches it.
     routines_[routine_index<T>](&op_a, &op_b, &m, &n, &k, &alpha, a, &lda, b, &ldb, &beta, c, &ldc,
@@ -41,6 +43,9 @@ class SystemBlas {
                                           : std::is_same_v<T, double>              ? 1
                                           : std::is_same_v<T, std::complex<float>> ? 2
                                                                                    : 3;
+
+  /// Waits until few enough threads are inside the BLAS. A fork waits for those that are.
+  static std::unique_lock<os::Mutex> take_seat();
 
   bool try_file(const std::string& path);
 

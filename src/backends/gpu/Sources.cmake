@@ -7,7 +7,7 @@ endfunction()
 
 cublas_lazy_add_gpu_unit(gpu SOURCES
     launch/context.cpp launch/dependent_launch.cpp launch/driver_error.cpp
-    launch/launcher.cpp launch/load_module.cpp launch/transfer.cpp launch/workspace.cpp
+    launch/launcher.cpp launch/load_module.cpp launch/scratch.cpp launch/transfer.cpp
     runtime/allocation.cpp runtime/copies.cpp runtime/devices.cpp runtime/graphs.cpp runtime/launch.cpp
     runtime/modules.cpp runtime/properties.cpp runtime/streams.cpp
     gemm/gemm.cpp gemm/launches.cpp gemm/tensor_map.cpp

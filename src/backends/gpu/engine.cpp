@@ -5,7 +5,7 @@
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
 #include "src/backends/gpu/launch/transfer.hpp"
-#include "src/backends/gpu/launch/workspace.hpp"
+#include "src/backends/gpu/launch/scratch.hpp"
 #include "src/backends/gpu/reduction.hpp"
 
 namespace cublas_lazy::builtin {
@@ -35,13 +35,22 @@ void launch_for_vectors(const char* job, cudaDataType type, Index blocks, const 
 
 class BuiltinEngine final : public blas::Engine {
  public:
-  void open_handle() const override {
-    failing_with(CUBLAS_STATUS_NOT_INITIALIZED, [] { return Launcher(nullptr); });
+  bool is_on_host() const override { return false; }
+
+  uint64_t open_handle() const override {
+    return failing_with(CUBLAS_STATUS_NOT_INITIALIZED, [] {
+      const Launcher launcher(nullptr);
+      require(free_memory(nullptr) != cudaErrorStreamCaptureUnsupported, CUBLAS_STATUS_NOT_INITIALIZED,
+              "a handle cannot be made during a capture");
+      keep_scratch_reserve(launcher.generation());
+      return launcher.generation().id;
+    });
   }
 
-  void close_handle(cublasHandle_t handle) const override {
-    release_scratch(handle);
-    trim_workspaces();
+  void close_handle(uint64_t context) const override {
+    // A failure here belongs to earlier work, and cuBLAS does not report it either.
+    driver::cuCtxSynchronize();
+    release_scratch(context);
   }
 
   void gemm(const blas::Gemm& problem, const blas::HandleState& state) const override {
@@ -60,15 +69,15 @@ class BuiltinEngine final : public blas::Engine {
                        &problem, stream);
   }
 
-  void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
+  void reduce(const Reduction& problem, cudaDataType type,
               const blas::HandleState& state) const override {
     failing_with(CUBLAS_STATUS_EXECUTION_FAILED,
-                 [&] { queue_reduction(problem, type, handle, state); });
+                 [&] { queue_reduction(problem, type, state); });
   }
 
-  void copy(const blas::StridedCopy& copy, cudaStream_t stream, bool waits) const override {
+  void copy(const blas::StridedCopy& copy, cudaStream_t stream, bool is_synchronous) const override {
     failing_with(CUBLAS_STATUS_MAPPING_ERROR,
-                 [&] { check(transfer(copy, stream, waits), "the copy failed"); });
+                 [&] { check(transfer(copy, stream, is_synchronous), "the copy failed"); });
   }
 
   void* allocate(size_t bytes) const override {
@@ -82,8 +91,7 @@ class BuiltinEngine final : public blas::Engine {
 
   void release(void* memory) const override {
     failing_with(CUBLAS_STATUS_INTERNAL_ERROR, [&] {
-      enter_context();
-      check(driver::cuMemFree_v2(memory), "the memory could not be freed");
+      check(free_memory(memory), "the memory could not be freed");
     });
   }
 };
@@ -92,6 +100,22 @@ constexpr BuiltinEngine builtin_engine;
 
 }  // namespace
 
-void prepare() { blas::use_engine(builtin_engine); }
+void prepare(const Driver& driver) {
+  // Until it has started, another driver may still take its place.
+  if (driver.is_started) look_up_driver_calls(driver.library);
+  blas::use_engine(builtin_engine);
+}
+
+std::string try_compiler() {
+  constexpr std::array of_the_compiler{cudaErrorInvalidPtx, cudaErrorJitCompilerNotFound, cudaErrorUnsupportedPtxVersion, cudaErrorJitCompilationDisabled};
+  try {
+    Launcher(nullptr).load("portable_combine_f32");
+  } catch (const DriverError& error) {
+    if (contains(of_the_compiler, error.status)) return error.details;
+  } catch (const CallError&) {
+    return {};  // The report already names a card that has no tier.
+  }
+  return {};
+}
 
 }  // namespace cublas_lazy::builtin

@@ -1,4 +1,4 @@
-// dot, nrm2, asum, iamax and iamin, and the device memory for their partial results.
+// dot, nrm2, asum, iamax and iamin.
 #pragma once
 
 #include "src/blas/ops/engine.hpp"
@@ -6,10 +6,6 @@
 namespace cublas_lazy::builtin {
 
 /// Throws a DriverError.
-void queue_reduction(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
-                     const blas::HandleState& state);
-
-/// Frees what the handle's reductions have allocated.
-void release_scratch(cublasHandle_t handle);
+void queue_reduction(const Reduction& problem, cudaDataType type, const blas::HandleState& state);
 
 }  // namespace cublas_lazy::builtin

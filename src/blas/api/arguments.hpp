@@ -6,6 +6,8 @@
 #include "src/blas/api/handle.hpp"
 #include "src/blas/ops/problems.hpp"
 #include "src/core/errors.hpp"
+#include "loader/os/log.hpp"
+#include "src/blas/ops/gemm.hpp"
 
 namespace cublas_lazy::blas {
 
@@ -19,6 +21,22 @@ inline Scalar scalar_of(const void* value, size_t size, bool is_on_device) {
 template <class Value>
 Scalar scalar_of(const HandleState& handle, const Value* value) {
   return scalar_of(value, sizeof(Value), handle.pointer_mode == CUBLAS_POINTER_MODE_DEVICE);
+}
+
+/// What such a scalar multiplies is not read, and may be null.
+inline bool is_known_zero(const Scalar& scalar, cudaDataType type) {
+  return scalar.on_device == nullptr && scalar_equals(scalar.value, type, 0);
+}
+
+/// cuBLAS lets the writes race, and gives any result.
+inline void check_output_stride(Index stride, Index count) {
+  require(stride != 0 || count == 1, CUBLAS_STATUS_INVALID_VALUE, "the stride of the output is zero");
+}
+
+/// cuBLAS takes a negative size in a GEMV for an empty one.
+inline bool is_empty_gemv(Index m, Index n) {
+  if (m < 0 || n < 0) log_once(LogLevel::warn, "gemv: a size is negative, so nothing is computed");
+  return m <= 0 || n <= 0;
 }
 
 /// With a negative stride the first element is the last in memory.

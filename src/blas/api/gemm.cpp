@@ -67,6 +67,18 @@ void check_shape(const Gemm& problem) {
 
 }  // namespace
 
+cublasComputeType_t as_compute_type(cublasComputeType_t given) {
+  switch (static_cast<int>(given)) {
+    case CUDA_R_16F: return CUBLAS_COMPUTE_16F;
+    case CUDA_R_32F:
+    case CUDA_C_32F: return CUBLAS_COMPUTE_32F;
+    case CUDA_R_64F:
+    case CUDA_C_64F: return CUBLAS_COMPUTE_64F;
+    case CUDA_R_32I: return CUBLAS_COMPUTE_32I;
+    default: return given;
+  }
+}
+
 cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
   switch (static_cast<int>(compute)) {
     case CUBLAS_COMPUTE_16F:
@@ -90,8 +102,8 @@ cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
 }
 
 void run(const HandleState& handle, Gemm problem) {
-  check_shape(problem);
   check_types(problem);
+  check_shape(problem);
   if (problem.m == 0 || problem.n == 0 || problem.batch_count == 0) return;
   require(problem.alpha != nullptr && problem.beta != nullptr, CUBLAS_STATUS_INVALID_VALUE,
           "alpha or beta is null");

@@ -6,6 +6,9 @@
 
 namespace cublas_lazy::blas {
 
+/// cuBLAS still takes the data types that stood in the place of the compute type in 10.
+cublasComputeType_t as_compute_type(cublasComputeType_t given);
+
 /// The type of alpha and beta that a GemmEx compute type implies.
 cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type);
 

@@ -24,6 +24,7 @@ cublasStatus_t submit(cublasHandle_t handle, const Gemm& problem) {
 cublasStatus_t submit_ex(cublasHandle_t handle, Gemm problem, cublasComputeType_t compute,
                          cublasGemmAlgo_t algorithm) {
   const HandleState state = state_of(handle);
+  compute = as_compute_type(compute);
   problem.scalar_type = scalar_type_for(compute, problem.c.type);
   if (compute != CUBLAS_COMPUTE_32F) {
     problem.allows_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||

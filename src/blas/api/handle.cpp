@@ -1,5 +1,7 @@
 #include "src/blas/api/handle.hpp"
 
+#include <memory>
+
 #include "src/blas/api/api.hpp"
 #include "src/blas/ops/engine.hpp"
 #include "src/core/handle_registry.hpp"
@@ -7,19 +9,25 @@
 namespace cublas_lazy::blas {
 namespace {
 
-HandleRegistry<cublasHandle_t, HandleState> handles(
-    CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null, destroyed, or was made by another library");
+using Handles = HandleRegistry<cublasHandle_t, HandleState>;
+
+constexpr const char* not_ours =
+    "the handle is null, destroyed, or was made by another library or backend";
+Handles cpu_handles("cpu handles", CUBLAS_STATUS_NOT_INITIALIZED, not_ours);
+Handles gpu_handles("gpu handles", CUBLAS_STATUS_NOT_INITIALIZED, not_ours);
+
+Handles& handles() { return engine().is_on_host() ? cpu_handles : gpu_handles; }
 
 cublasStatus_t create(cublasHandle_t* handle) {
   require_blas_output(handle);
-  engine().open_handle();
-  *handle = handles.create({});
+  HandleState state;
+  state.context = engine().open_handle();
+  *handle = handles().create(state);
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t destroy(cublasHandle_t handle) {
-  handles.destroy(handle);
-  engine().close_handle(handle);
+  engine().close_handle(handles().destroy(handle).context);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -39,7 +47,7 @@ bool is_valid(cublasMath_t mode) {
 
 template <auto member, class Value>
 cublasStatus_t set(cublasHandle_t handle, Value value) {
-  handles.update(handle, [&](HandleState& state) {
+  handles().update(handle, [&](HandleState& state) {
     require(is_valid(value), CUBLAS_STATUS_INVALID_VALUE, "the mode is not known");
     state.*member = value;
   });
@@ -48,7 +56,7 @@ cublasStatus_t set(cublasHandle_t handle, Value value) {
 
 template <auto member, class Value>
 cublasStatus_t get(cublasHandle_t handle, Value* value) {
-  const HandleState state = handles.get(handle);
+  const HandleState state = handles().get(handle);
   require_blas_output(value);
   *value = state.*member;
   return CUBLAS_STATUS_SUCCESS;
@@ -56,7 +64,7 @@ cublasStatus_t get(cublasHandle_t handle, Value* value) {
 
 /// As with cuBLAS, this ends the use of the caller's workspace.
 cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
-  handles.update(handle, [&](HandleState& state) {
+  handles().update(handle, [&](HandleState& state) {
     state.stream = stream;
     state.workspace.reset();
   });
@@ -64,17 +72,15 @@ cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
 }
 
 cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t bytes) {
-  handles.update(handle, [&](HandleState& state) {
-    require(reinterpret_cast<uintptr_t>(workspace) % 256 == 0, CUBLAS_STATUS_INVALID_VALUE,
-            "the workspace is not aligned to 256 bytes");
-    state.workspace = Workspace{workspace, workspace != nullptr ? bytes : 0};
-  });
+  constexpr size_t alignment = 256;
+  if (workspace == nullptr || std::align(alignment, 0, workspace, bytes) == nullptr) bytes = 0;
+  handles().update(handle, [&](HandleState& state) { state.workspace = Workspace{workspace, bytes}; });
   return CUBLAS_STATUS_SUCCESS;
 }
 
 }  // namespace
 
-HandleState state_of(cublasHandle_t handle) { return handles.get(handle); }
+HandleState state_of(cublasHandle_t handle) { return handles().get(handle); }
 
 void add_handle_functions(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cublasCreate_v2, create);

@@ -2,11 +2,23 @@
 #include "src/blas/api/api.hpp"
 #include "src/blas/api/gemm.hpp"
 #include "src/blas/ops/engine.hpp"
+#include "loader/os/shared.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
 
-std::atomic<cudaStream_t> kernel_stream{nullptr};
+struct HiddenHandle {
+  std::atomic<cudaStream_t> stream{nullptr};
+  std::atomic<bool> is_open{false};
+  std::atomic<uint64_t> context{0};
+};
+
+Shared<HiddenHandle> cpu_hidden_handle("cpu legacy handle");
+Shared<HiddenHandle> gpu_hidden_handle("gpu legacy handle");
+
+HiddenHandle& hidden_handle() {
+  return (engine().is_on_host() ? cpu_hidden_handle : gpu_hidden_handle).get();
+}
 
 cublasOperation_t operation_for(char letter) {
   if (letter == 'n' || letter == 'N') return CUBLAS_OP_N;
@@ -20,7 +32,7 @@ template <class T>
 void gemm(char op_a, char op_b, int m, int n, int k, T alpha, const T* a, int lda, const T* b,
           int ldb, T beta, T* c, int ldc) {
   constexpr cudaDataType type = type_of<T>;
-  run({kernel_stream}, {m,
+  run({hidden_handle().stream}, {m,
                         n,
                         k,
                         {a, type, lda, 0, operation_for(op_a)},
@@ -31,13 +43,23 @@ void gemm(char op_a, char op_b, int m, int n, int k, T alpha, const T* a, int ld
                         &beta});
 }
 
-cublasStatus_t reset() {
-  kernel_stream = nullptr;
+cublasStatus_t initialise() {
+  HiddenHandle& handle = hidden_handle();
+  if (!handle.is_open) handle.context = engine().open_handle();
+  handle.is_open = true;
+  handle.stream = nullptr;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t shut_down() {
+  HiddenHandle& handle = hidden_handle();
+  if (handle.is_open.exchange(false)) engine().close_handle(handle.context);
+  handle.stream = nullptr;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t set_stream(cudaStream_t stream) {
-  kernel_stream = stream;
+  hidden_handle().stream = stream;
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -56,8 +78,8 @@ cublasStatus_t release(void* memory) {
 }  // namespace
 
 void add_legacy_functions(FunctionTable& table) {
-  CUBLAS_LAZY_ADD(table, cublasInit, reset);
-  CUBLAS_LAZY_ADD(table, cublasShutdown, reset);
+  CUBLAS_LAZY_ADD(table, cublasInit, initialise);
+  CUBLAS_LAZY_ADD(table, cublasShutdown, shut_down);
   CUBLAS_LAZY_ADD(table, cublasSetKernelStream, set_stream);
   CUBLAS_LAZY_ADD(table, cublasAlloc, allocate);
   CUBLAS_LAZY_ADD(table, cublasFree, release);

@@ -8,22 +8,17 @@ namespace {
 
 constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
 
-/// What such a scalar multiplies is not read, and may be null.
-bool is_known_zero(const Scalar& scalar, cudaDataType type) {
-  return scalar.on_device == nullptr && scalar_equals(scalar.value, type, 0);
-}
-
 template <class T, class Int>
 cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, Int n,
                     const T* alpha, const T* a, Int lda, const T* x, Int incx, const T* beta, T* y,
                     Int incy) {
   const HandleState state = state_of(handle);
+  if (is_empty_gemv(m, n)) return CUBLAS_STATUS_SUCCESS;
   Gemv problem{};
   problem.rows = operation == CUBLAS_OP_N ? m : n;
   problem.columns = operation == CUBLAS_OP_N ? n : m;
-  problem.a = matrix_of(a, operation, problem.rows, problem.columns, lda);
-  require(incx != 0 && incy != 0, invalid, "a vector's stride is zero");
-  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  problem.a = matrix_of(a, operation, problem.rows, problem.columns, n == 1 ? m : lda);
+  check_output_stride(incy, problem.rows);
   problem.alpha = scalar_of(state, alpha);
   problem.beta = scalar_of(state, beta);
   if (!is_known_zero(problem.alpha, type_of<T>)) {
@@ -52,12 +47,13 @@ cublasStatus_t geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperati
   require((a != c || (op_a == CUBLAS_OP_N && lda == ldc)) &&
               (b != c || (op_b == CUBLAS_OP_N && ldb == ldc)),
           invalid, "C can share its memory only with an operand of the same layout");
-  problem.alpha = scalar_of(state, alpha);
-  problem.beta = scalar_of(state, beta);
-  const bool is_on_device = problem.alpha.on_device != nullptr;
-  require(c != nullptr &&
-              (a != nullptr || is_on_device || is_known_zero(problem.alpha, type_of<T>)) &&
-              (b != nullptr || is_on_device || is_known_zero(problem.beta, type_of<T>)),
+  // Here cuBLAS takes a null scalar for 0.
+  if (alpha != nullptr) problem.alpha = scalar_of(state, alpha);
+  if (beta != nullptr) problem.beta = scalar_of(state, beta);
+  const auto may_be_unread = [](const Scalar& scalar) {
+    return scalar.on_device != nullptr || is_known_zero(scalar, type_of<T>);
+  };
+  require(c != nullptr && (a != nullptr || may_be_unread(problem.alpha)) && (b != nullptr || may_be_unread(problem.beta)),
           invalid, "a matrix is null");
   engine().combine(problem, type_of<T>, state.stream);
   return CUBLAS_STATUS_SUCCESS;

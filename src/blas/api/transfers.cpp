@@ -26,7 +26,7 @@ cublasStatus_t transfer(cudaMemcpyKind kind, int64_t rows, int64_t columns, int6
                   " and ", to_step));
   }
   if (rows == 0 || columns == 0) return CUBLAS_STATUS_SUCCESS;
-  require(columns == 1 || (from_step >= rows && to_step >= rows), CUBLAS_STATUS_INVALID_VALUE,
+  require(from_step >= rows && to_step >= rows, CUBLAS_STATUS_MAPPING_ERROR,
           "a leading dimension is smaller than the number of rows");
   require(from != nullptr && to != nullptr, CUBLAS_STATUS_MAPPING_ERROR, "a pointer is null");
   engine().copy({to, bytes(to_step, element_size), from, bytes(from_step, element_size),

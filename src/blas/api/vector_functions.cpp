@@ -9,9 +9,7 @@ namespace {
 template <class T>
 cublasStatus_t submit(const HandleState& state, Combination::Kind kind, Index count,
                       const Scalar& alpha, const View& from, const View& to) {
-  // On a GPU the writes would race.
-  require(to.row_step != 0 || count == 1, CUBLAS_STATUS_INVALID_VALUE,
-          "the stride of the output is zero");
+  check_output_stride(to.row_step, count);
   engine().combine({kind, count, 1, alpha, from, {}, {}, to}, type_of<T>, state.stream);
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -21,7 +19,9 @@ cublasStatus_t axpy(cublasHandle_t handle, Int n, const T* alpha, const T* x, In
                     Int incy) {
   const HandleState state = state_of(handle);
   if (n <= 0) return CUBLAS_STATUS_SUCCESS;
-  return submit<T>(state, Combination::add_to, n, scalar_of(state, alpha), vector_of(x, n, incx),
+  const Scalar factor = scalar_of(state, alpha);
+  if (is_known_zero(factor, type_of<T>)) return CUBLAS_STATUS_SUCCESS;
+  return submit<T>(state, Combination::add_to, n, factor, vector_of(x, n, incx),
                    vector_of(y, n, incy));
 }
 
@@ -40,10 +40,10 @@ cublasStatus_t copy(cublasHandle_t handle, Int n, const T* x, Int incx, T* y, In
   return submit<T>(state, Combination::copy, n, {}, vector_of(x, n, incx), vector_of(y, n, incy));
 }
 
-cublasStatus_t submit(cublasHandle_t handle, const HandleState& state, const Reduction& problem,
+cublasStatus_t submit(const HandleState& state, const Reduction& problem,
                       cudaDataType type) {
   require(problem.result != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the output pointer is null");
-  engine().reduce(problem, type, handle, state);
+  engine().reduce(problem, type, state);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -55,14 +55,14 @@ cublasStatus_t dot(cublasHandle_t handle, Int n, const T* x, Int incx, const T* 
   if (n > 0)
     problem = {Reduction::dot, n, vector_of(x, n, incx), vector_of(y, n, incy), result, false};
   problem.x.is_conjugated = conjugates;
-  return submit(handle, state, problem, type_of<T>);
+  return submit(state, problem, type_of<T>);
 }
 
 template <Reduction::Kind kind, class T, class Int, class Result>
 cublasStatus_t measure(cublasHandle_t handle, Int n, const T* x, Int incx, Result* result) {
   const HandleState state = state_of(handle);
   const bool is_empty = n <= 0 || incx <= 0;
-  return submit(handle, state,
+  return submit(state,
                 {kind,
                  is_empty ? 0 : n,
                  is_empty ? View{} : vector_of(x, n, incx),

@@ -25,9 +25,12 @@ struct StridedCopy {
 /// Failures are thrown as a CallError with a cuBLAS status.
 class Engine {
  public:
-  /// Gets ready for a new handle, and lets go of what a destroyed one had.
-  virtual void open_handle() const = 0;
-  virtual void close_handle(cublasHandle_t handle) const = 0;
+  virtual bool is_on_host() const = 0;
+
+  /// Gets ready for a new handle, and gives its `context`.
+  virtual uint64_t open_handle() const = 0;
+  /// Waits for the device, and lets go of what the handle had.
+  virtual void close_handle(uint64_t context) const = 0;
 
   /// None of these is called with an empty output.
   virtual void combine(const Combination& problem, cudaDataType type,
@@ -36,10 +39,10 @@ class Engine {
   virtual void gemm(const Gemm& problem, const HandleState& state) const = 0;
 
   /// Waits for the result unless the handle keeps its scalars on the device.
-  virtual void reduce(const Reduction& problem, cudaDataType type, cublasHandle_t handle,
+  virtual void reduce(const Reduction& problem, cudaDataType type,
                       const HandleState& state) const = 0;
 
-  virtual void copy(const StridedCopy& copy, cudaStream_t stream, bool waits) const = 0;
+  virtual void copy(const StridedCopy& copy, cudaStream_t stream, bool is_synchronous) const = 0;
   virtual void* allocate(size_t bytes) const = 0;
   virtual void release(void* memory) const = 0;
 

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace cublas_lazy::blas {
@@ -18,6 +19,7 @@ struct HandleState {
   cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
   cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
   std::optional<Workspace> workspace = std::nullopt;  ///< The caller's own.
+  uint64_t context = 0;  ///< The engine's number for where it was made.
 };
 
 }  // namespace cublas_lazy::blas

@@ -5,6 +5,7 @@
 #include "src/blas/ops/gemm.hpp"
 #include "src/bridge/blas/handle_state.hpp"
 #include "src/bridge/bridge.hpp"
+#include "src/blas/api/arguments.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
@@ -18,7 +19,7 @@ struct Operand {
   long long batch_stride;
 };
 
-struct Gemv {
+struct BatchedGemv {
   cublasHandle_t handle;
   cublasOperation_t operation;
   int rows;
@@ -43,7 +44,7 @@ struct Product {
   int ldy;
 };
 
-cublasStatus_t multiply(const Gemv& gemv, const Product& product) {
+cublasStatus_t multiply(const BatchedGemv& gemv, const Product& product) {
   const auto& [left, left_operation, right, right_operation, m, n, ldy] = product;
   const Operand& y = gemv.y;
   const int k = gemv.operation == CUBLAS_OP_N ? gemv.columns : gemv.rows;
@@ -66,9 +67,11 @@ cublasStatus_t multiply(const Gemv& gemv, const Product& product) {
 template <class Element>
 class Members {
  public:
-  Members(const Gemv& gemv, const Operand& operand) : operand_(operand) {
+  Members(const BatchedGemv& gemv, const Operand& operand) : operand_(operand) {
     if (!gemv.uses_pointer_arrays) return;
     pointers_.resize(static_cast<size_t>(gemv.batch_count));
+    require(operand.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "an array of pointers is null");
+    log_once(LogLevel::warn, "gemvBatched: with these strides its fallback waits for the stream");
     read_from_device(gemv.handle, pointers_.data(), operand.data, pointers_.size() * sizeof(void*));
   }
 
@@ -83,7 +86,7 @@ class Members {
 };
 
 template <class Element, class Slot>
-cublasStatus_t one_by_one(const Gemv& gemv, const Slot& single) {
+cublasStatus_t one_by_one(const BatchedGemv& gemv, const Slot& single) {
   const Members<Element> a(gemv, gemv.a);
   const Members<Element> x(gemv, gemv.x);
   const Members<Element> y(gemv, gemv.y);
@@ -95,19 +98,21 @@ cublasStatus_t one_by_one(const Gemv& gemv, const Slot& single) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t run(const Gemv& gemv) {
+cublasStatus_t run(BatchedGemv gemv) {
   constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
-  auto [handle, operation, rows, columns, alpha, a, x, beta, y, count, uses_arrays] = gemv;
+  auto& [handle, operation, rows, columns, alpha, a, x, beta, y, count, uses_arrays] = gemv;
   require_handle(handle);
-  require(is_operation(operation), invalid, "the operation is not valid");
-  require(rows >= 0 && columns >= 0 && count >= 0, invalid, "a size is negative");
-  require(a.step >= std::max(rows, 1), invalid, "the leading dimension is too small");
-  require(x.step != 0 && y.step != 0, invalid, "a vector's stride is zero");
   // Unlike a GEMM with k = 0, an empty GEMV does not scale y.
-  if (rows == 0 || columns == 0 || count == 0) return CUBLAS_STATUS_SUCCESS;
+  if (blas::is_empty_gemv(rows, columns) || count == 0) return CUBLAS_STATUS_SUCCESS;
+  require(is_operation(operation), invalid, "the operation is not valid");
+  require(count > 0, invalid, "the batch count is negative");
+  if (columns == 1) a.step = rows;
+  require(a.step >= rows, invalid, "the leading dimension is too small");
   require(alpha != nullptr && beta != nullptr, invalid, "alpha or beta is null");
 
   const int length = operation == CUBLAS_OP_N ? rows : columns;
+  blas::check_output_stride(y.step, length);
+  if (length == 1) y.step = 1;
   if (x.step > 0 && y.step == 1) {
     return multiply(gemv, {a, operation, x, CUBLAS_OP_T, length, 1, length});
   }
@@ -122,7 +127,7 @@ cublasStatus_t run(const Gemv& gemv) {
     case CUDA_C_32F: return one_by_one<cuComplex>(gemv, slot_cublasCgemv_v2);
     case CUDA_C_64F: return one_by_one<cuDoubleComplex>(gemv, slot_cublasZgemv_v2);
     default:
-      unsupported(Component::cublas, "no older call takes 16-bit vectors with a negative stride");
+      unsupported(Component::cublas, "no older call takes 16-bit vectors with a stride below 1");
   }
 }
 

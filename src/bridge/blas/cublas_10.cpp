@@ -52,6 +52,26 @@ class ComputeOn10 {
   bool suspends_mode_ = false;
 };
 
+/// Calls `multiply(first, count)` for each part. A count that cuBLAS refuses reaches it unchanged.
+template <class Multiply>
+cublasStatus_t in_parts(int count, Multiply multiply) {
+  for (int first = 0;; first += most_members_on_10) {
+    const int left = count - first;
+    const cublasStatus_t status = multiply(first, std::min(left, most_members_on_10));
+    if (status != CUBLAS_STATUS_SUCCESS || left <= most_members_on_10) return status;
+  }
+}
+
+template <class Data>
+Data* member_at(Data* data, cudaDataType type, long long stride, int index) {
+  using Byte = std::conditional_t<std::is_const_v<Data>, const char, char>;
+  const long long bytes = index * stride * static_cast<long long>(element_size(type));
+  return data == nullptr ? nullptr : static_cast<Byte*>(data) + bytes;
+}
+
+template <class Pointer>
+Pointer* member_at(Pointer* array, long long index) { return array == nullptr ? nullptr : array + index; }
+
 cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
                     int m, int n, int k, const void* alpha, const void* a, cudaDataType a_type,
                     int lda, const void* b, cudaDataType b_type, int ldb, const void* beta, void* c,
@@ -68,8 +88,10 @@ cublasStatus_t batched(cublasHandle_t handle, cublasOperation_t transa, cublasOp
                        int ldb, const void* beta, void* const* c, cudaDataType c_type, int ldc,
                        int count, cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
   const ComputeOn10 old(handle, a_type, b_type, c_type, compute, algorithm);
-  return call_cublas("cublasGemmBatchedEx", handle, transa, transb, m, n, k, alpha, a, a_type, lda,
-                     b, b_type, ldb, beta, c, c_type, ldc, count, old.type(), old.algorithm());
+  return in_parts(count, [&](int first, int part) {
+    return call_cublas("cublasGemmBatchedEx", handle, transa, transb, m, n, k, alpha, member_at(a, first), a_type, lda,
+                     member_at(b, first), b_type, ldb, beta, member_at(c, first), c_type, ldc, part, old.type(), old.algorithm());
+  });
 }
 
 cublasStatus_t strided(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
@@ -79,9 +101,29 @@ cublasStatus_t strided(cublasHandle_t handle, cublasOperation_t transa, cublasOp
                        long long stride_c, int count, cublasComputeType_t compute,
                        cublasGemmAlgo_t algorithm) {
   const ComputeOn10 old(handle, a_type, b_type, c_type, compute, algorithm);
-  return call_cublas("cublasGemmStridedBatchedEx", handle, transa, transb, m, n, k, alpha, a,
-                     a_type, lda, stride_a, b, b_type, ldb, stride_b, beta, c, c_type, ldc,
-                     stride_c, count, old.type(), old.algorithm());
+  return in_parts(count, [&](int first, int part) {
+    return call_cublas("cublasGemmStridedBatchedEx", handle, transa, transb, m, n, k, alpha, member_at(a, a_type, stride_a, first),
+                     a_type, lda, stride_a, member_at(b, b_type, stride_b, first), b_type, ldb, stride_b, beta, member_at(c, c_type, stride_c, first), c_type, ldc,
+                     stride_c, part, old.type(), old.algorithm());
+  });
+}
+
+// These reach the tensor cores through the handle's math mode.
+
+template <const char* name, class T>
+cublasStatus_t typed_batched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const T* alpha,
+                             const T* const* a, int lda, const T* const* b, int ldb, const T* beta, T* const* c, int ldc, int count) {
+  return in_parts(count, [&](int first, int part) {
+    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first), lda, member_at(b, first), ldb, beta, member_at(c, first), ldc, part);
+  });
+}
+
+template <const char* name, class T>
+cublasStatus_t typed_strided(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const T* alpha,
+                             const T* a, int lda, long long stride_a, const T* b, int ldb, long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int count) {
+  return in_parts(count, [&](int first, int part) {
+    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first * stride_a), lda, stride_a, member_at(b, first * stride_b), ldb, stride_b, beta, member_at(c, first * stride_c), ldc, stride_c, part);
+  });
 }
 
 }  // namespace
@@ -102,6 +144,20 @@ void add_gemm_ex_for_10(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cublasGemmEx, gemm);
   CUBLAS_LAZY_ADD(table, cublasGemmBatchedEx, batched);
   CUBLAS_LAZY_ADD(table, cublasGemmStridedBatchedEx, strided);
+}
+
+void add_batch_limits_for_10(FunctionTable& table) {
+#define CUBLAS_LAZY_LIMIT(function, implementation)     \
+  static constexpr char name_of_##function[] = #function; \
+  CUBLAS_LAZY_ADD(table, function, implementation<name_of_##function>)
+  CUBLAS_LAZY_LIMIT(cublasHgemmBatched, typed_batched);
+  CUBLAS_LAZY_LIMIT(cublasSgemmBatched, typed_batched);
+  CUBLAS_LAZY_LIMIT(cublasCgemmBatched, typed_batched);
+  CUBLAS_LAZY_LIMIT(cublasCgemm3mBatched, typed_batched);
+  CUBLAS_LAZY_LIMIT(cublasHgemmStridedBatched, typed_strided);
+  CUBLAS_LAZY_LIMIT(cublasSgemmStridedBatched, typed_strided);
+  CUBLAS_LAZY_LIMIT(cublasCgemmStridedBatched, typed_strided);
+  CUBLAS_LAZY_LIMIT(cublasCgemm3mStridedBatched, typed_strided);
 }
 
 }  // namespace cublas_lazy::bridge

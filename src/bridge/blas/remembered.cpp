@@ -1,27 +1,22 @@
 #include "src/bridge/blas/remembered.hpp"
 
 #include <map>
-#include <mutex>
+#include <string_view>
 
-#include "loader/os/published.hpp"
-#include "src/core/bind.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/core/signatures.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
 
 struct Memory {
-  std::mutex mutex;
+  os::Mutex mutex;
   std::map<const void*, std::map<int, uint64_t>> owners;
+  std::atomic<bool> is_in_use{false};
 };
 
-Published<Memory> published_memory;
-
-void forget(const void* owner) {
-  Memory& memory = *published_memory.get();
-  const std::lock_guard lock(memory.mutex);
-  memory.owners.erase(owner);
-}
+Shared<Memory> shared_memory("remembered settings");
 
 /// Goes between a slot and its function, which ends or starts the life of its first argument.
 template <auto& slot, class Pointer = decltype(slot.target())>
@@ -32,38 +27,47 @@ struct Forgetting<slot, cublasStatus_t (*)(Owner, Rest...)> {
   static inline std::atomic<void*> next{nullptr};
 
   static cublasStatus_t call(Owner owner, Rest... rest) noexcept {
-    forget(owner);
+    if (Memory& memory = shared_memory.get(); memory.is_in_use) {
+      const std::lock_guard lock(memory.mutex);
+      memory.owners.erase(owner);
+    }
     return reinterpret_cast<cublasStatus_t (*)(Owner, Rest...)>(next.load())(owner, rest...);
   }
 
-  static void install(const char* name) {
-    if (next != nullptr) return;
-    next = address_if_served(name);
-    if (next != nullptr) slot.point_at(call);
+  static void* ahead_of(void* function) {
+    shared_memory.get();  // Here it may throw.
+    next = function;
+    return reinterpret_cast<void*>(&call);
   }
 };
 
 }  // namespace
 
-void remember(const void* owner, int key, uint64_t value) {
-  Memory& memory = published_memory.get_or_make([] { return std::make_unique<Memory>(); });
-  // Until something is remembered, these slots point straight at the library and cost nothing.
-#define CUBLAS_LAZY_FORGET_IN(name) Forgetting<slot_##name>::install(#name)
+void* forgetting_first(std::string_view name, void* function) {
+  if (function == nullptr) return nullptr;
+#define CUBLAS_LAZY_FORGET_IN(ending) \
+  if (name == #ending) return Forgetting<slot_##ending>::ahead_of(function)
   CUBLAS_LAZY_FORGET_IN(cublasDestroy_v2);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulDescDestroy);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulDescInit_internal);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulPreferenceDestroy);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulPreferenceInit_internal);
+  return function;
+}
+
+void remember(const void* owner, int key, uint64_t value) {
+  Memory& memory = shared_memory.get();
   const std::lock_guard lock(memory.mutex);
+  memory.is_in_use = true;
   memory.owners[owner][key] = value;
 }
 
 std::optional<uint64_t> recall(const void* owner, int key) {
-  Memory* memory = published_memory.get();
-  if (memory == nullptr) return std::nullopt;
-  const std::lock_guard lock(memory->mutex);
-  const auto settings = memory->owners.find(owner);
-  if (settings == memory->owners.end()) return std::nullopt;
+  Memory& memory = shared_memory.get();
+  if (!memory.is_in_use) return std::nullopt;
+  const std::lock_guard lock(memory.mutex);
+  const auto settings = memory.owners.find(owner);
+  if (settings == memory.owners.end()) return std::nullopt;
   const auto found = settings->second.find(key);
   return found != settings->second.end() ? std::optional(found->second) : std::nullopt;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace cublas_lazy::bridge {
 
@@ -20,5 +21,9 @@ enum HandleKey : int {
 /// It is forgotten when the owner is destroyed, or made anew at the same address.
 void remember(const void* owner, int key, uint64_t value);
 std::optional<uint64_t> recall(const void* owner, int key);
+
+/// What to bind an entry point to in the place of `function`. Any module may destroy an owner, and
+/// its address can then become another's.
+void* forgetting_first(std::string_view name, void* function);
 
 }  // namespace cublas_lazy::bridge

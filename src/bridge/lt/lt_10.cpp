@@ -37,6 +37,11 @@ cudaDataType type_of(Layout layout) {
       read("cublasLtMatrixLayoutGetAttribute", layout, CUBLASLT_MATRIX_LAYOUT_TYPE));
 }
 
+bool is_unfit_for_tensor_cores(Layout a, Layout d) {
+  return is_single_precision(type_of(a)) ||
+         read("cublasLtMatrixLayoutGetAttribute", d, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT) > most_members_on_10;
+}
+
 /// A new preference with the values of another, if there is one.
 class Preference {
  public:
@@ -97,7 +102,7 @@ cublasStatus_t heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t product, 
   const auto pointer_mode = static_cast<uint32_t>(read(product, CUBLASLT_MATMUL_DESC_POINTER_MODE));
   narrowed.set(pointer_mode_mask, 1U << std::min(pointer_mode, 31U));
   narrowed.set(epilogue_mask, static_cast<uint32_t>(read(product, CUBLASLT_MATMUL_DESC_EPILOGUE)));
-  if (is_single_precision(type_of(a))) narrowed.set(math_mode_mask, CUBLAS_DEFAULT_MATH);
+  if (is_unfit_for_tensor_cores(a, d)) narrowed.set(math_mode_mask, CUBLAS_DEFAULT_MATH);
   return call_cublas("cublasLtMatmulAlgoGetHeuristic", handle, product, a, b, c, d, narrowed.get(),
                      wanted, results, count);
 }
@@ -114,7 +119,7 @@ cublasStatus_t matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t product, con
                       const cublasLtMatmulAlgo_t* algorithm, void* workspace, size_t workspace_size,
                       cudaStream_t stream) {
   require_product_of_10(handle, product, a_layout, b_layout, c_layout, d_layout);
-  const bool must_avoid_tensor_cores = is_single_precision(type_of(a_layout));
+  const bool must_avoid_tensor_cores = is_unfit_for_tensor_cores(a_layout, d_layout);
   cublasLtMatmulHeuristicResult_t chosen{};
   if (must_avoid_tensor_cores && algorithm == nullptr) {
     Preference preference(nullptr);
@@ -126,12 +131,12 @@ cublasStatus_t matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t product, con
     int count = 0;
     check(heuristic(handle, product, a_layout, b_layout, c_layout, d_layout, preference.get(), 1,
                     &chosen, &count));
-    if (count == 0) unsupported(Component::cublas, "no algorithm computes this in full precision");
+    if (count == 0) unsupported(Component::cublas, "no algorithm computes this without tensor cores");
     algorithm = &chosen.algo;
   }
   if (must_avoid_tensor_cores &&
       read("cublasLtMatmulAlgoCapGetAttribute", algorithm, uses_tensor_cores) != 0) {
-    unsupported(Component::cublas, "this algorithm would round f32 inputs to f16");
+    unsupported(Component::cublas, "this algorithm uses tensor cores, which would round f32 inputs to f16, or get a batch of over 65,535 wrong");
   }
   return call_cublas("cublasLtMatmul", handle, product, alpha, a, a_layout, b, b_layout, beta, c,
                      c_layout, d, d_layout, algorithm, workspace, workspace_size, stream);

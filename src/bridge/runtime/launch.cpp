@@ -1,4 +1,6 @@
 // Launch attributes: every release adds some, and before 11.8 their values have less room.
+#include "src/bridge/runtime/launch.hpp"
+
 #include <array>
 #include <cstring>
 
@@ -49,11 +51,11 @@ cudaError_t get(Owner owner, Attribute attribute, Value* value) {
 }
 
 #if CUDART_VERSION >= 11080
-const cudaLaunchConfig_t& checked(const cudaLaunchConfig_t* launch) {
-  require(launch != nullptr && (launch->numAttrs == 0 || launch->attrs != nullptr),
-          cudaErrorInvalidValue, "the configuration or its attributes are null");
-  for (unsigned i = 0; i < launch->numAttrs; ++i) require_attribute(launch->attrs[i].id);
-  return *launch;
+template <bool is_per_thread = false>
+cudaLaunchConfig_t checked(const cudaLaunchConfig_t* given) {
+  const cudaLaunchConfig_t launch = launch_from<is_per_thread>(given);
+  for (unsigned i = 0; i < launch.numAttrs; ++i) require_attribute(launch.attrs[i].id);
+  return launch;
 }
 
 cudaError_t launch_natively(const cudaLaunchConfig_t& launch, const void* kernel,
@@ -61,6 +63,25 @@ cudaError_t launch_natively(const cudaLaunchConfig_t& launch, const void* kernel
   return call_runtime("cudaLaunchKernelExC", &launch, kernel, arguments);
 }
 
+template <auto how, bool is_per_thread>
+cudaError_t launch(const cudaLaunchConfig_t* given, const void* kernel, void** arguments) {
+  return how(checked<is_per_thread>(given), kernel, arguments);
+}
+
+cudaError_t active_clusters(int* count, const void* kernel, const cudaLaunchConfig_t* launch) {
+  checked(launch);
+  return call_runtime("cudaOccupancyMaxActiveClusters", count, kernel, launch);
+}
+
+cudaError_t cluster_size(int* size, const void* kernel, const cudaLaunchConfig_t* launch) {
+  checked(launch);
+  return call_runtime("cudaOccupancyMaxPotentialClusterSize", size, kernel, launch);
+}
+#endif
+
+}  // namespace
+
+#if CUDART_VERSION >= 11080
 cudaError_t launch_plainly(const cudaLaunchConfig_t& launch, const void* kernel, void** arguments) {
   bool is_cooperative = false;
   for (unsigned i = 0; i < launch.numAttrs; ++i) {
@@ -69,31 +90,14 @@ cudaError_t launch_plainly(const cudaLaunchConfig_t& launch, const void* kernel,
       is_cooperative = attribute.val.cooperative != 0;
     } else if (attribute.id != cudaLaunchAttributeIgnore) {
       unsupported(Component::runtime,
-                  "launching with this attribute needs NVIDIA's runtime, 11.8 or newer");
+                  "launching with this attribute needs a runtime and a driver of CUDA 11.8 or newer");
     }
   }
   const auto& slot = is_cooperative ? slot_cudaLaunchCooperativeKernel : slot_cudaLaunchKernel;
   return slot.target()(kernel, launch.gridDim, launch.blockDim, arguments, launch.dynamicSmemBytes,
                        launch.stream);
 }
-
-template <auto how, bool is_per_thread>
-cudaError_t launch(const cudaLaunchConfig_t* given, const void* kernel, void** arguments) {
-  cudaLaunchConfig_t configuration = checked(given);
-  if (is_per_thread && configuration.stream == nullptr) configuration.stream = cudaStreamPerThread;
-  return how(configuration, kernel, arguments);
-}
-
-cudaError_t active_clusters(int* count, const void* kernel, const cudaLaunchConfig_t* launch) {
-  return call_runtime("cudaOccupancyMaxActiveClusters", count, kernel, &checked(launch));
-}
-
-cudaError_t cluster_size(int* size, const void* kernel, const cudaLaunchConfig_t* launch) {
-  return call_runtime("cudaOccupancyMaxPotentialClusterSize", size, kernel, &checked(launch));
-}
 #endif
-
-}  // namespace
 
 void add_launch_functions(Implementations& all) {
   CUBLAS_LAZY_ADD_WITH_TWIN(all.adapters, cudaStreamSetAttribute, set);

@@ -7,9 +7,10 @@ struct CUgraphDeviceUpdatableNode_st;
 struct CUgraphExec_st;
 struct CUgraphNode_st;
 struct CUgraph_st;
-struct CUmemPoolHandle_st;
+struct CUlinkState_st;
 struct CUmod_st;
 struct CUstream_st;
+struct CUuserObject_st;
 struct cudaGraphEdgeData_st;
 namespace cublas_lazy::driver {
 using CUcontext = ::CUctx_st*;
@@ -23,6 +24,7 @@ enum CUdriverProcAddressQueryResult : int {CU_GET_PROC_ADDRESS_SUCCESS = 0, CU_G
 using CUgraph = ::CUgraph_st*;
 using CUgraphExec = ::CUgraphExec_st*;
 using CUgraphNode = ::CUgraphNode_st*;
+using CUuserObject = ::CUuserObject_st*;
 enum CUlaunchAttributeID : int {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6};
 enum CUaccessProperty : int {};
 struct CUaccessPolicyWindow {
@@ -98,27 +100,10 @@ struct CUlaunchConfig {
   unsigned int numAttrs;
 };
 static_assert(sizeof(CUlaunchConfig) == 56);
-using CUmemoryPool = ::CUmemPoolHandle_st*;
-enum CUmemAllocationType : int {CU_MEM_ALLOCATION_TYPE_PINNED = 1};
-enum CUmemAllocationHandleType : int {};
-enum CUmemLocationType : int {CU_MEM_LOCATION_TYPE_DEVICE = 1};
-struct CUmemLocation {
-  CUmemLocationType type;
-  int id;
-};
-static_assert(sizeof(CUmemLocation) == 8);
-struct CUmemPoolProps {
-  CUmemAllocationType allocType;
-  CUmemAllocationHandleType handleTypes;
-  CUmemLocation location;
-  void* win32SecurityAttributes;
-  size_t maxSize;
-  unsigned short usage;
-  unsigned char reserved[54];
-};
-static_assert(sizeof(CUmemPoolProps) == 88);
-enum CUmemPool_attribute : int {CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4};
-enum CUmemorytype : int {CU_MEMORYTYPE_UNIFIED = 4};
+using CUlinkState = ::CUlinkState_st*;
+enum CUjitInputType : int {CU_JIT_INPUT_PTX = 1};
+enum CUjit_option : int {CU_JIT_ERROR_LOG_BUFFER = 5, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6};
+enum CUmemorytype : int {CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE = 2, CU_MEMORYTYPE_UNIFIED = 4};
 using CUarray = ::CUarray_st*;
 struct CUDA_MEMCPY2D {
   size_t srcXInBytes;
@@ -140,7 +125,6 @@ struct CUDA_MEMCPY2D {
 };
 static_assert(sizeof(CUDA_MEMCPY2D) == 128);
 using CUmodule = ::CUmod_st*;
-enum CUjit_option : int {CU_JIT_ERROR_LOG_BUFFER = 5, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6};
 enum CUpointer_attribute : int {CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2, CU_POINTER_ATTRIBUTE_DEVICE_POINTER = 3, CU_POINTER_ATTRIBUTE_HOST_POINTER = 4, CU_POINTER_ATTRIBUTE_BUFFER_ID = 7, CU_POINTER_ATTRIBUTE_IS_MANAGED = 8, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9};
 struct CUtensorMap {
   unsigned long long opaque[16];
@@ -151,4 +135,5 @@ enum CUtensorMapInterleave : int {CU_TENSOR_MAP_INTERLEAVE_NONE = 0};
 enum CUtensorMapSwizzle : int {CU_TENSOR_MAP_SWIZZLE_128B = 3};
 enum CUtensorMapL2promotion : int {CU_TENSOR_MAP_L2_PROMOTION_L2_128B = 2};
 enum CUtensorMapFloatOOBfill : int {CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = 0};
+enum CUuserObject_flags : int {CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1};
 }

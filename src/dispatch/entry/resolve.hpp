@@ -8,12 +8,9 @@
 namespace cublas_lazy {
 
 /// What to call this time. Null if the function is refused, and then the slot stays as it is.
-__attribute__((noinline)) inline void* resolve(const char* name, std::atomic<void*>& slot,
-                                               void* resolver) noexcept {
+__attribute__((noinline)) inline void* resolve(const char* name, std::atomic<void*>& slot) noexcept {
   const Binding binding = bind(name);
-  // Not a plain store: the slot may have been pointed at a wrapper meanwhile.
-  if (binding.address != nullptr && binding.is_lasting)
-    slot.compare_exchange_strong(resolver, binding.address);
+  if (binding.address != nullptr && binding.is_lasting) slot = binding.address;
   return binding.address;
 }
 
@@ -28,7 +25,7 @@ __attribute__((noinline)) Result refusal() noexcept {
 #define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments)                                    \
   namespace cublas_lazy {                                                                         \
   static Result resolve_##name parameters {                                                       \
-    void* target = resolve(#name, slot_##name.address, reinterpret_cast<void*>(&resolve_##name)); \
+    void* target = resolve(#name, slot_##name.address); \
     if (target == nullptr) return refusal<Result>();                                              \
     return reinterpret_cast<signature_##name*>(target) arguments;                                 \
   }                                                                                               \

@@ -1,11 +1,13 @@
 // Device memory is the host's. Each allocation is exactly as large as asked, so that ASan sees an
 // overrun, and starts as NaN.
+#include "tests/emulator/driver/memory.hpp"
+
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <new>
 
-#include "tests/emulator/driver/driver_api.hpp"
+#include "tests/emulator/driver/queue.hpp"
 
 using namespace cublas_lazy::emulator;
 
@@ -13,67 +15,45 @@ namespace {
 
 constexpr std::align_val_t alignment{256};
 
-struct Allocation {
-  CUdeviceptr start = 0;
-  size_t size = 0;
-  unsigned long long id = 0;
-  unsigned type = 0;  ///< A CUmemorytype, or 0 for memory that the driver does not know.
-  bool is_managed = false;
-};
-
 struct Allocations {
   std::mutex mutex;
   std::map<CUdeviceptr, Allocation, std::greater<>> by_start;
   unsigned long long made = 0;
+  size_t device_bytes = 0;
 };
 
 /// Never destroyed, since the product may free memory as the process exits.
 Allocations& all = *new Allocations;
 
-char* on_host(CUdeviceptr address) {
-  return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-CUdeviceptr on_device(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
-
-Allocation allocation_at(CUdeviceptr address) {
-  const std::lock_guard lock(all.mutex);
-  const auto found = all.by_start.lower_bound(address);
-  const bool holds_it = found != all.by_start.end() && address - found->first < found->second.size;
-  return holds_it ? found->second : Allocation{};
-}
-
 void remember(CUdeviceptr start, size_t size, CUmemorytype type, bool is_managed) {
   const std::lock_guard lock(all.mutex);
   all.by_start[start] = {start, size, ++all.made, type, is_managed};
+  if (type == CU_MEMORYTYPE_DEVICE) all.device_bytes += size;
 }
 
 bool forget(CUdeviceptr start) {
   const std::lock_guard lock(all.mutex);
-  return all.by_start.erase(start) > 0;
+  const auto removed = all.by_start.extract(start);
+  if (removed && removed.mapped().type == CU_MEMORYTYPE_DEVICE) all.device_bytes -= removed.mapped().size;
+  return !removed.empty();
+}
+
+size_t free_bytes() {
+  const std::lock_guard lock(all.mutex);
+  return memory_bytes() - std::min(all.device_bytes, memory_bytes());
 }
 
 CUresult allocate(CUdeviceptr* made, size_t size, CUmemorytype type, bool is_managed = false) {
   if (size == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (size > memory_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (size > (type == CU_MEMORYTYPE_DEVICE ? free_bytes() : memory_bytes())) return CUDA_ERROR_OUT_OF_MEMORY;
   *made = on_device(std::memset(operator new(size, alignment), 0xff, size));
   remember(*made, size, type, is_managed);
   return CUDA_SUCCESS;
 }
 
-/// Of plain host memory, nothing is known.
-bool overruns(CUdeviceptr address, size_t pitch, size_t width, size_t height) {
-  const Allocation allocation = allocation_at(address);
-  return allocation.type != 0 &&
-         address + pitch * (height - 1) + width > allocation.start + allocation.size;
-}
-
-CUresult copy(CUdeviceptr to, size_t to_pitch, CUdeviceptr from, size_t from_pitch, size_t width,
-              size_t height) {
-  if (overruns(to, to_pitch, width, height) || overruns(from, from_pitch, width, height))
-    return CUDA_ERROR_INVALID_VALUE;
-  for (size_t row = 0; row < height; ++row)
-    std::memmove(on_host(to + row * to_pitch), on_host(from + row * from_pitch), width);
+CUresult release(CUdeviceptr start) {
+  if (!forget(start)) return CUDA_ERROR_INVALID_VALUE;
+  operator delete(on_host(start), alignment);
   return CUDA_SUCCESS;
 }
 
@@ -99,6 +79,13 @@ CUresult describe(void* output, CUpointer_attribute attribute, CUdeviceptr addre
 
 }  // namespace
 
+Allocation cublas_lazy::emulator::allocation_at(CUdeviceptr address) {
+  const std::lock_guard lock(all.mutex);
+  const auto found = all.by_start.lower_bound(address);
+  const bool holds_it = found != all.by_start.end() && address - found->first < found->second.size;
+  return holds_it ? found->second : Allocation{};
+}
+
 CUresult cuMemAlloc(CUdeviceptr* made, size_t size) {
   return allocate(made, size, CU_MEMORYTYPE_DEVICE);
 }
@@ -115,28 +102,27 @@ CUresult cuMemHostAlloc(void** made, size_t size, unsigned /*flags*/) {
 }
 
 CUresult cuMemFree(CUdeviceptr start) {
-  if (!forget(start)) return CUDA_ERROR_INVALID_VALUE;
-  operator delete(on_host(start), alignment);
+  if (start == 0) return CUDA_SUCCESS;
+  wait_for_device();
+  return release(start);
+}
+
+CUresult cuMemGetInfo(size_t* available, size_t* total) {
+  *available = free_bytes();
+  *total = memory_bytes();
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void* start) { return cuMemFree(on_device(start)); }
 
-CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* /*properties*/) {
-  *pool = reinterpret_cast<CUmemoryPool>(&all);
-  return CUDA_SUCCESS;
-}
-
 CUresult cuMemAllocAsync(CUdeviceptr* made, size_t size, CUstream /*stream*/) {
   return cuMemAlloc(made, size);
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* made, size_t size, CUmemoryPool /*pool*/,
-                                 CUstream /*stream*/) {
-  return cuMemAlloc(made, size);
+CUresult cuMemFreeAsync(CUdeviceptr start, CUstream stream) {
+  enqueue(stream, [=] { release(start); });
+  return CUDA_SUCCESS;
 }
-
-CUresult cuMemFreeAsync(CUdeviceptr start, CUstream /*stream*/) { return cuMemFree(start); }
 
 CUresult cuMemHostRegister(void* start, size_t size, unsigned /*flags*/) {
   if (allocation_at(on_device(start)).type != 0) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
@@ -145,6 +131,7 @@ CUresult cuMemHostRegister(void* start, size_t size, unsigned /*flags*/) {
 }
 
 CUresult cuMemHostUnregister(void* start) {
+  wait_for_device();
   return forget(on_device(start)) ? CUDA_SUCCESS : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
 }
 
@@ -159,32 +146,4 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
   for (unsigned i = 0; i < count && status == CUDA_SUCCESS; ++i)
     status = describe(outputs[i], attributes[i], address);
   return status;
-}
-
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream /*stream*/) {
-  return copy(to, size, from, size, size, 1);
-}
-
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* plane, CUstream /*stream*/) {
-  if (plane->dstMemoryType != CU_MEMORYTYPE_UNIFIED ||
-      plane->srcMemoryType != CU_MEMORYTYPE_UNIFIED)
-    return CUDA_ERROR_NOT_SUPPORTED;
-  return copy(plane->dstDevice, plane->dstPitch, plane->srcDevice, plane->srcPitch,
-              plane->WidthInBytes, plane->Height);
-}
-
-CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
-                           size_t height, CUstream /*stream*/) {
-  if (overruns(to, pitch, width, height)) return CUDA_ERROR_INVALID_VALUE;
-  for (size_t row = 0; row < height; ++row) std::memset(on_host(to + row * pitch), value, width);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
-  return cuMemsetD2D8Async(to, size, value, size, 1, stream);
-}
-
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream /*stream*/) {
-  for (size_t i = 0; i < count; ++i) give(on_host(to + i * sizeof value), value);
-  return CUDA_SUCCESS;
 }

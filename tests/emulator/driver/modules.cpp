@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "tests/emulator/driver/driver_api.hpp"
+#include "tests/emulator/driver/queue.hpp"
 #include "tests/emulator/grid.hpp"
 #include "tests/emulator/kernel.hpp"
 #include "tests/emulator/ptx/cp_async.hpp"
@@ -60,16 +60,18 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream /*stream*/, void** arguments, void** /*extra*/) {
+                        CUstream stream, void** arguments, void** /*extra*/) {
   const Kernel& kernel = function->kernel;
   const bool fits_grid = grid_x - 1 < 0x7fffffff && grid_y - 1 < 65535 && grid_z - 1 < 65535;
   const bool fits_block =
       static_cast<int>(block_x) == kernel.threads && block_y == 1 && block_z == 1;
   if (!fits_grid || !fits_block || shared_bytes > function->most_dynamic_shared_bytes)
     return CUDA_ERROR_INVALID_VALUE;
-  run({{grid_x, grid_y, grid_z}, kernel.threads, shared_bytes}, [&] {
-    kernel.run(arguments[0]);
-    cublas_lazy::builtin::ptx::expect_no_copies();
+  enqueue(stream, [=, threads = kernel.threads, thread = kernel.bind(arguments[0])] {
+    run({{grid_x, grid_y, grid_z}, threads, shared_bytes}, [&] {
+      thread();
+      cublas_lazy::builtin::ptx::expect_no_copies();
+    });
   });
   return CUDA_SUCCESS;
 }

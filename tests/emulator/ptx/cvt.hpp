@@ -5,7 +5,6 @@ namespace cublas_lazy::builtin::ptx {
 
 float f16_to_f32(unsigned short bits);
 unsigned short f32_to_f16(float number);
-unsigned f32_to_tf32(float number);
 
 // So that the kernels' own rounding, for older cards, is what runs.
 constexpr bool has_f32_to_bf16 = false;

@@ -7,8 +7,27 @@
 #include "src/core/module.hpp"
 #include "tools/cli/common/terminal.hpp"
 #include "tools/cli/doctor/compiler_tools.hpp"
+#include "loader/base/text.hpp"
+#include "loader/facts/driver_status.hpp"
+#include "loader/select/own_backends.hpp"
+#include "src/backends/gpu/engine.hpp"
+#include "tools/cli/doctor/variables.hpp"
 
 namespace cublas_lazy::cli {
+namespace {
+
+/// Only a trial shows that the driver's compiler is missing or broken.
+void confirm_builtin_kernels(Report& report) {
+  if (report.selection.choice(Component::cublas).backend != Backend::builtin) return;
+  const std::string complaint = builtin::try_compiler();
+  if (complaint.empty()) return;
+  Facts& facts = report.facts;
+  facts.driver.jit_problem = "a trial failed with " + complaint;
+  // A program finds out too late for another backend to step in.
+  report.selection.choice(Component::cublas) = {Backend::none, {}, why_no_builtin(facts, Component::cublas), driver_status::not_supported, {}};
+}
+
+}  // namespace
 
 ExitCode doctor(const DoctorOptions& options) {
   // The report says all that the log would, unless a log is asked for.
@@ -19,6 +38,8 @@ ExitCode doctor(const DoctorOptions& options) {
   std::vector<Tool> tools = find_compiler_tools();
   Report report = with_every_file_read(chooser().settle_all());
   report.tools = std::move(tools);
+  confirm_builtin_kernels(report);
+  append(report.facts.settings.warnings, misspelled_variables(os::environment_names()));
   const std::string text =
       options.json ? to_json(report)
                    : to_text(report, {uses_colour(options.colour), options.every_function});

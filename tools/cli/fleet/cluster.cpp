@@ -6,27 +6,28 @@
 #include "loader/facts/driver_status.hpp"
 #include "loader/select/judge.hpp"
 #include "tools/cli/program/outlook.hpp"
+#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
 
-/// The last of each range of drivers and cards.
-constexpr Version releases[] = {{10, 2, 1}, {10, 2, 2}, {11, 11, 3}, {12, 9, 1}, {13, 1, 0}};
+/// A patched one for each range of drivers and cards.
+constexpr Version releases[] = {{10, 2, 1}, {10, 2, 2}, {11, 11, 3}, {12, 9, 2}, {13, 1, 1}};
 
-bool runs_on_every_gpu(const Driver& driver, const Version& cublas) {
+bool suits_every_gpu(const Driver& driver, const Version& cublas) {
   Facts facts;
   facts.driver = driver;
   Candidate candidate;
   candidate.version = cublas;
   const Fit fit = judge(facts, candidate);
-  return !fit.objection && fit.gpus_left_out.empty();
+  return !fit.objection && fit.gpus_left_out.empty() && patching_of(cublas, driver.capabilities()) != Patching::unpatched;
 }
 
 void narrow(std::optional<std::set<Version>>& common, const std::set<Version>& own,
             const Driver& driver) {
   std::set<Version> kept;
   for (const Version& version : common ? *common : own) {
-    if (own.count(version) > 0 && runs_on_every_gpu(driver, version)) kept.insert(version);
+    if (own.count(version) > 0 && suits_every_gpu(driver, version)) kept.insert(version);
   }
   common = std::move(kept);
 }
@@ -97,18 +98,27 @@ ProgramVerdict Cluster::judge_kind(const SavedReport& report) {
   return verdict;
 }
 
+void Cluster::keep(size_t bytes) {
+  if ((kept_bytes_ += bytes) <= most_kept_bytes) return;
+  throw std::length_error(concat("the input is refused: its warnings, reasons and names that differ between nodes exceed ", most_kept_bytes >> 20, " MiB"));
+}
+
 void Cluster::add(SavedReport report) {
   ++report_count_;
   const auto [kind, is_new] = by_signature_.try_emplace(report.signature());
   if (is_new) kind->second = judge_kind(report);
   const ProgramVerdict& program = kind->second;
-  Group& group = groups_[join(
+  if (is_new) keep(kind->first.size() + program.obstacle.size());
+  const std::string key = join(
       {report.driver, report.gpus, report.cublas, report.runtime, join(report.problems, "\n"),
        program.obstacle, program.server, program.needs_run ? "run" : ""},
-      "\t")];
+      "\t");
+  Group& group = groups_[key];
+  const bool is_first = group.hosts.empty();
   hosts_.insert(report.host);
-  group.hosts.insert(report.host);
-  if (group.hosts.size() == 1) {
+  if (group.hosts.insert(report.host).second) keep(report.host.size());
+  if (is_first) {
+    keep(key.size() + report.backend.size() + report.problems.size() * sizeof(std::string));
     report.facts = Facts();
     group.example = std::move(report);
     group.program = program;

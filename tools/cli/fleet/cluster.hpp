@@ -21,6 +21,7 @@ struct Group {
   std::set<std::string> hosts;
 };
 
+/// Neither is unpatched for any of the GPUs.
 struct CommonCublas {
   std::optional<Version>
       installed;  ///< The newest that every node with a working GPU has and runs.
@@ -32,6 +33,7 @@ class Cluster {
   /// Memory grows with the kinds of node, so these are bounded. Past them it throws length_error.
   static constexpr size_t most_hosts = 1'000'000;
   static constexpr size_t most_kinds = 20'000;
+  static constexpr size_t most_kept_bytes = size_t{32} << 20;
 
   /// Null if there is no program to judge.
   explicit Cluster(const Needs* program) : program_(program) {}
@@ -46,12 +48,14 @@ class Cluster {
 
  private:
   ProgramVerdict judge_kind(const SavedReport& report);
+  void keep(size_t bytes);
 
   const Needs* program_;
   std::map<std::string, ProgramVerdict> by_signature_;
   std::map<std::string, Group> groups_;
   std::set<std::string> hosts_;
   size_t report_count_ = 0;
+  size_t kept_bytes_ = 0;
   std::optional<std::set<Version>> installed_;
   std::optional<std::set<Version>> installable_;
 };

@@ -46,7 +46,7 @@ std::string common_in_words(const CommonCublas& common) {
                   to_string(*common.installed));
   }
   if (!common.installable) return "No release runs on all of these drivers and GPUs";
-  return concat("None that is installed; ",
+  return concat("None that is installed and patched; ",
                 describe_release(Component::cublas, *common.installable),
                 " would run on every node with a working GPU");
 }

@@ -91,6 +91,7 @@ std::string_view writer_at_end(std::string_view text) {
 }  // namespace
 
 size_t ReportStream::Open::take(std::string_view bytes) {
+  const size_t size_before = text.size();
   size_t count = 0;
   while (count < bytes.size() && depth <= deepest_report) {
     if (is_in_string && !is_escaped) count += plain_letters(bytes.substr(count));
@@ -103,13 +104,47 @@ size_t ReportStream::Open::take(std::string_view bytes) {
     } else if (is_in_string) {
       is_escaped = letter == '\\';
     } else if (letter == '{' || letter == '[') {
-      ++depth;
-    } else if ((letter == '}' || letter == ']') && --depth == 0) {
-      break;
+      if (depth++ > 0) inner_starts.push_back(text.size() + count - 1);
+    } else if (letter == '}' || letter == ']') {
+      if (--depth == 0) break;
+      text += bytes.substr(0, count);
+      bytes.remove_prefix(std::exchange(count, 0));
+      const size_t start = inner_starts.back();
+      inner_starts.pop_back();
+      if (letter == '}' && !starts_with(text, report_start) && text.find(report_format_name, start) != none) {
+        nested_start = start;
+        break;
+      }
     }
   }
   text += bytes.substr(0, count);
-  return count;
+  return text.size() - size_before;
+}
+
+/// Tools that gather many nodes' output wrap the reports in JSON of their own, of any size.
+void ReportStream::take_out_nested(Open& open) {
+  const size_t start = *std::exchange(open.nested_start, std::nullopt);
+  const std::string_view text = std::string_view(open.text).substr(start);
+  std::optional<SavedReport> report;
+  try {
+    report = parse_report(text);
+    if (!report) return;
+  } catch (const std::runtime_error& error) {
+    note_damage(place_of(line_number_, text), error.what());
+  }
+  unfinished_bytes_ -= text.size();
+  open.text.resize(start);
+  if (report) deliver(std::move(*report));
+}
+
+void ReportStream::deliver(SavedReport report) {
+  ++found_in_source_;
+  on_report_(std::move(report));
+}
+
+std::string ReportStream::place_of(size_t line, std::string_view text) const {
+  const std::string_view host = first_value(text, "\"host\":");
+  return concat(source_, ":", line, host.empty() ? "" : concat(" (", host, ")"));
 }
 
 void ReportStream::note_damage(std::string where, std::string cause) {
@@ -124,9 +159,7 @@ void ReportStream::drop(Channel& channel, size_t index, const std::string& cause
   const Open& open = channel[index];
   unfinished_bytes_ -= open.text.size();
   if (open.text.find("cublas_lazy.r") != none) {
-    const std::string_view host = first_value(open.text, "\"host\":");
-    note_damage(concat(source_, ":", open.line, host.empty() ? "" : concat(" (", host, ")")),
-                cause);
+    note_damage(place_of(open.line, open.text), cause);
   } else {
     other_bytes_ += open.text.size();
   }
@@ -150,12 +183,10 @@ void ReportStream::close(Channel& channel) {
   } catch (const std::runtime_error& error) {
     return drop(channel, channel.size() - 1, error.what());
   }
+  if (!report) return drop(channel, channel.size() - 1, "it is inside a JSON string; decode that first");
   unfinished_bytes_ -= text.size();
-  other_bytes_ += report ? 0 : text.size();
   channel.pop_back();
-  if (!report) return;
-  ++found_in_source_;
-  on_report_(std::move(*report));
+  deliver(std::move(*report));
 }
 
 /// Gives the latest object the bytes up to its end, or up to the start of another report.
@@ -164,6 +195,7 @@ void ReportStream::go_on(Channel& channel, std::string_view& piece) {
   const size_t count = open.take(piece.substr(0, piece.find(report_start, 1)));
   piece.remove_prefix(count);
   unfinished_bytes_ += count;
+  if (open.nested_start && open.text.size() <= largest_report) take_out_nested(open);
   if (open.depth > deepest_report) {
     drop(channel, channel.size() - 1,
          concat("it is nested deeper than ", deepest_report, " levels"));

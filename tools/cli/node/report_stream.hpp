@@ -50,8 +50,12 @@ class ReportStream {
     int depth = 0;
     bool is_in_string = false;
     bool is_escaped = false;
+    /// Where the objects and arrays inside it have begun that are still open.
+    std::vector<size_t> inner_starts{};  // NOLINT(readability-redundant-member-init)
+    /// Of the inner object that the text ends with, if that may be a report.
+    std::optional<size_t> nested_start{};  // NOLINT(readability-redundant-member-init)
 
-    /// Takes bytes up to its end. Gives how many.
+    /// Takes bytes up to its end, or that of a nested report. Gives how many.
     size_t take(std::string_view bytes);
   };
 
@@ -63,6 +67,9 @@ class ReportStream {
   void take_piece(std::string_view label, std::string_view piece);
   void go_on(Channel& channel, std::string_view& piece);
   void close(Channel& channel);
+  void take_out_nested(Open& open);
+  void deliver(SavedReport report);
+  std::string place_of(size_t line, std::string_view text) const;
   void drop(Channel& channel, size_t index, const std::string& cause);
   void note_damage(std::string where, std::string cause);
 

@@ -61,6 +61,7 @@ Driver driver_of(const json& report) {
   driver.release_text = text_at(saved, "release");
   driver.release = version_at(saved, "release");
   driver.cuda = version_at(saved, "cuda");
+  driver.jit_problem = text_at(saved, "jit_problem");
   const json& status = member(saved, "status");
   driver.status = status.is_number_integer() ? status.get<int>() : 0;
   for (const json& gpu : list_at(report, "gpus"))
@@ -181,7 +182,7 @@ std::optional<SavedReport> parse_report(std::string_view text) {
 }
 
 std::string SavedReport::signature() const {
-  std::string text = concat(driver, "\n", gpus, "\n", facts.driver.status);
+  std::string text = concat(driver, "\n", gpus, "\n", facts.driver.status, facts.driver.jit_problem);
   for (const std::string& value : facts.settings.raw.values) text += "\n" + value;
   for (const Candidate& candidate : facts.candidates) {
     text += concat("\n", name_of(candidate.component), to_string(candidate.version),

@@ -22,6 +22,7 @@ Process process_of(const std::string& program, const Dependencies& dependencies)
     // A virtual environment's Python is a link that leads out of it.
     module.path = is_first ? program : file.path;
     module.run_paths = file.runpath.empty() ? file.rpath : file.runpath;
+    module.has_rpath = file.runpath.empty();
     module.is_program = is_first;
     module.holds_this_code = true;
   }
@@ -59,6 +60,6 @@ Facts facts_of_this_node(const std::string& program, const Dependencies& depende
   return facts;
 }
 
-void confirm_gpus(Facts& facts) { start_driver(facts.driver); }
+void confirm_gpus(Facts& facts) { start_driver(Process::current(), facts.settings, facts.driver); }
 
 }  // namespace cublas_lazy::cli

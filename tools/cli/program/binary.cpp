@@ -61,19 +61,6 @@ bool is_cuda_function(std::string_view name) {
          name[0] <= 'Z';
 }
 
-std::optional<Note::Contents> our_note_in(std::string_view notes) {
-  const Note blank;
-  const size_t owner_at = notes.find(std::string_view(blank.owner, sizeof blank.owner));
-  if (owner_at == std::string_view::npos || owner_at < offsetof(Note, owner)) return std::nullopt;
-  notes.remove_prefix(owner_at - offsetof(Note, owner));
-  if (notes.size() < sizeof(Note)) return std::nullopt;
-  Note note;
-  std::memcpy(static_cast<void*>(&note), notes.data(), sizeof note);
-  note.contents.library_version[sizeof note.contents.library_version - 1] = '\0';
-  const bool is_ours = note.type == blank.type && note.contents_size >= blank.contents_size;
-  return is_ours ? std::optional(note.contents) : std::nullopt;
-}
-
 LibraryFile read_any(const os::File& source, std::string_view magic) {
   if (magic == "MZ") return LibraryFile::read_pe(source, FileKind::any);
 #ifndef _WIN32

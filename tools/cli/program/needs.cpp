@@ -50,6 +50,7 @@ class Collector {
       if (file.note) needs_.uses.push_back(use_of_archive(file, *file.note));
       for (const std::string& function : file.cuda_imports) add_import(file, function);
       warn_of_leftover_runtime(file);
+      warn_of_odds(file);
     }
     for (const Binary& file : dependencies_.files()) {
       if (searches_code) add_names_in_code(file);
@@ -109,6 +110,15 @@ class Collector {
     }
   }
 
+  void warn_of_odds(const Binary& file) {
+    if (!file.note) return;
+    if (first_copy_ == nullptr) {
+      first_copy_ = &file;
+    } else if (are_at_odds(*first_copy_->note, *file.note)) {
+      needs_.warnings.push_back(describe_odds(first_copy_->path, *first_copy_->note, file.path, *file.note));
+    }
+  }
+
   void add_names_in_code(const Binary& file) {
     if (file.note || known_library(file_name(file.path))) return;
     if (&file != dependencies_.files().data() &&
@@ -128,6 +138,7 @@ class Collector {
   const Process& process_;
   Needs needs_;
   std::set<std::string> unsupplied_;
+  const Binary* first_copy_ = nullptr;
 };
 
 }  // namespace

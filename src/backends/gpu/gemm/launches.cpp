@@ -1,7 +1,7 @@
 // Carries out a plan: packs the inputs if it says so, multiplies, and reduces a split-K.
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
-#include "src/backends/gpu/launch/workspace.hpp"
+#include "src/backends/gpu/launch/scratch.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -127,7 +127,7 @@ bool GemmCall::queue(const Plan& plan) const {
   const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0);
   const Kernel reducer = is_split ? launcher_.load(reduction_kernel(facts_)) : Kernel{};
   const Index bytes = plan.packs_any() || is_split ? scratch_offsets(facts_, plan).back() : 0;
-  const CallWorkspace scratch(state_, launcher_.generation().device, bytes);
+  const Scratch scratch(launcher_.generation(), state_.stream, state_.workspace, bytes);
   if (bytes > 0 && scratch.data() == nullptr) return false;
 
   const Matrices matrices = as_multiplied(plan, scratch.data());

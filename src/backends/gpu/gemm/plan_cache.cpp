@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 
 #include "loader/os/published.hpp"
+#include "loader/os/threads.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -19,7 +19,7 @@ struct Entry {
 constexpr int slot_bits = 9;
 
 struct Cache {
-  std::mutex mutex;
+  os::Mutex mutex;
   std::array<Entry, size_t{1} << slot_bits> slots;
 };
 

@@ -1,9 +1,9 @@
 #include "src/backends/gpu/launch/context.hpp"
 
 #include <map>
-#include <mutex>
 
-#include "loader/os/published.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 
 namespace cublas_lazy::builtin {
@@ -17,16 +17,12 @@ struct Marked {
 };
 
 struct Contexts {
-  std::mutex mutex;
+  os::Mutex mutex;
   std::map<driver::CUcontext, Marked> generations;
   std::map<int, driver::CUcontext> retained;
 };
 
-Published<Contexts> published_contexts;
-
-Contexts& contexts() {
-  return published_contexts.get_or_make([] { return std::make_unique<Contexts>(); });
-}
+Shared<Contexts> shared_contexts("contexts");
 
 uint64_t allocation_number(void* memory) {
   uint64_t number = 0;
@@ -56,7 +52,7 @@ int device_attribute(driver::CUdevice_attribute attribute, int device) {
 }
 
 driver::CUcontext primary_context(int device) {
-  Contexts& all = contexts();
+  Contexts& all = shared_contexts.get();
   unsigned flags = 0;
   int is_active = 0;
   if (driver::cuDevicePrimaryCtxGetState(device, &flags, &is_active) == 0 && is_active != 0) {
@@ -74,7 +70,9 @@ driver::CUcontext primary_context(int device) {
 int current_device() {
   // The driver's handles are the devices' numbers.
   int device = 0;
-  return driver::cuCtxGetDevice(&device) == 0 ? device : 0;
+  const int status = driver::cuCtxGetDevice(&device);
+  if (status == cudaErrorCudartUnloading) check(status, "no device is current");
+  return status == 0 ? device : 0;
 }
 
 void use_device(int ordinal) { enter_primary(device_handle(ordinal)); }
@@ -88,13 +86,19 @@ driver::CUcontext enter_context() {
   return is_alive ? context : enter_primary(device_handle(current_device()));
 }
 
+int free_memory(void* memory) {
+  enter_context();
+  const int status = driver::cuMemFree_v2(memory);
+  return memory == nullptr && status == cudaErrorInvalidValue ? 0 : status;
+}
+
 void reset_device() {
   check(driver::cuDevicePrimaryCtxReset(device_handle(current_device())), "the reset failed");
 }
 
 Generation current_generation() {
   driver::CUcontext context = enter_context();
-  Contexts& all = contexts();
+  Contexts& all = shared_contexts.get();
   const std::lock_guard lock(all.mutex);
   Marked& known = all.generations[context];
   if (known.generation.id == 0 || allocation_number(known.marker) != known.generation.id) {
@@ -106,8 +110,8 @@ Generation current_generation() {
   return known.generation;
 }
 
-ScopedContext::ScopedContext(const Generation& generation) noexcept {
-  Contexts& all = *published_contexts.get();
+ScopedContext::ScopedContext(const Generation& generation) {
+  Contexts& all = shared_contexts.get();
   const std::lock_guard lock(all.mutex);
   is_alive_ =
       allocation_number(all.generations.find(generation.context)->second.marker) == generation.id &&

@@ -25,6 +25,9 @@ void use_device(int ordinal);
 /// Makes sure that a live context is current, and gives it.
 driver::CUcontext enter_context();
 
+/// Gives the driver's status. Null frees nothing, but as with NVIDIA's runtime a capture forbids it.
+int free_memory(void* memory);
+
 /// Destroys all that lives in the current device's primary context.
 void reset_device();
 
@@ -42,7 +45,7 @@ Generation current_generation();
 /// Makes a generation's context current for a scope. False if it has been reset since.
 class ScopedContext {
  public:
-  explicit ScopedContext(const Generation& generation) noexcept;
+  explicit ScopedContext(const Generation& generation);
   ~ScopedContext();
   ScopedContext(const ScopedContext&) = delete;
   ScopedContext& operator=(const ScopedContext&) = delete;

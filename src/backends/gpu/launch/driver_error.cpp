@@ -14,4 +14,10 @@ std::string describe_status(int status) {
   return concat(name, ": ", text);
 }
 
+void throw_driver_error(int status, const char* what) {
+  if (status == cudaErrorCudartUnloading)
+    throw DriverError{status, "the process is exiting, and the driver has shut down", {}};
+  throw DriverError{status, what, describe_status(status)};
+}
+
 }  // namespace cublas_lazy::builtin

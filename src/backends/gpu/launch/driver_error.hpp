@@ -18,8 +18,10 @@ struct DriverError {
   std::string details;
 };
 
+[[noreturn]] void throw_driver_error(int status, const char* what);
+
 inline void check(int status, const char* what) {
-  if (status != 0) throw DriverError{status, what, describe_status(status)};
+  if (status != 0) throw_driver_error(status, what);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -1,35 +1,42 @@
 #include "src/backends/gpu/launch/launcher.hpp"
 
 #include <map>
-#include <mutex>
 
 #include "loader/base/text.hpp"
 #include "loader/os/log.hpp"
-#include "loader/os/published.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
+#include "loader/os/turn.hpp"
 #include "loader/select/own_backends.hpp"
 #include "src/backends/gpu/launch/dependent_launch.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/embedded_ptx.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
-#include "src/backends/gpu/launch/workspace.hpp"
+#include "src/backends/gpu/launch/scratch.hpp"
 #include "src/core/module.hpp"
 
 namespace cublas_lazy::builtin {
 
 struct Launcher::Loaded {
+  struct Entry {
+    std::atomic<driver::CUfunction> function{nullptr};
+    std::atomic<long> compiling_process{0};
+  };
+
   DeviceFacts device;
   bool has_dependent_launch;
-  std::map<std::string, Kernel, std::less<>> kernels;
+  std::map<std::string, Entry, std::less<>> kernels;
 };
 
 namespace {
 
 struct AllLoaded {
-  std::mutex mutex;
-  std::map<uint64_t, Launcher::Loaded> by_generation;
+  os::Mutex mutex;
+  /// By the highest tier too, which each module can set for itself.
+  std::map<std::pair<uint64_t, Tier>, Launcher::Loaded> by_generation;
 };
 
-Published<AllLoaded> published_kernels;
+Shared<AllLoaded> shared_kernels("builtin kernels");
 
 Launcher::Loaded nothing_loaded_on(int device) {
   const Facts& facts = chooser().current().facts;
@@ -43,7 +50,7 @@ Launcher::Loaded nothing_loaded_on(int device) {
       *tier,
       std::max(device_attribute(driver::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), 1),
       device_attribute(driver::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device),
-      own_workspace_limit(device)};
+      scratch_limit(device)};
   // Older drivers cannot capture a programmatic dependent launch in a graph.
   return {device_facts, *tier == Tier::hopper && Version{12, 3} <= facts.driver.cuda, {}};
 }
@@ -55,7 +62,7 @@ driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
   if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
     ptx = for_dependent_launch(ptx);
   driver::CUmodule module =
-      load_module(ptx.c_str(), "the driver could not compile a builtin kernel");
+      compile_module(ptx, "the driver could not compile a builtin kernel");
   driver::CUfunction function = nullptr;
   const OutsideCapture outside;
   check(driver::cuModuleGetFunction(&function, module, concat("cublas_lazy_", name).c_str()),
@@ -72,14 +79,15 @@ driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
 }  // namespace
 
 Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), stream_(stream) {
-  AllLoaded& all = published_kernels.get_or_make([] { return std::make_unique<AllLoaded>(); });
+  const std::pair key(generation_.id, chooser().current().facts.settings.highest_tier);
+  AllLoaded& all = shared_kernels.get();
   std::unique_lock lock(all.mutex);
-  auto found = all.by_generation.find(generation_.id);
+  auto found = all.by_generation.find(key);
   if (found == all.by_generation.end()) {
     lock.unlock();
     Loaded nothing = nothing_loaded_on(generation_.device);
     lock.lock();
-    found = all.by_generation.emplace(generation_.id, std::move(nothing)).first;
+    found = all.by_generation.emplace(key, std::move(nothing)).first;
   }
   loaded_ = &found->second;
 }
@@ -87,15 +95,17 @@ Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), str
 const DeviceFacts& Launcher::device() const { return loaded_->device; }
 
 Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) const {
-  std::unique_lock lock(published_kernels.get()->mutex);
-  if (const auto found = loaded_->kernels.find(name); found != loaded_->kernels.end())
-    return found->second;
-  // Compiling takes long and may need the dynamic loader's lock. Two threads may both do it.
+  std::unique_lock lock(shared_kernels.get().mutex);
+  auto found = loaded_->kernels.find(name);
+  if (found == loaded_->kernels.end()) found = loaded_->kernels.try_emplace(std::string(name)).first;
+  Loaded::Entry& entry = found->second;
   lock.unlock();
-  const Kernel kernel{
-      compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory)};
-  lock.lock();
-  return loaded_->kernels.emplace(name, kernel).first->second;
+  if (entry.function == nullptr) {
+    const Turn turn(entry.compiling_process, patience_for_compiling);
+    if (entry.function == nullptr)
+      entry.function = compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory);
+  }
+  return {entry.function};
 }
 
 void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* arguments) const {

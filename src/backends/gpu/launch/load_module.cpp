@@ -21,4 +21,22 @@ driver::CUmodule load_module(const void* image, const char* what) {
                     concat(describe_status(status), log.empty() ? "" : "; its log: ", trim(log))};
 }
 
+// The driver holds the context's lock while it loads a module, but not while its linker compiles.
+driver::CUmodule compile_module(std::string& ptx, const char* what) {
+  const OutsideCapture outside;
+  driver::CUlinkState linker = nullptr;
+  driver::CUmodule module = nullptr;
+  if (driver::cuLinkCreate_v2(0, nullptr, nullptr, &linker) == 0) {
+    void* cubin = nullptr;
+    size_t size = 0;
+    if (driver::cuLinkAddData_v2(linker, driver::CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "cublas_lazy", 0, nullptr, nullptr) != 0 ||
+        driver::cuLinkComplete(linker, &cubin, &size) != 0 ||
+        driver::cuModuleLoadDataEx(&module, cubin, 0, nullptr, nullptr) != 0)
+      module = nullptr;
+    driver::cuLinkDestroy(linker);
+  }
+  // The plain way also says what is wrong.
+  return module != nullptr ? module : load_module(ptx.c_str(), what);
+}
+
 }  // namespace cublas_lazy::builtin

@@ -43,11 +43,6 @@ int allocate_pitched(void** memory, size_t* pitch, size_t width, size_t height) 
   });
 }
 
-int release(void* memory) {
-  enter_context();
-  return memory != nullptr ? driver::cuMemFree_v2(memory) : 0;
-}
-
 int release_pinned(void* memory) {
   enter_context();
   return memory != nullptr ? driver::cuMemFreeHost(memory) : 0;
@@ -72,7 +67,7 @@ int release_in_order(void* memory, cudaStream_t stream) {
   if (has_pools()) return driver::newer::cuMemFreeAsync(memory, stream);
   const bridge::OutsideStreamOrder outside(stream);
   const int status = driver::cuStreamSynchronize(stream);
-  return status != 0 ? status : release(memory);
+  return status != 0 ? status : free_memory(memory);
 }
 
 int describe_pointer(cudaPointerAttributes* output, const void* pointer) {
@@ -105,8 +100,9 @@ int describe_pointer(cudaPointerAttributes* output, const void* pointer) {
 #if CUDART_VERSION >= 13000
 
 int advise(const void* memory, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
-  return in_context<driver::cuMemAdvise>(
+  const int status = in_context<driver::cuMemAdvise>(
       memory, size, advice, bridge::device_to_advise(advice, {location.type, location.id}));
+  return status == cudaErrorInvalidDevice ? cudaErrorInvalidValue : status;
 }
 
 int prefetch(const void* memory, size_t size, cudaMemLocation location, unsigned flags,
@@ -134,7 +130,7 @@ void add_allocation_functions(FunctionTable& table) {
   ADD(cudaMallocPitch, allocate_pitched);
   ADD(cudaMallocHost, allocate_plain_pinned);
   ADD(cudaHostAlloc, allocate_pinned);
-  ADD(cudaFree, release);
+  ADD(cudaFree, free_memory);
   ADD(cudaFreeHost, release_pinned);
   ADD_WITH_TWIN(cudaMallocAsync, allocate_in_order);
   ADD_WITH_TWIN(cudaFreeAsync, release_in_order);

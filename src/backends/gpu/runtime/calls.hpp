@@ -21,6 +21,8 @@ struct RuntimeCall<cudaError_t(Arguments...)> {
       const bool is_error = status != cudaSuccess && status != cudaErrorNotReady;
       return is_error ? failure<cudaError_t>(status) : static_cast<cudaError_t>(status);
     } catch (const DriverError& error) {
+      // Static destructors meet this all the time, and NVIDIA's runtime says nothing either.
+      if (error.status == cudaErrorCudartUnloading) return failure<cudaError_t>(error.status);
       reject(error.status, error.what, error.details);
     }
   }

@@ -1,5 +1,6 @@
 // Choosing, steering and waiting for devices.
 #include "src/backends/gpu/runtime/calls.hpp"
+#include "src/bridge/bridge.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -34,7 +35,7 @@ int synchronize() {
 int get_flags(unsigned* flags) {
   require_output(flags);
   int is_active = 0;
-  const int status =
+  const int status = driver::cuCtxGetFlags(flags) == 0 ? cudaSuccess :
       driver::cuDevicePrimaryCtxGetState(device_handle(current_device()), flags, &is_active);
   if (status == 0) *flags |= cudaDeviceMapHost;
   return status;
@@ -77,7 +78,7 @@ int disable_peer(int peer) { return driver::cuCtxDisablePeerAccess(context_of_pe
 const char* error_text(cudaError_t error) {
   const char* text = nullptr;
   if (driver::cuGetErrorString(error, &text) == 0) return text;
-  return slot_cudaGetErrorName.target()(error);
+  return bridge::text_of_error(error);
 }
 
 }  // namespace

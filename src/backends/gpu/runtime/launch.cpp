@@ -1,13 +1,14 @@
 // Launching the program's own kernels, and asking about them and its variables.
 #include "src/backends/gpu/runtime/calls.hpp"
 #include "src/backends/gpu/runtime/modules.hpp"
+#include "src/bridge/runtime/launch.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
-/// For a grid or block that is too large, the driver and the runtime give different errors.
+/// For a grid or block that is too large, runtimes before 13 give another error than the driver.
 int status_of_launch(int status) {
-  return status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status;
+  return CUDART_VERSION < 13000 && status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status;
 }
 
 unsigned shared_size(size_t bytes) {
@@ -27,6 +28,22 @@ int launch_cooperative(const void* kernel, dim3 grid, dim3 block, void** argumen
       driver::cuLaunchCooperativeKernel(find_kernel(kernel), grid.x, grid.y, grid.z, block.x,
                                         block.y, block.z, shared_size(shared), stream, arguments));
 }
+
+#if CUDART_VERSION >= 11080
+template <bool is_per_thread>
+int launch_with_attributes(const cudaLaunchConfig_t* given, const void* kernel, void** arguments) {
+  const cudaLaunchConfig_t launch = bridge::launch_from<is_per_thread>(given);
+  if (driver::newer::cuLaunchKernelEx.address() == nullptr)
+    return bridge::launch_plainly(launch, kernel, arguments);
+  // The driver lays the attributes out, and numbers them, as the runtime does.
+  static_assert(sizeof(cudaLaunchAttribute) == sizeof(driver::CUlaunchAttribute));
+  const dim3& grid = launch.gridDim;
+  const dim3& block = launch.blockDim;
+  const driver::CUlaunchConfig theirs{grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_size(launch.dynamicSmemBytes), launch.stream,
+      reinterpret_cast<driver::CUlaunchAttribute*>(launch.attrs), launch.numAttrs};
+  return status_of_launch(driver::newer::cuLaunchKernelEx(&theirs, find_kernel(kernel), arguments, nullptr));
+}
+#endif
 
 int get_attributes(cudaFuncAttributes* output, const void* kernel) {
   require_output(output);
@@ -99,6 +116,10 @@ int symbol_size(size_t* size, const void* symbol) {
 void add_launch_functions(FunctionTable& table) {
   ADD_WITH_TWIN(cudaLaunchKernel, launch);
   ADD_WITH_TWIN(cudaLaunchCooperativeKernel, launch_cooperative);
+#if CUDART_VERSION >= 11080
+  ADD(cudaLaunchKernelExC, launch_with_attributes<false>);
+  ADD(cudaLaunchKernelExC_ptsz, launch_with_attributes<true>);
+#endif
   ADD(cudaFuncGetAttributes, get_attributes);
   ADD(cudaFuncSetAttribute, set_attribute);
   ADD(cudaFuncSetCacheConfig, set_cache_configuration);

@@ -66,7 +66,9 @@ int get_properties(cudaDeviceProp* output, int ordinal) {
   cudaDeviceProp properties{};
   constexpr const char* failed = "the driver does not describe the device";
   check(driver::cuDeviceGetName(properties.name, int{sizeof properties.name - 1}, device), failed);
-  check(driver::cuDeviceGetUuid(&properties.uuid, device), failed);
+  // Only the second form tells the instances of a MIG card apart.
+  auto& get_uuid = driver::newer::cuDeviceGetUuid_v2.address() != nullptr ? driver::newer::cuDeviceGetUuid_v2 : driver::cuDeviceGetUuid;
+  check(get_uuid(&properties.uuid, device), failed);
   check(driver::cuDeviceTotalMem_v2(&properties.totalGlobalMem, device), failed);
   const bridge::Layout& layout =
       bridge::callers_layout(bridge::cudaDeviceProp_layouts, sizeof properties);
@@ -76,6 +78,7 @@ int get_properties(cudaDeviceProp* output, int ordinal) {
 }
 
 int get_attribute(int* value, cudaDeviceAttr attribute, int ordinal) {
+  require_output(value);
   return driver::cuDeviceGetAttribute(value, static_cast<driver::CUdevice_attribute>(attribute),
                                       device_handle(ordinal));
 }

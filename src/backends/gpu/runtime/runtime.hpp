@@ -6,7 +6,7 @@
 
 namespace cublas_lazy::builtin {
 
-std::unique_ptr<fatbin::Runtime> kernel_runtime();
+extern const fatbin::ModuleLoader module_loader;
 
 void add_device_functions(FunctionTable& table);
 void add_property_functions(FunctionTable& table);

@@ -10,6 +10,11 @@ int create_plain_stream(cudaStream_t* stream) {
 
 int create_plain_event(cudaEvent_t* event) { return in_context<driver::cuEventCreate>(event, 0U); }
 
+int elapsed_time(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  require_output(milliseconds);
+  return in_context<driver::cuEventElapsedTime>(milliseconds, start, end);
+}
+
 }  // namespace
 
 void add_stream_functions(FunctionTable& table) {
@@ -31,9 +36,9 @@ void add_stream_functions(FunctionTable& table) {
   ADD_WITH_TWIN(cudaEventRecord, in_context<driver::cuEventRecord>);
   ADD(cudaEventSynchronize, in_context<driver::cuEventSynchronize>);
   ADD(cudaEventQuery, in_context<driver::cuEventQuery>);
-  ADD(cudaEventElapsedTime, in_context<driver::cuEventElapsedTime>);
+  ADD(cudaEventElapsedTime, elapsed_time);
 #if CUDART_VERSION >= 12080 && CUDART_VERSION < 13000
-  ADD(cudaEventElapsedTime_v2, in_context<driver::cuEventElapsedTime>);
+  ADD(cudaEventElapsedTime_v2, elapsed_time);
 #endif
 }
 

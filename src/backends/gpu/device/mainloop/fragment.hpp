@@ -23,8 +23,13 @@ struct Fragment<Complex<Real>> {
   Complex<Real> at[2];
 };
 
-DEVICE unsigned to_tf32(unsigned bits) { return ptx::f32_to_tf32(bit_cast<float>(bits)); }
-DEVICE float to_tf32(float number) { return bit_cast<float>(ptx::f32_to_tf32(number)); }
+/// mma drops the 13 low bits, so adding half of the last place rounds to nearest. Unlike cvt.rna,
+/// the addition also quiets a NaN, which would be infinite if its payload were all in those bits.
+DEVICE float to_tf32(float number) {
+  return number + bit_cast<float>(bit_cast<unsigned>(number) & 0xff800000U) * 0x1p-11F;
+}
+
+DEVICE unsigned to_tf32(unsigned bits) { return bit_cast<unsigned>(to_tf32(bit_cast<float>(bits))); }
 
 /// Each of these adds to 16 rows by 8 columns of C.
 template <class Input, class Accumulator>

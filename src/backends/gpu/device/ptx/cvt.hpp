@@ -25,13 +25,6 @@ DEVICE unsigned short f32_to_bf16(float number) {
   return bits;
 }
 
-/// To nearest, ties away from zero.
-DEVICE unsigned f32_to_tf32(float number) {
-  unsigned bits = 0;
-  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(number));
-  return bits;
-}
-
 DEVICE unsigned f32_to_f16x2(float low, float high) {
   unsigned both = 0;
   asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(low), "f"(high));
