@@ -76,6 +76,7 @@ add_test_program(scenario_tests LIBRARIES test_support SOURCES
                  scenarios/binding_test.cpp scenarios/bridge_test.cpp scenarios/command_test.cpp
                  scenarios/driver_test.cpp scenarios/finding_test.cpp scenarios/kernels_test.cpp
                  scenarios/builtin_test.cpp scenarios/pairing_test.cpp scenarios/plugin_test.cpp
+                 scenarios/choosing_test.cpp scenarios/modules_test.cpp
                  scenarios/settings_test.cpp kits/arm_kit_test.cpp)
 add_test_group(fakes scenario_tests)
 
@@ -85,6 +86,12 @@ add_test_group(races race_tests)
 # The rest needs the build machine's own NVIDIA libraries and tools.
 if(CMAKE_CROSSCOMPILING)
   return()
+endif()
+
+# The sanitizers' own locks do not survive a fork beside threads.
+if(NOT CUBLAS_LAZY_SANITIZE)
+  add_test_program(crowd_tests LIBRARIES test_support SOURCES scenarios/crowd_test.cpp)
+  add_test_group(races crowd_tests)
 endif()
 
 add_subdirectory(commands)

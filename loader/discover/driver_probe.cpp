@@ -9,6 +9,7 @@
 #include "loader/discover/nvml.hpp"
 #include "loader/facts/driver_status.hpp"
 #include "loader/os/read_library.hpp"
+#include "loader/discover/inspect.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -149,23 +150,26 @@ bool is_mismatched(const Driver& driver) {
   return driver.status == driver_status::driver_mismatch || driver.status == driver_status::no_forward_compatibility;
 }
 
-/// False if it stays loaded. NVIDIA's libraries would then get it by its name, whatever we open.
-bool unload(const Driver& driver) {
+/// NVIDIA's driver keeps itself loaded once it has been asked to start.
+bool stays_loaded(const Driver& driver) {
   os::close_library(driver.library);
   const std::vector<os::Module> modules = os::loaded_modules();
-  return std::none_of(modules.begin(), modules.end(), [](const os::Module& module) { return is_same_name(module.soname, driver_soname); });
+  return std::any_of(modules.begin(), modules.end(), [&](const os::Module& module) { return is_same_file(module.path, driver.path); });
 }
 
 std::optional<Driver> working_driver_behind(const Process& process, const Settings& settings, Driver failed) {
-  while (unload(failed) && is_mismatched(failed)) {
+  std::string name_holder;
+  for (;;) {
+    if (stays_loaded(failed) && name_holder.empty()) name_holder = failed.path;
+    if (!is_mismatched(failed)) return std::nullopt;
     failed.skipped.push_back({failed.path, {Cause::failed_to_open, explain_driver_status(failed.status).cause}});
     Driver next = next_driver(process, settings, std::move(failed.skipped));
-    if (next.library == nullptr) break;
+    if (next.library == nullptr) return std::nullopt;
     initialise(next);
+    next.name_holder = name_holder;
     if (next.status == 0) return next;
     failed = std::move(next);
   }
-  return std::nullopt;
 }
 
 }  // namespace

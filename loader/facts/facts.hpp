@@ -110,6 +110,8 @@ struct Driver {
   GpuKnowledge gpu_knowledge = GpuKnowledge::unknown;
   std::vector<Gpu> gpus;
   std::string visible_devices;  ///< CUDA_VISIBLE_DEVICES with its name, if it is set.
+  /// A skipped one that could not be unloaded. Whoever asks for the driver by name gets that.
+  std::string name_holder;
   /// Why it compiles no PTX, or empty if it does.
   std::string jit_problem;
 

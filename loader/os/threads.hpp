@@ -32,6 +32,9 @@ class ForkDelay {
 /// Makes fork wait for the guards before it runs the handlers of the libraries loaded so far.
 void guard_against_fork_first() noexcept;
 
+/// False in the child of a fork that had begun before that call, and so left their handlers out.
+bool have_fork_handlers_run() noexcept;
+
 /// Whoever holds it has a ForkGuard.
 class Mutex {
  public:

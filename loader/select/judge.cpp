@@ -30,6 +30,9 @@ Objection judge_version(const VersionBounds& bounds, const Candidate& candidate)
 }
 
 Objection judge_driver(const Driver& driver, const Candidate& candidate) {
+  if (!driver.name_holder.empty()) {
+    return {Cause::failed_to_open, concat("would bind to the failing ", driver.name_holder, "; take its folder off the loader's path")};
+  }
   if (driver.cuda.major == 0) return {};
   const DriverNeed need = driver_need(toolkit_of(candidate));
   // Only within one branch does the release say more than the CUDA version.

@@ -45,7 +45,7 @@ class Device : public testing::Test {
     void* memory = nullptr;
     const size_t bytes =
         host.size() * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
-    EXPECT_EQ(cudaMalloc(&memory, bytes), cudaSuccess);
+    if (cudaMalloc(&memory, bytes) != cudaSuccess) throw std::bad_alloc();
     EXPECT_EQ(cudaMemcpy(memory, host.data(), bytes, cudaMemcpyHostToDevice), cudaSuccess);
     allocations_.push_back(memory);
     return static_cast<T*>(memory);

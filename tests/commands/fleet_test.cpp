@@ -50,9 +50,36 @@ TEST_F(Fleet, ACommonReleaseIsNamedEvenIfNotInstalled) {
   add("a", 12040, "8.0");
   search({fake_kit("13.0")});
   add("b", 13000, "9.0");
-  EXPECT_EQ(summary()["common_cublas"], json({{"installed", nullptr}, {"installable", "12.9.1"}}));
+  EXPECT_EQ(summary()["common_cublas"], json({{"installed", nullptr}, {"installable", "12.9.2"}}));
   add("c", 10020, "7.0");
   EXPECT_THAT(fleet().out, HasSubstr("No release runs on all"));
+}
+
+TEST_F(Fleet, OnlyAPatchedReleaseIsRecommended) {
+  search({fake_kit("13.0")});
+  add("ampere", 13000, "8.0");
+  EXPECT_EQ(summary()["common_cublas"]["installed"], "13.1.0");
+  add("blackwell", 13000, "10.0");
+  EXPECT_EQ(summary()["common_cublas"], json({{"installed", nullptr}, {"installable", "13.1.1"}}));
+}
+
+TEST_F(Fleet, ANodeWhoseCompilerIsOffRunsNothingOnTheBuiltinKernels) {
+  search({scratch / "driver"});
+  environment["CUDA_DISABLE_PTX_JIT"] = "1";
+  add("a", 13000, "8.0");
+  environment.erase("CUDA_DISABLE_PTX_JIT");
+  EXPECT_THAT(fleet({"--program", built("probe")}).out, AllOf(StartsWith("0 of 1"), HasSubstr("CUDA_DISABLE_PTX_JIT")));
+}
+
+TEST_F(Fleet, OversizedWarningsAreRefusedByName) {
+  json report = json::parse(report_of("a"));
+  for (int node = 0; node < 40; ++node) {
+    report["warnings"] = {std::string(900'000, 'x') + std::to_string(node)};
+    reports += report.dump() + "\n";
+  }
+  const Outcome outcome = fleet();
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("its warnings, reasons and names that differ between nodes exceed 32 MiB"));
 }
 
 TEST_F(Fleet, ItSaysWhereAProgramRuns) {

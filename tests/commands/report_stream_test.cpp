@@ -37,6 +37,29 @@ class Stream : public CommandNode {
   const std::string b = line_of("b");
 };
 
+TEST_F(Stream, ReportsAreFoundInsideOtherJsonHoweverItIsLaidOut) {
+  for (const int indent : {-1, 0, 2}) {
+    // The first keeps the order of the keys, and the second sorts them.
+    const auto kept = nlohmann::ordered_json::parse(concat(R"({"x":{"out":)", a, R"(},"y":[)", b, "]}"));
+    for (const std::string& text : {kept.dump(indent), json::parse(kept.dump()).dump(indent)})
+      EXPECT_THAT(found_in(text + "\n" + a), ElementsAre("a", "b", "a")) << indent;
+  }
+}
+
+TEST_F(Stream, AWrapperMayBeLargerThanAnyReport) {
+  json nodes;
+  for (int node = 0; node < 200; ++node) nodes[std::to_string(node)] = json::parse(a);
+  ASSERT_GT(nodes.dump(2).size(), cli::largest_report);
+  EXPECT_THAT(found_in(nodes.dump(2)), AllOf(SizeIs(200), Each("a")));
+}
+
+TEST_F(Stream, ANestedReportThatCannotBeReadIsNamed) {
+  json broken = json::parse(a);
+  broken["host"] = 1;
+  EXPECT_THAT(found_in(json({{"x", broken}}).dump(2) + "\n" + b), ElementsAre("b", HasSubstr("\"host\"")));
+  EXPECT_THAT(found_in(json({{"stdout", a}}).dump(2) + "\n" + b), ElementsAre("b", HasSubstr("inside a JSON string")));
+}
+
 TEST_F(Stream, PrefixesBannersAndLineEndsArePassedOver) {
   for (const char* prefix : {"", " 12: ", "node-7.example: ", "[1,0]<stdout>:",
                              "[job@1,0]<stdout>: ", "[3] ", "\xef\xbb\xbf", "12:00 rank 3 | "}) {

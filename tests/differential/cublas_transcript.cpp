@@ -52,7 +52,10 @@ class Transcriber {
   bool print_outcome(const Routine& routine, const Case& values) {
     const std::vector<Word> words = prepare(routine, values);
     int status = 0;
+    alarm(20);
     const bool has_returned = survives([&] { status = routine.call(words.data()); });
+    // The old one may have been left locked.
+    if (!has_returned) cublasCreate(&handle_);
     const bool is_sound = cudaDeviceSynchronize() == cudaSuccess;
     std::string outcome = std::to_string(status);
     if (!has_returned || !is_sound) {

@@ -39,7 +39,11 @@ foreach(tier portable tensor)
 
   set(environment "LD_LIBRARY_PATH=${folder}" CUBLAS_LAZY_BACKEND=builtin CUBLAS_LAZY_TIER=${tier})
   add_test_run(emulated.${tier}.api "${environment}" api_tests)
-  add_test_run(emulated.${tier}.plans "${environment};${sample}" builtin_tests --gtest_filter=*BuiltinGemm*)
+  add_test_run(emulated.${tier}.plans "${environment};${sample}" builtin_tests --gtest_filter=*BuiltinGemm*:*Tf32*)
   # Started first, as they take longest.
   set_tests_properties(emulated.${tier}.api emulated.${tier}.plans PROPERTIES COST 100 TIMEOUT 900)
 endforeach()
+
+list(APPEND environment EMULATOR_MIB=1024)
+add_test_run(emulated.scratch "${environment}" builtin_tests --gtest_filter=BuiltinScratch.*:*Uuid*)
+add_test_run(emulated.scratch_on_11_2 "${environment};EMULATOR_CUDA=11020" builtin_tests --gtest_filter=*ACapturedSum*)

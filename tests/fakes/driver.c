@@ -2,8 +2,8 @@
 
 FAKE_TRACE_LOADING
 
-enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
-enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, MOST_SHARED_BYTES = 97, HAS_POOLS = 115 };
+enum { NOT_INITIALIZED = 3, DEINITIALIZED = 4, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, MOST_SHARED_BYTES = 97 };
 
 static _Atomic pid_t started_in;
 
@@ -17,6 +17,15 @@ int cuInit(unsigned flags) {
   (void)flags;
   fake_trace(__func__);
   if (started_in != 0 && started_in != getpid()) return NOT_INITIALIZED;
+  if (fake_setting("FAKE_SHUT_DOWN", 0) != 0) return DEINITIALIZED;
+  Dl_info self;
+  dladdr((const void*)&started_in, &self);
+  if (strstr(self.dli_fname, "compat") != NULL) {
+    /* As the real one does. */
+    if (getenv("FAKE_COMPAT_STAYS") != NULL) dlopen(self.dli_fname, RTLD_NOW);
+    const int status = fake_setting("FAKE_COMPAT_STATUS", 0);
+    if (status != 0) return status;
+  }
   const int status = fake_setting("FAKE_INIT_STATUS", fake_gpu_count() > 0 ? 0 : NO_DEVICE);
   if (status == 0) started_in = getpid();
   return status;
@@ -38,7 +47,6 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
            : attribute == CAPABILITY_MINOR ? fake_capability(device) % 10
                                            : 1000 + attribute;
   if (attribute == MOST_SHARED_BYTES) *value = fake_setting("FAKE_SHARED_BYTES", *value);
-  if (attribute == HAS_POOLS) *value = fake_setting("FAKE_HAS_POOLS", *value);
   return 0;
 }
 

@@ -2,7 +2,9 @@
  * run. */
 #include "fake.h"
 
-enum { OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
+#include <limits.h>
+
+enum { OUT_OF_MEMORY = 2, DEINITIALIZED = 4, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
 
 static char contexts[16];
 static _Thread_local char* current;
@@ -22,20 +24,25 @@ int cuCtxGetCurrent(char** context) {
   return 0;
 }
 
-int cuCtxGetApiVersion(void) { return 0; }
+int cuCtxGetApiVersion(void) { return fake_setting("FAKE_SHUT_DOWN", 0) != 0 ? DEINITIALIZED : 0; }
 
 int cuCtxGetDevice(int* device) {
+  if (fake_setting("FAKE_SHUT_DOWN", 0) != 0) return DEINITIALIZED;
   if (current == NULL) return INVALID_CONTEXT;
   *device = (int)(current - contexts);
   return 0;
 }
 
-int cuMemAlloc_v2(char** memory) {
-  static _Atomic int made;
-  static char arena[4096];
-  *memory = &arena[made++ % 4096];
+int cuMemAlloc_v2(char** memory, size_t size) {
+  static _Atomic size_t made;
+  if (size > (size_t)fake_setting("FAKE_LARGEST_ALLOCATION", INT_MAX)) return OUT_OF_MEMORY;
+  *memory = (char*)(++made * 256); /* NOLINT(performance-no-int-to-ptr): nothing reads it. */
   return 0;
 }
+
+int cuEventCreate(void) { return 0; }
+int cuEventRecord(void) { return 0; }
+int cuStreamWaitEvent(void) { return 0; }
 
 int cuPointerGetAttribute(size_t* number, int attribute, size_t memory) {
   (void)attribute;
@@ -49,6 +56,16 @@ static int newest_ptx(void) {
   return cuda < 11000 ? 64 : (cuda / 1000 - 4) * 10 + cuda % 1000 / 10;
 }
 
+static _Atomic int launches;
+
+/* Compiling FAKE_SLOW_KERNEL ends only after a launch. True if none came. */
+static int is_held_up(const char* image) {
+  const char* slow = getenv("FAKE_SLOW_KERNEL");
+  if (slow == NULL || strstr(image, slow) == NULL) return 0;
+  for (int waited = 0; launches == 0 && waited < 10000; ++waited) usleep(1000);
+  return launches == 0;
+}
+
 int cuModuleLoadDataEx(const char** module, const char* image, unsigned count, const int* options,
                        char** values) {
   const char* version = strstr(image, ".version ");
@@ -56,6 +73,7 @@ int cuModuleLoadDataEx(const char** module, const char* image, unsigned count, c
   int minor = 0;
   int target = 0;
   fake_trace(__func__);
+  if (is_held_up(image)) return INVALID_PTX;
   if (version != NULL &&
       sscanf(version, ".version %d.%d .target sm_%d", &major, &minor, &target) == 3) {
     if (major * 10 + minor > newest_ptx()) return UNSUPPORTED_PTX;
@@ -84,28 +102,28 @@ int cuModuleGetFunction(const char** function, const char* module, const char* n
 
 int cuModuleGetGlobal_v2(void) { return 0; }
 
+int cuModuleUnload(void) {
+  fake_trace(__func__);
+  return 0;
+}
+
+int cuCtxPushCurrent_v2(void) { return 0; }
+
 int cuFuncSetAttribute(void) { return 0; }
 
 int cuLaunchKernel(const char* function) {
   fake_trace(function);
+  ++launches;
   return 0;
 }
 
 int cuLaunchKernelEx(const void* configuration, const char* function) {
   (void)configuration;
+  fake_trace(__func__);
   return cuLaunchKernel(function);
 }
 
 int cuTensorMapEncodeTiled(void) { return fake_setting("FAKE_MAP_STATUS", 0); }
-
-int cuMemPoolCreate(char** pool) { return cuMemAlloc_v2(pool); }
-
-int cuMemAllocFromPoolAsync(char** memory) {
-  static _Alignas(256) char start;
-  fake_trace(__func__);
-  *memory = &start;
-  return fake_setting("FAKE_POOL_STATUS", 0);
-}
 
 int cuDeviceTotalMem_v2(size_t* bytes) {
   *bytes = (size_t)16384 << 20;

@@ -6,6 +6,8 @@
 #include <gmock/gmock.h>
 
 #include <set>
+#include <cmath>
+#include <cstring>
 
 #include "src/backends/gpu/gemm/call.hpp"
 #include "tests/api/device.hpp"
@@ -166,6 +168,35 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     EXPECT_THAT(used, testing::Contains(kernel.name));
   }
   EXPECT_THAT(used, Not(testing::IsEmpty()));
+}
+
+using BuiltinTf32 = Device;
+
+TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
+  constexpr int side = 32;
+  constexpr size_t parts = size_t{2} * side * side;
+  const std::array<float, 2> one{1, 0}, zero{0, 0};
+  for (const uint32_t nan : {0x7f800001U, 0xff801000U, 0x7fffffffU, 0xffffffffU}) {
+    std::vector<float> numbers(parts, 1);
+    const float* ones = upload(numbers);
+    std::memcpy(numbers.data(), &nan, sizeof nan);
+    const float* with_nan = upload(numbers);
+    float* c = upload(numbers);
+    for (int variant = 0; variant < 16; ++variant) {
+      const cudaDataType type = (variant & 1) != 0 ? CUDA_C_32F : CUDA_R_32F;
+      const auto operand = [&](bool has_nan, int bit) {
+        return blas::Operand{has_nan ? with_nan : ones, type, side, 0, (variant & bit) != 0 ? CUBLAS_OP_T : CUBLAS_OP_N};
+      };
+      blas::Gemm problem{side, side, side, operand(variant < 8, 2), operand(variant >= 8, 4), {c, type, side}, type, one.data(), zero.data()};
+      problem.allows_tf32 = true;
+      builtin::GemmCall call(problem, {});
+      for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+        if (plan.kernel->tier == Tier::portable && variant > 0) continue;
+        ASSERT_TRUE(call.queue(plan));
+        EXPECT_TRUE(std::isnan(download(c, 1)[0])) << plan.kernel->name << " " << std::hex << nan;
+      }
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemm, testing::ValuesIn(precisions),

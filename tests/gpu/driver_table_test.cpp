@@ -1,6 +1,8 @@
 #include "tests/api/device.hpp"
 #include "tests/support/driver_symbols.hpp"
 
+#include <gmock/gmock.h>
+
 namespace cublas_lazy::test {
 namespace {
 
@@ -17,6 +19,16 @@ TEST_F(DriverTable, EachCallIsTheOneThatTheDriverGivesForItsRelease) {
     EXPECT_NE(found, nullptr) << name;
     EXPECT_EQ(found, symbol->address()) << name;
   }
+}
+
+using BuiltinProperties = Device;
+
+TEST_F(BuiltinProperties, TheUuidIsThatOfTheInstance) {
+  cudaDeviceProp properties{};
+  cudaUUID_t uuid{};
+  ASSERT_EQ(cudaGetDeviceProperties(&properties, 0), cudaSuccess);
+  if (driver::newer::cuDeviceGetUuid_v2(&uuid, 0) != cudaSuccess) GTEST_SKIP() << "the driver is too old to be asked";
+  EXPECT_THAT(properties.uuid.bytes, testing::ElementsAreArray(uuid.bytes));
 }
 
 }  // namespace

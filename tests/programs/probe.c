@@ -50,6 +50,30 @@ static void typed_product(void) {
                             CUBLAS_GEMM_DEFAULT));
 }
 
+/* For the fake of cuBLAS 10, which adds. Prints how many members did not get all three calls. */
+static void large_batches(void) {
+  enum { COUNT = 140000 };
+  static short a[COUNT], b[2 * COUNT], c[3 * COUNT];
+  static void* members[3][COUNT];
+  for (size_t i = 0; i < COUNT; ++i) {
+    a[i] = (short)(i % 101);
+    b[2 * i] = (short)(i % 7);
+    members[0][i] = a + i;
+    members[1][i] = b + 2 * i;
+    members[2][i] = c + 3 * i;
+  }
+  const cublasOperation_t op = CUBLAS_OP_N;
+  const cudaDataType f16 = CUDA_R_16F;
+  cublasGemmStridedBatchedEx(handle, op, op, 1, 1, 1, a, a, f16, 1, 1, b, f16, 1, 2, a, c, f16, 1, 3, COUNT, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
+  cublasGemmBatchedEx(handle, op, op, 1, 1, 1, a, (const void**)members[0], f16, 1, (const void**)members[1], f16, 1, a, members[2], f16, 1, COUNT, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
+  /* Only C++ has its declaration. */
+  int cublasHgemmStridedBatched(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, void*, void*, int, long long, void*, int, long long, void*, void*, int, long long, int);
+  cublasHgemmStridedBatched(handle, op, op, 1, 1, 1, a, a, 1, 1, b, 1, 2, a, c, 1, 3, COUNT);
+  int wrong = 0;
+  for (size_t i = 0; i < COUNT; ++i) wrong += c[3 * i] != 3 * (a[i] + b[2 * i]);
+  printf("%d", wrong);
+}
+
 static void use_device(void) { printf("%d", cudaSetDevice(atoi(argument))); }
 
 static void set_workspace(void) { printf("%d", cublasSetWorkspace(handle, NULL, 0)); }
@@ -85,6 +109,9 @@ static void lt_product(void) {
   const cublasLtMatmulAlgo_t own = {{1}};
   cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F);
   cublasLtMatrixLayoutCreate(&layout, (cudaDataType)atoi(argument), 2, 2, 2);
+  const int large = 65536;
+  if (strstr(argument, "batch") != NULL)
+    cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &large, sizeof large);
   printf("%d", cublasLtMatmul((cublasLtHandle_t)&own, product, NULL, NULL, layout, NULL, layout,
                               NULL, NULL, layout, NULL, layout,
                               strstr(argument, "own") != NULL ? &own : NULL, NULL, 0, NULL));
@@ -248,7 +275,8 @@ static const struct {
                 {"sgemm", sgemm},
                 {"gemm_ex", gemm_ex},
                 {"product", typed_product},
-                {"device", use_device},
+                {"large_batches", large_batches},
+{"device", use_device},
                 {"set_workspace", set_workspace},
                 {"version", version},
                 {"packed_versions", packed_versions},

@@ -28,6 +28,16 @@ TEST_F(OnCublas10, LtKeepsItsTensorCoresForF16) {
   EXPECT_THAT(traced("on_tensor_cores"), SizeIs(2));
 }
 
+TEST_F(OnCublas10, LtKeepsALargeBatchOffTheTensorCores) {
+  EXPECT_THAT(probe({"lt_product:2 batch", "lt_product:2 batch own"}).values(), ElementsAre("0", "15"));
+  EXPECT_THAT(traced("on_tensor_cores"), IsEmpty());
+}
+
+TEST_F(OnCublas10, ALargeBatchGoesInParts) {
+  EXPECT_EQ(probe({"create", "large_batches"})["large_batches"], "0");
+  EXPECT_THAT(traced("cublasGemmStridedBatchedEx"), SizeIs(3));
+}
+
 TEST_F(OnCublas10, AMathModeThatOnlyPermitsIsRememberedAndOneThatPromisesIsRefused) {
   const Outcome outcome =
       probe({"create", "math_mode:3", "math_mode:16", "math_mode:1", "math_mode:2"});

@@ -30,6 +30,13 @@ class WithOnlyADriver : public Node {
     return names;
   }
 
+  std::vector<std::string> gemm_launches() const {
+    std::vector<std::string> names = launches();
+    const auto is_helper = [](const std::string& name) { return name.find("_gemm_") == std::string::npos; };
+    names.erase(std::remove_if(names.begin(), names.end(), is_helper), names.end());
+    return names;
+  }
+
   json doctor() { return json::parse(run(built("cublas-lazy"), {"doctor", "--json"}).out); }
 };
 
@@ -67,7 +74,7 @@ TEST_F(WithOnlyADriver, TheTierFollowsTheCardTheDriverAndTheSetting) {
     set_driver(driver, gpu);
     environment["CUBLAS_LAZY_TIER"] = setting;
     const Outcome outcome = probe({"create", "product:1,4096,4096", "product:2,4096,4096"});
-    EXPECT_THAT(launches(), ElementsAre(StartsWith(concat(tier, "_gemm_f64")),
+    EXPECT_THAT(gemm_launches(), ElementsAre(StartsWith(concat(tier, "_gemm_f64")),
                                         StartsWith(concat(tier, "_gemm_f16"))))
         << driver << " " << gpu << outcome.err;
   }
@@ -79,7 +86,6 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
     EXPECT_THAT(probe({"create", product}).values(), Each("0"));
     return launches();
   };
-  environment["FAKE_HAS_POOLS"] = "1";
   const char* long_and_thin = "product:0,32,100000";
   const char* unaligned = "product:2,4095,4095";
   EXPECT_THAT(launches_for(long_and_thin),
@@ -87,13 +93,9 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   EXPECT_THAT(launches_for(unaligned),
               ElementsAre("tensor_pack_f16", StartsWith("hopper_gemm_f16_tn")));
 
-  environment["FAKE_POOL_STATUS"] = "2";
+  environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
   EXPECT_THAT(launches_for(unaligned), ElementsAre(StartsWith("tensor_gemm_f16_nn")));
-
-  environment["FAKE_HAS_POOLS"] = "0";
-  EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
-  EXPECT_THAT(traced("cuMemAllocFromPoolAsync"), IsEmpty());
 
   environment["FAKE_MAP_STATUS"] = "1";
   EXPECT_THAT(launches_for("product:2,4096,4096"), ElementsAre(StartsWith("tensor_gemm_f16_nn")));
@@ -103,7 +105,7 @@ TEST_F(WithOnlyADriver, EachDeviceGetsItsOwnKernels) {
   set_driver(13000, "6.1,8.6,3.0");
   const Outcome outcome = probe(
       {"create", "product:2,512,512", "device:1", "product:2,512,512", "device:2", "product:2"});
-  EXPECT_THAT(launches(),
+  EXPECT_THAT(gemm_launches(),
               ElementsAre(StartsWith("portable_gemm_f16"), StartsWith("tensor_gemm_f16_nn")));
   EXPECT_EQ(outcome.values().back(), "8");
   EXPECT_THAT(outcome.err, HasSubstr("the builtin backend leaves out"));
@@ -122,6 +124,29 @@ TEST_F(WithOnlyADriver, ACompileFailureGivesTheDriversLog) {
   EXPECT_EQ(outcome["product"], "13");
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("could not compile"), HasSubstr("ptxas fatal: out of registers")));
+}
+
+TEST_F(WithOnlyADriver, DoctorIsNotReadyWhereNoKernelCompiles) {
+  environment["FAKE_COMPILER_LOG"] = "the compiler is broken";
+  const Outcome broken = tool({"doctor"});
+  EXPECT_EQ(broken.exit_code, 1);
+  EXPECT_THAT(broken.out, AllOf(StartsWith("Cannot compute"), HasSubstr("the compiler is broken")));
+  EXPECT_EQ(doctor()["available"], false);
+  environment.erase("FAKE_COMPILER_LOG");
+  EXPECT_EQ(tool({"doctor"}).exit_code, 0);
+}
+
+TEST_F(WithOnlyADriver, WithTheJitDisabledTheFirstCallFailsOrTheCpuStepsIn) {
+  for (const char* variable : {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
+    environment[variable] = "1";
+    environment["CUBLAS_LAZY_BACKEND"] = "";
+    EXPECT_THAT(tool({"doctor"}).out, AllOf(StartsWith("Cannot compute"), HasSubstr(concat(variable, "=1"))));
+    EXPECT_EQ(probe({"create"})["create"], "1");
+    environment["CUBLAS_LAZY_BACKEND"] = "builtin,cpu";
+    EXPECT_EQ(doctor()["backend"], "cpu");
+    environment[variable] = "0";
+    EXPECT_EQ(doctor()["backend"], "builtin");
+  }
 }
 
 TEST_F(WithOnlyADriver, AFullGpuIsAnAllocationFailure) {

@@ -65,7 +65,7 @@ TEST_F(Concurrency, TheChosenLibrariesOutliveThePluginThatChoseThem) {
   const Outcome outcome = probe({"plugin:" + plugin, "unload:" + plugin, "plugin:" + plugin});
   EXPECT_THAT(outcome.values(),
               ElementsAre(StartsWith(fake_kit("12.4")), "0", StartsWith(fake_kit("12.4"))));
-  EXPECT_THAT(lines_of(outcome.err), SizeIs(4)) << "the plug-in must really have been unloaded";
+  EXPECT_THAT(lines_of(outcome.err), SizeIs(2)) << "the process has been told already";
   EXPECT_THAT(libraries_loaded(), SizeIs(3));
 }
 

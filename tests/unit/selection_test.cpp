@@ -71,6 +71,16 @@ constexpr const char* all = "10.2.2 11.4.1 11.11.3 12.4.5 12.9.1 13.1.0";
 
 constexpr Row rows[] = {
     {"NewestThatFits", "13.0", "9.0", all, "", "13.1.0", "another is newer"},
+    {"PatchedBeforeNewer", "13.0", "10.0", "12.9.1 12.8.5", "", "12.8.5", "another is patched"},
+    {"PatchedOnHopperToo", "13.0", "9.0", "13.1.0 12.9.2 12.4.5", "", "12.9.2", "the newest patched release"},
+    {"NewestAmongThePatched", "13.0", "10.0", "12.8.5 13.2.1 13.3.0 13.1.1", "", "13.3.0", "the newest that fits"},
+    {"PatchOfNoConcernToTheCard", "13.0", "8.0", "12.9.1 12.8.5", "", "12.9.1", "another is newer"},
+    {"PatchOfNoConcernToGeForce", "13.0", "12.0", "12.9.1 12.8.5", "", "12.9.1", "another is newer"},
+    {"OneConcernedCardIsEnough", "13.0", "8.0 9.0", "12.9.1 12.8.5", "", "12.8.5", "another is patched"},
+    {"PatchedThatDoesNotFit", "12.8", "10.0", "13.1.1 12.9.1", "", "12.9.1", "(CUB-9572): mended in cuBLAS 12.9.2"},
+    {"UnpatchedButNamedFirst", "13.0", "10.0", "12.9.1 | 12.8.5", "", "12.9.1", "(5807900): mended in cuBLAS 12.9.2"},
+    {"UnpatchedButLoaded", "13.0", "10.0", "12.9.1/loaded 12.8.5", "", "12.9.1/loaded", "already loaded"},
+    {"FaultWithoutAFix", "13.4", "10.0", "13.8.0", "", "13.8.0", "(6798616): no fix is announced"},
     {"Driver515", "11.7", "8.0", "12.4.5 11.11.3 13.1.0", "", "11.11.3",
      "needs driver 525 or newer, this node has 515"},
     {"AnyMinorRunsOnItsMajorsDriver", "12.0", "8.6", all, "", "12.9.1", ""},
@@ -227,6 +237,29 @@ TEST(VisibleGpus, AreExactOnlyWhereCudasOrderIsKnown) {
   EXPECT_EQ(names("0", true), "exactly old");
   EXPECT_EQ(names("0"), "at most old new");
   EXPECT_EQ(names("MIG-cc"), "at most old new");
+}
+
+TEST(Selecting, Cuda11_0RunsOnTheDriverThatItShippedWith) {
+  Facts facts = node("11.0", "8.0", "11.2.0 11.4.1 r11.0 r11.2");
+  facts.driver.release = {450, 51, 6};
+  const Selection selection = select(facts);
+  EXPECT_EQ(selection.choice(Component::cublas).candidate, 0U);
+  EXPECT_EQ(selection.choice(Component::runtime).candidate, 2U);
+  EXPECT_THAT(selection.verdicts[1].reason, HasSubstr("needs driver 450.80"));
+}
+
+TEST(KnownFaults, APatchMendsItsOwnMinorAndTheLastOneAllThatFollow) {
+  const auto has = [](const char* cublas, const char* capability, std::string_view id) {
+    const auto faults = known_faults(version(cublas), {version(capability)});
+    return std::any_of(faults.begin(), faults.end(), [&](auto* fault) { return fault->id == id; });
+  };
+  for (const char* sound : {"12.6.1", "12.8.5", "12.9.2", "13.1.1", "13.2.2", "13.3.0", "13.10.0"})
+    EXPECT_FALSE(has(sound, "9.0", "CUB-9572")) << sound;
+  for (const char* faulty : {"12.6.3", "12.8.4", "12.9.1", "13.0.2", "13.1.0", "13.2.1"})
+    EXPECT_TRUE(has(faulty, "9.0", "CUB-9572")) << faulty;
+  EXPECT_FALSE(has("12.9.1", "9.0", "5807900"));
+  EXPECT_TRUE(has("13.5.1", "9.0", "6681084"));
+  EXPECT_FALSE(has("13.4.2", "9.0", "6681084"));
 }
 
 }  // namespace

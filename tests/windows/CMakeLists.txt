@@ -10,7 +10,7 @@ add_program(compiler_tool compiler_tool.c "")
 
 add_test_program(windows_tests LIBRARIES test_support SOURCES
                  commands_test.cpp finding_test.cpp loading_test.cpp real_dlls_test.cpp running_test.cpp
-                 ../scenarios/plugin_test.cpp)
+                 ../scenarios/plugin_test.cpp ../scenarios/modules_test.cpp)
 add_test_group(windows windows_tests)
 
 list(JOIN cuda_include ":" include_list)

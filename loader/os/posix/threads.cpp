@@ -52,6 +52,7 @@ thread_local int loading_depth = 0;
 thread_local int locking_depth = 0;
 
 std::atomic<bool> has_fork_handlers{false};
+std::atomic<long> prepared_process{0};
 /// The handlers may have been registered several times.
 thread_local int handlers_entered = 0;
 
@@ -70,7 +71,8 @@ void after_fork() {
 }
 
 void enter(Gate& gate, int& depth) {
-  if (!has_fork_handlers.load(std::memory_order_acquire)) guard_against_fork_first();
+  if (!has_fork_handlers.load(std::memory_order_acquire))
+    has_fork_handlers = pthread_atfork(before_fork, after_fork<false>, after_fork<true>) == 0;
   gate.enter(depth);
 }
 
@@ -78,8 +80,14 @@ void enter(Gate& gate, int& depth) {
 
 // The handlers that were registered last run first.
 void guard_against_fork_first() noexcept {
-  has_fork_handlers = pthread_atfork(before_fork, after_fork<false>, after_fork<true>) == 0;
+  pthread_atfork(before_fork, after_fork<false>, [] {
+    after_fork<true>();
+    prepared_process = process_id();
+  });
+  prepared_process = process_id();
 }
+
+bool have_fork_handlers_run() noexcept { return prepared_process == process_id(); }
 
 ForkGuard::ForkGuard() noexcept { enter(locking, locking_depth); }
 ForkGuard::~ForkGuard() { locking.leave(locking_depth); }

@@ -14,6 +14,7 @@ SRWLOCK* as_lock(void*& word) { return reinterpret_cast<SRWLOCK*>(&word); }
 
 // There is no fork.
 void guard_against_fork_first() noexcept {}
+bool have_fork_handlers_run() noexcept { return true; }
 ForkGuard::ForkGuard() noexcept = default;
 ForkGuard::~ForkGuard() = default;
 ForkDelay::ForkDelay() noexcept = default;

@@ -81,7 +81,7 @@ void multiply(const Gemm& problem) {
   const Sum alpha = load_as<Sum, Scalar>(problem.alpha, 0);
   const Sum beta = load_as<Sum, Scalar>(problem.beta, 0);
   const bool is_direct =
-      std::is_same_v<Input, Sum> && blas.is_loaded() && fits_system_blas(problem);
+      std::is_same_v<Input, Sum> && blas.is_usable() && fits_system_blas(problem);
   std::optional<TiledGemm<Input, Output, Sum>> tiled;
   if (!is_direct) tiled.emplace(problem, alpha, beta, blas);
 

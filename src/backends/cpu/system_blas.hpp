@@ -19,6 +19,8 @@ class SystemBlas {
   static SystemBlas load(CpuBlas wanted, const Process& process);
 
   bool is_loaded() const { return !description_.empty(); }
+  /// OpenBLAS would wait for threads that a forked child does not have, unless it was told.
+  bool is_usable() const { return is_loaded() && os::have_fork_handlers_run(); }
   const std::string& description() const { return description_; }
 
   /// Sizes must fit in 32 bits and be valid: a BLAS reports a bad argument by printing or exiting.

@@ -147,7 +147,7 @@ class TiledGemm {
       const int64_t depth = std::min(edge, problem_.k - start);
       pack(problem_.a, a, {window.row, start, window.rows, depth}, a_tile_.data());
       pack(problem_.b, b, {start, window.column, depth, window.columns}, b_tile_.data());
-      if (blas_.is_loaded() && !std::is_integral_v<Sum>) {
+      if (blas_.is_usable() && !std::is_integral_v<Sum>) {
         blas_.gemm('N', 'N', window.rows, window.columns, depth, Sum(1), a_tile_.data(),
                    window.rows, b_tile_.data(), depth, Sum(1), sums_.data(), window.rows);
       } else {

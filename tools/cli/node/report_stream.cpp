@@ -90,6 +90,10 @@ std::string_view writer_at_end(std::string_view text) {
 
 }  // namespace
 
+bool ReportStream::Open::expects_more() const {
+  return is_in_string || std::string_view("[,:").find(text.back()) != none;
+}
+
 size_t ReportStream::Open::take(std::string_view bytes) {
   const size_t size_before = text.size();
   size_t count = 0;
@@ -213,7 +217,7 @@ void ReportStream::take_piece(std::string_view label, std::string_view piece) {
   const auto place = channels_.try_emplace(std::string(label)).first;
   Channel& channel = place->second;
   // A report that has been laid out over many lines begins with the second.
-  bool begins = piece == "{" && (channel.empty() || !channel.back().is_in_string);
+  bool begins = piece == "{" && (channel.empty() || !channel.back().expects_more());
   while (!piece.empty()) {
     if (channel.empty()) {
       const size_t skipped = std::min(next_object(piece), piece.size());

@@ -57,6 +57,8 @@ class ReportStream {
 
     /// Takes bytes up to its end, or that of a nested report. Gives how many.
     size_t take(std::string_view bytes);
+    /// Whether a brace would continue it.
+    bool expects_more() const;
   };
 
   /// What has begun under one label. The last was the latest to begin, and gets what comes.

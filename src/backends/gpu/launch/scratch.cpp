@@ -42,6 +42,7 @@ struct Arena {
   Index limit = 0;
   Index taken = 0;
   int handles = 0;
+  int threads_freeing = 0;
   std::list<Block> blocks;  ///< The least recently used first.
 };
 
@@ -91,7 +92,7 @@ Arena& arena_of(Arenas& all, const Generation& generation) {
   // A reset has freed all that these held.
   for (auto old = all.by_generation.begin(); old != all.by_generation.end();)
     old = ScopedContext(old->second.generation) ? std::next(old) : all.by_generation.erase(old);
-  return all.by_generation[generation.id] = {generation, scratch_limit(generation.device), 0, 0, {}};
+  return all.by_generation[generation.id] = {generation, scratch_limit(generation.device), 0, 0, 0, {}};
 }
 
 /// All contexts on the device count.
@@ -123,6 +124,8 @@ bool free_unheld_blocks(Arena& arena, ArenaLock& lock) {
     if (block->is_unheld() && (!block->is_reserve || arena.handles == 0))
       freed.splice(freed.end(), arena.blocks, block);
   }
+  if (freed.empty()) return false;
+  ++arena.threads_freeing;
   lock.unlock();
   for (const Block& block : freed) {
     if (block.may_be_running) driver::cuEventSynchronize(block.last_use);
@@ -130,8 +133,9 @@ bool free_unheld_blocks(Arena& arena, ArenaLock& lock) {
     driver::cuEventDestroy_v2(block.last_use);
   }
   lock.lock();
+  --arena.threads_freeing;
   for (const Block& block : freed) arena.taken -= block.bytes;
-  return !freed.empty();
+  return true;
 }
 
 /// A graph cannot wait for work outside it, and would keep the reserve for too long.
@@ -170,7 +174,7 @@ Block* find_block(Arenas& all, Arena& arena, const Request& request, ArenaLock& 
       return block.is_borrowed && block.capture == 0 &&
              (block.bytes >= request.bytes || (request.bytes > room && !block.is_reserve));
     };
-    if (std::none_of(arena.blocks.begin(), arena.blocks.end(), would_help)) return nullptr;
+    if (arena.threads_freeing == 0 && std::none_of(arena.blocks.begin(), arena.blocks.end(), would_help)) return nullptr;
     lock.unlock();
     os::sleep_one_millisecond();
     lock.lock();

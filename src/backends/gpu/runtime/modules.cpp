@@ -132,8 +132,8 @@ const fatbin::ModuleLoader module_loader{load_for_managed_variables, unload_remo
 driver::CUfunction find_kernel(const void* host_function) {
   const Generation generation = current_generation();
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
-  // From 13 the runtime takes any other address for a handle.
-  const bool is_bad_handle = CUDART_VERSION >= 13000 && host_function != nullptr;
+  // Newer runtimes take any other address for a handle.
+  const bool is_bad_handle = CUDART_VERSION >= 12080 && host_function != nullptr;
   require(symbol && symbol->is_kernel, is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
           "no kernel was registered at this address");
   ModulesLock lock(shared_modules.get().mutex);

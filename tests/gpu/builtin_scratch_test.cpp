@@ -1,0 +1,157 @@
+// The limit and the lifetime of scratch memory. The emulator runs this too.
+#include <cublas_lazy/compat.h>
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <thread>
+
+#include "src/backends/gpu/launch/scratch.hpp"
+#include "tests/api/device.hpp"
+#include "tests/gpu/shorthands.hpp"
+
+namespace cublas_lazy::test {
+namespace {
+
+using builtin::Scratch;
+
+class BuiltinScratch : public Device {
+ protected:
+  /// The driver hands out memory in pages of 2 MiB.
+  static constexpr Index slack = 4 << 20;
+
+  static Index free_bytes() {
+    size_t available = 0;
+    size_t total = 0;
+    EXPECT_EQ(cudaMemGetInfo(&available, &total), cudaSuccess);
+    return static_cast<Index>(available);
+  }
+
+  static Index limit() { return builtin::scratch_limit(0); }
+
+  /// Writes a byte to scratch memory, and from there to `result`.
+  static void pass_through(Index bytes, char value, char* result, cudaStream_t stream) {
+    const Scratch scratch(builtin::current_generation(), stream, std::nullopt, bytes);
+    ASSERT_NE(scratch.data(), nullptr);
+    ASSERT_EQ(cudaMemsetAsync(scratch.data(), value, static_cast<size_t>(bytes), stream), cudaSuccess);
+    ASSERT_EQ(cudaMemcpyAsync(result, scratch.data(), 1, cudaMemcpyDeviceToDevice, stream), cudaSuccess);
+  }
+
+  static cudaStream_t new_stream() {
+    cudaStream_t stream = nullptr;
+    EXPECT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+    return stream;
+  }
+
+  template <class Work>
+  static cudaGraph_t captured(cudaStream_t stream, Work work) {
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    work();
+    EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    return graph;
+  }
+
+  static void replay(cudaGraph_t graph, cudaStream_t stream) {
+    cudaGraphExec_t runnable = nullptr;
+    ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
+    ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
+    EXPECT_EQ(cudaGraphExecDestroy(runnable), cudaSuccess);
+    EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+  }
+
+  void renew_handle() {
+    ASSERT_EQ(cublasDestroy(handle), success);
+    ASSERT_EQ(cublasCreate(&handle), success);
+  }
+
+  /// The driver reports the end of a graph from a thread of its own.
+  void expect_all_given_back(Index free_before) {
+    for (int tries = 0; tries < 500; ++tries) {
+      renew_handle();
+      if (free_before - free_bytes() <= slack) return;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    FAIL() << free_before - free_bytes() << " bytes are still taken";
+  }
+};
+
+TEST_F(BuiltinScratch, TheLimitHoldsForAllStreamsTogetherAndNoCallGoesWithout) {
+  constexpr char calls = 12;
+  char* results = upload(std::vector<char>(calls));
+  std::vector<cudaStream_t> streams(calls);
+  std::generate(streams.begin(), streams.end(), new_stream);
+  const Index before = free_bytes();
+  for (char call = 0; call < calls; ++call) {
+    // The later ones fit no block that is there, nor beside those.
+    pass_through(limit() / (call < 8 ? 4 : 2), call, results + call, streams[static_cast<size_t>(call)]);
+    EXPECT_LE(before - free_bytes(), limit() + 2 * slack);
+  }
+  EXPECT_THAT(download(results, calls), testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
+  expect_all_given_back(before);
+  for (cudaStream_t stream : streams) cudaStreamDestroy(stream);
+}
+
+TEST_F(BuiltinScratch, ThreadsAtTheLimitTakeTurns) {
+  char* results = upload(std::vector<char>(4));
+  std::vector<std::thread> threads;
+  for (const char value : {'\0', '\1', '\2', '\3'}) {
+    threads.emplace_back([=] {
+      for (Index part = 8; part >= 2; part -= 2) pass_through(limit() / part, value, results + value, cudaStreamPerThread);
+      EXPECT_EQ(cudaStreamSynchronize(cudaStreamPerThread), cudaSuccess);
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_THAT(download(results, 4), testing::ElementsAre(0, 1, 2, 3));
+}
+
+TEST_F(BuiltinScratch, AGraphHoldsOneBlockForAllItsCallsAndGivesItBack) {
+  char* results = upload(std::vector<char>(3));
+  cudaStream_t stream = new_stream();
+  const Index before = free_bytes();
+  cudaGraph_t graph = captured(stream, [&] {
+    for (int call = 0; call < 20; ++call) pass_through(limit() / 4, 1, results, stream);
+  });
+  renew_handle();
+  EXPECT_GE(before - free_bytes(), limit() / 4 - slack);
+  EXPECT_LE(before - free_bytes(), limit() / 2);
+  cudaStream_t other = new_stream();
+  cudaGraph_t second = captured(other, [&] { pass_through(limit() / 4, 2, results + 1, other); });
+  replay(graph, stream);
+  replay(second, other);
+  pass_through(limit() / 4, 3, results + 2, cudaStreamPerThread);
+  EXPECT_THAT(download(results, 3), testing::ElementsAre(1, 2, 3));
+  cudaStreamDestroy(stream);
+  cudaStreamDestroy(other);
+  expect_all_given_back(before);
+}
+
+TEST_F(BuiltinScratch, ACapturedSumNeedsNeitherPoolsNorAGraphThatHoldsMemory) {
+  constexpr int count = 1 << 14;
+  const float* ones = upload(std::vector<float>(count, 1));
+  float* sum = upload(std::vector<float>(1));
+  cudaStream_t stream = new_stream();
+  cublasSetStream(handle, stream);
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+  replay(captured(stream, [&] { EXPECT_EQ(cublasSasum(handle, count, ones, 1, sum), success); }), stream);
+  EXPECT_EQ(download(sum, 1)[0], count);
+  cudaStreamDestroy(stream);
+}
+
+TEST_F(BuiltinScratch, AFullGpuStillComputes) {
+  constexpr int count = 1 << 14;
+  const float* ones = upload(std::vector<float>(count, 1));
+  float* product = upload(std::vector<float>(4));
+  std::vector<void*> hoard;
+  for (auto size = static_cast<size_t>(free_bytes()); size >= 256;) {
+    if (cudaMalloc(&hoard.emplace_back(), size) != cudaSuccess) size /= 2;
+  }
+  float dot = 0;
+  EXPECT_EQ(cublasSdot(handle, count, ones, 1, ones, 1, &dot), success);
+  EXPECT_EQ(dot, count);
+  EXPECT_EQ(cublasSgemm(handle, none, none, 2, 2, count / 2, &one, ones, 2, ones, count / 2, &zero, product, 2), success);
+  EXPECT_THAT(download(product, 4), testing::Each(count / 2));
+  for (void* memory : hoard) cudaFree(memory);
+}
+
+}  // namespace
+}  // namespace cublas_lazy::test
