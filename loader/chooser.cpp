@@ -6,11 +6,11 @@
 #include "loader/discover/discover.hpp"
 #include "loader/discover/driver_probe.hpp"
 #include "loader/discover/open.hpp"
-#include "loader/report/announce.hpp"
-#include "loader/select/judge.hpp"
 #include "loader/os/threads.hpp"
 #include "loader/os/turn.hpp"
 #include "loader/other_copies.hpp"
+#include "loader/report/announce.hpp"
+#include "loader/select/judge.hpp"
 
 namespace cublas_lazy {
 

@@ -19,7 +19,8 @@ Shared<BackendsInUse> shared_backends("backends in use");
 /// Those that bear on the choice.
 std::string settings_key(const Settings& settings) {
   std::string key;
-  for (const Variable variable : {Variable::path, Variable::backend, Variable::version, Variable::require})
+  for (const Variable variable :
+       {Variable::path, Variable::backend, Variable::version, Variable::require})
     key += concat(settings.raw[variable], "\n");
   return key;
 }

@@ -20,7 +20,8 @@ constexpr bool stated = true;
 constexpr bool unstated = false;
 constexpr bool steers = true;
 
-constexpr std::array<Version, 5> patches_of_algorithm_66{{{12, 8, 5}, {12, 9, 2}, {13, 1, 1}, {13, 2, 2}, {13, 3, 0}}};
+constexpr std::array<Version, 5> patches_of_algorithm_66{
+    {{12, 8, 5}, {12, 9, 2}, {13, 1, 1}, {13, 2, 2}, {13, 3, 0}}};
 
 // clang-format off
 constexpr KnownFault faults[] = {
@@ -117,7 +118,8 @@ std::optional<Version> KnownFault::fix_for(const Version& cublas) const {
   return std::nullopt;
 }
 
-std::vector<const KnownFault*> known_faults(const Version& cublas, const std::vector<Version>& capabilities) {
+std::vector<const KnownFault*> known_faults(const Version& cublas,
+                                            const std::vector<Version>& capabilities) {
   std::vector<const KnownFault*> found;
   for (const KnownFault& fault : faults) {
     if (fault.is_in(cublas) && concerns_any(fault, capabilities)) found.push_back(&fault);
@@ -128,7 +130,8 @@ std::vector<const KnownFault*> known_faults(const Version& cublas, const std::ve
 Patching patching_of(const Version& cublas, const std::vector<Version>& capabilities) {
   Patching patching = Patching::unconcerned;
   for (const KnownFault& fault : faults) {
-    if (!fault.steers_choice || cublas < fault.first || !concerns_any(fault, capabilities)) continue;
+    if (!fault.steers_choice || cublas < fault.first || !concerns_any(fault, capabilities))
+      continue;
     if (fault.is_in(cublas)) return Patching::unpatched;
     patching = Patching::patched;
   }

@@ -35,7 +35,8 @@ struct KnownFault {
 };
 
 /// Those that a release has on any of these cards.
-std::vector<const KnownFault*> known_faults(const Version& cublas, const std::vector<Version>& capabilities);
+std::vector<const KnownFault*> known_faults(const Version& cublas,
+                                            const std::vector<Version>& capabilities);
 
 /// As far as the faults go that steer the choice.
 enum class Patching { unconcerned, unpatched, patched };

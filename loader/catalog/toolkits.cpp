@@ -58,7 +58,9 @@ DriverNeed driver_need(const Version& toolkit) {
     case 11:
       if (toolkit.minor == 0) return {{11, 0}, release({450, 36}, {451, 22})};
       return {{11, 0}, release({450, 80}, {452, 39})};
-    case 12: return {{12, 0}, release({525, 60}, toolkit.minor == 0 ? Version{527, 41} : Version{528, 33})};
+    case 12:
+      return {{12, 0},
+              release({525, 60}, toolkit.minor == 0 ? Version{527, 41} : Version{528, 33})};
     case 13: return {{13, 0}, {580, 0}};
     default: return {{toolkit.major, 0}, {}};
   }

@@ -13,7 +13,10 @@ namespace {
 class Search {
  public:
   Search(const Process& process, Folders& folders, Facts& facts)
-      : process_(process), facts_(facts), folders_(folders), inspector_(loaded_by_others(), folders) {}
+      : process_(process),
+        facts_(facts),
+        folders_(folders),
+        inspector_(loaded_by_others(), folders) {}
 
   void run() {
     const std::vector<std::string>& path = facts_.settings.path;
@@ -98,7 +101,9 @@ class Search {
     return modules;
   }
 
-  bool is_foreign(const os::Module& module) const { return is_loaded_by_others(module) && !is_stand_in(module); }
+  bool is_foreign(const os::Module& module) const {
+    return is_loaded_by_others(module) && !is_stand_in(module);
+  }
 
   void add_loaded() {
     for (const os::Module& module : process_.modules) {

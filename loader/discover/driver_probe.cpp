@@ -6,10 +6,10 @@
 #include "loader/base/path.hpp"
 #include "loader/base/text.hpp"
 #include "loader/discover/call_by_name.hpp"
+#include "loader/discover/inspect.hpp"
 #include "loader/discover/nvml.hpp"
 #include "loader/facts/driver_status.hpp"
 #include "loader/os/read_library.hpp"
-#include "loader/discover/inspect.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -113,7 +113,8 @@ std::string jit_problem() {
 }
 
 /// The first that opens, of those that have not been skipped before.
-Driver next_driver(const Process& process, const Settings& settings, std::vector<SkippedDriver> skipped) {
+Driver next_driver(const Process& process, const Settings& settings,
+                   std::vector<SkippedDriver> skipped) {
   Driver driver;
   driver.was_sought = true;
   driver.jit_problem = jit_problem();
@@ -147,22 +148,27 @@ void initialise(Driver& driver) {
 }
 
 bool is_mismatched(const Driver& driver) {
-  return driver.status == driver_status::driver_mismatch || driver.status == driver_status::no_forward_compatibility;
+  return driver.status == driver_status::driver_mismatch ||
+         driver.status == driver_status::no_forward_compatibility;
 }
 
 /// NVIDIA's driver keeps itself loaded once it has been asked to start.
 bool stays_loaded(const Driver& driver) {
   os::close_library(driver.library);
   const std::vector<os::Module> modules = os::loaded_modules();
-  return std::any_of(modules.begin(), modules.end(), [&](const os::Module& module) { return is_same_file(module.path, driver.path); });
+  return std::any_of(modules.begin(), modules.end(), [&](const os::Module& module) {
+    return is_same_file(module.path, driver.path);
+  });
 }
 
-std::optional<Driver> working_driver_behind(const Process& process, const Settings& settings, Driver failed) {
+std::optional<Driver> working_driver_behind(const Process& process, const Settings& settings,
+                                            Driver failed) {
   std::string name_holder;
   for (;;) {
     if (stays_loaded(failed) && name_holder.empty()) name_holder = failed.path;
     if (!is_mismatched(failed)) return std::nullopt;
-    failed.skipped.push_back({failed.path, {Cause::failed_to_open, explain_driver_status(failed.status).cause}});
+    failed.skipped.push_back(
+        {failed.path, {Cause::failed_to_open, explain_driver_status(failed.status).cause}});
     Driver next = next_driver(process, settings, std::move(failed.skipped));
     if (next.library == nullptr) return std::nullopt;
     initialise(next);
@@ -174,7 +180,9 @@ std::optional<Driver> working_driver_behind(const Process& process, const Settin
 
 }  // namespace
 
-Driver find_driver(const Process& process, const Settings& settings) { return next_driver(process, settings, {}); }
+Driver find_driver(const Process& process, const Settings& settings) {
+  return next_driver(process, settings, {});
+}
 
 void observe_gpus(const Process& process, Driver& driver) {
   if (driver.library == nullptr || driver.is_started) return;

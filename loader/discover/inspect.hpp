@@ -23,7 +23,8 @@ const Function* proof_of_older_cublas(const FunctionSet& exports, const Version&
 class Inspector {
  public:
   /// `loaded` holds the modules that have the names of NVIDIA's libraries.
-  Inspector(std::vector<const os::Module*> loaded, Folders& folders) : loaded_(std::move(loaded)), folders_(folders) {}
+  Inspector(std::vector<const os::Module*> loaded, Folders& folders)
+      : loaded_(std::move(loaded)), folders_(folders) {}
 
   Candidate inspect(const std::string& path);
 

@@ -28,7 +28,8 @@ std::vector<std::string> under_root(const Process& process,
 void add_run_paths(const Process& process, bool of_old_kind, std::vector<std::string>& folders) {
   for (const os::Module* module : calling_modules(process)) {
     if (module->has_rpath != of_old_kind) continue;
-    std::copy_if(module->run_paths.begin(), module->run_paths.end(), std::back_inserter(folders), is_absolute);
+    std::copy_if(module->run_paths.begin(), module->run_paths.end(), std::back_inserter(folders),
+                 is_absolute);
   }
 }
 
@@ -96,7 +97,9 @@ std::vector<std::string> jetson_prefixes(const Process& process) {
   return {};
 }
 
-std::vector<std::string> system_folders(const Process& process) { return loader_folders(process, {}); }
+std::vector<std::string> system_folders(const Process& process) {
+  return loader_folders(process, {});
+}
 
 std::vector<std::string> driver_folders(const Process& process) {
   std::vector<std::string> folders = loader_folders(process, driver_soname);

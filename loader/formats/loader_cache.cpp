@@ -31,7 +31,8 @@ size_t word_at(std::string_view bytes, size_t offset) {
 }
 
 std::string_view text_at(std::string_view bytes, size_t offset) {
-  const std::string_view text = bytes.substr(std::min(word_at(bytes, offset), bytes.size()), longest_path);
+  const std::string_view text =
+      bytes.substr(std::min(word_at(bytes, offset), bytes.size()), longest_path);
   return text.substr(0, text.find('\0'));
 }
 
@@ -57,7 +58,9 @@ std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::s
   for (const bool takes_all : {false, true}) {
     for (size_t index = 0; index < count && (takes_all || !soname.empty()); ++index) {
       const size_t entry = header_size + index * entry_size;
-      if ((word_at(bytes, entry) & abi_in_flags) == 0 || (!takes_all && text_at(bytes, entry + name_in_entry) != soname)) continue;
+      if ((word_at(bytes, entry) & abi_in_flags) == 0 ||
+          (!takes_all && text_at(bytes, entry + name_in_entry) != soname))
+        continue;
       const std::string_view path = text_at(bytes, entry + path_in_entry);
       const std::string_view folder = path.substr(0, path.rfind('/'));
       if (is_absolute(folder) && seen.insert(folder).second) folders.emplace_back(folder);

@@ -10,8 +10,9 @@ namespace cublas_lazy {
 
 constexpr size_t largest_loader_cache = size_t{16} << 20;
 
-/// The folders of all cached libraries, each once. Those that hold `soname` come first, in the order
-/// in which the system loader tries them. Empty if the cache cannot be understood.
-std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::string_view soname = {});
+/// The folders of all cached libraries, each once. Those that hold `soname` come first, in the
+/// order in which the system loader tries them. Empty if the cache cannot be understood.
+std::vector<std::string> folders_in_loader_cache(const ByteSource& cache,
+                                                 std::string_view soname = {});
 
 }  // namespace cublas_lazy

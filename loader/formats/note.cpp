@@ -24,7 +24,8 @@ std::optional<Note::Contents> our_note_in(std::string_view notes) {
   notes.remove_prefix(owner_at - offsetof(Note, owner));
   Note note;
   const size_t size = notes.copy(reinterpret_cast<char*>(&note), sizeof note);
-  const size_t contents_size = std::min<size_t>(note.contents_size, size - offsetof(Note, contents));
+  const size_t contents_size =
+      std::min<size_t>(note.contents_size, size - offsetof(Note, contents));
   if (note.type != blank.type || contents_size < offsetof(Note::Contents, state_layout))
     return std::nullopt;
   if (contents_size < sizeof note.contents) note.contents.state_layout = 0;

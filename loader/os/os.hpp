@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
-#include <functional>
 
 #include "loader/base/byte_source.hpp"
 #include "loader/base/platform.hpp"

@@ -39,7 +39,8 @@ Anchor* anchor_in(std::string_view notes) {
   constexpr std::string_view owner(CUBLAS_LAZY_ANCHOR_OWNER, sizeof CUBLAS_LAZY_ANCHOR_OWNER);
   const size_t at = notes.find(owner);
   std::conditional_t<is_windows, intptr_t, int32_t> word = 0;
-  if (at == std::string_view::npos || notes.size() - at < owner.size() + sizeof word) return nullptr;
+  if (at == std::string_view::npos || notes.size() - at < owner.size() + sizeof word)
+    return nullptr;
   const char* place = notes.data() + at + owner.size();
   std::memcpy(&word, place, sizeof word);
   const intptr_t base = is_windows ? 0 : reinterpret_cast<intptr_t>(place);

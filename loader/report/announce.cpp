@@ -59,7 +59,8 @@ void announce(const Report& report, Component component) {
   }
   for (const auto& [path, objection] : facts.driver.skipped) {
     log_once(facts.driver.path.empty() ? LogLevel::info : LogLevel::warn,
-             concat("skipped ", path, ": ", objection.reason, facts.driver.path.empty() ? "" : "; using " + facts.driver.path));
+             concat("skipped ", path, ": ", objection.reason,
+                    facts.driver.path.empty() ? "" : "; using " + facts.driver.path));
   }
   announce_candidates(report, component);
 

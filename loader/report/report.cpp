@@ -105,7 +105,8 @@ std::vector<std::string> warnings_of(const Report& report) {
 
 std::vector<const KnownFault*> known_faults_of(const Report& report) {
   if (report.selection.choice(Component::cublas).backend != Backend::vendor) return {};
-  return known_faults(report.chosen(Component::cublas)->version, report.facts.driver.capabilities());
+  return known_faults(report.chosen(Component::cublas)->version,
+                      report.facts.driver.capabilities());
 }
 
 std::vector<std::string> advice_for(const Report& report) {
@@ -127,8 +128,10 @@ std::vector<std::string> advice_for(const Report& report) {
     advice = advice_for_libraries(report);
   }
   if (!report.is_available() && !report.facts.driver.jit_problem.empty()) {
-    advice.insert(advice.begin(), "Let the driver compile PTX: unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, and "
-                                  "give a container the driver's ptxjitcompiler library");
+    advice.insert(
+        advice.begin(),
+        "Let the driver compile PTX: unset CUDA_DISABLE_PTX_JIT and CUDA_DISABLE_JIT, and "
+        "give a container the driver's ptxjitcompiler library");
   }
   if (!report.is_available() && !report.facts.caller.keeps_own_runtime &&
       !contains(settings.backends, Backend::cpu)) {

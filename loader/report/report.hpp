@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "loader/catalog/known_faults.hpp"
 #include "loader/facts/facts.hpp"
 #include "loader/select/select.hpp"
 #include "loader/select/service.hpp"
-#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy {
 

@@ -118,10 +118,11 @@ Value choice_json(const Report& report, Component component) {
 Value known_faults_json(const Report& report) {
   return json::array(known_faults_of(report), [&](const KnownFault* fault) {
     const Version& version = report.chosen(Component::cublas)->version;
-    return json::object({{"id", json::string_or_null(fault->id)},
-                         {"what", json::string(fault->what)},
-                         {"is_certain", json::boolean(fault->is_first_stated)},
-                         {"fixed_in", version_or_null(fault->fix_for(version).value_or(Version{}), 3)}});
+    return json::object(
+        {{"id", json::string_or_null(fault->id)},
+         {"what", json::string(fault->what)},
+         {"is_certain", json::boolean(fault->is_first_stated)},
+         {"fixed_in", version_or_null(fault->fix_for(version).value_or(Version{}), 3)}});
   });
 }
 

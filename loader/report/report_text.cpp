@@ -178,12 +178,14 @@ class TextReport {
     std::vector<std::string> possible;
     for (const KnownFault* fault : known_faults_of(report_)) {
       const std::optional<Version> fix = fault->fix_for(report_.chosen(Component::cublas)->version);
-      (fault->is_first_stated ? certain : possible).push_back(
-          concat(fault->what, *fault->id != 0 ? concat(" (", fault->id, ")") : "", ": ",
-                 fix ? "mended in cuBLAS " + to_string(*fix) : "no fix is announced"));
+      (fault->is_first_stated ? certain : possible)
+          .push_back(concat(fault->what, *fault->id != 0 ? concat(" (", fault->id, ")") : "", ": ",
+                            fix ? "mended in cuBLAS " + to_string(*fix) : "no fix is announced"));
     }
-    write_list("Known faults: wrong results that NVIDIA lists for this cuBLAS on this GPU", Colour::yellow, certain);
-    write_list("Possible faults: NVIDIA mended these later, and does not say when they began", Colour::plain, possible);
+    write_list("Known faults: wrong results that NVIDIA lists for this cuBLAS on this GPU",
+               Colour::yellow, certain);
+    write_list("Possible faults: NVIDIA mended these later, and does not say when they began",
+               Colour::plain, possible);
   }
 
   void write_list(std::string_view title, Colour colour, const std::vector<std::string>& items) {

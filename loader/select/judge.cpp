@@ -31,7 +31,8 @@ Objection judge_version(const VersionBounds& bounds, const Candidate& candidate)
 
 Objection judge_driver(const Driver& driver, const Candidate& candidate) {
   if (!driver.name_holder.empty()) {
-    return {Cause::failed_to_open, concat("would bind to the failing ", driver.name_holder, "; take its folder off the loader's path")};
+    return {Cause::failed_to_open, concat("would bind to the failing ", driver.name_holder,
+                                          "; take its folder off the loader's path")};
   }
   if (driver.cuda.major == 0) return {};
   const DriverNeed need = driver_need(toolkit_of(candidate));
@@ -61,13 +62,17 @@ Objection judge_gpus(const Facts& facts, const Candidate& candidate, Fit& fit) {
     if (support != GpuSupport::needs_compiling || candidate.component == Component::runtime)
       continue;
     any_too_new = true;
-    (facts.settings.is_strict() && facts.driver.jit_problem.empty() ? fit.gpus_needing_compiling : fit.gpus_left_out).push_back(index);
+    (facts.settings.is_strict() && facts.driver.jit_problem.empty() ? fit.gpus_needing_compiling
+                                                                    : fit.gpus_left_out)
+        .push_back(index);
   }
   if (gpus.empty() || fit.gpus_left_out.size() < gpus.size()) return {};
   const std::string names = describe_gpus(gpus, fit.gpus_left_out);
   if (!any_too_new) return {Cause::gpu_too_old, concat("no longer supports ", names)};
   return {Cause::no_native_code,
-          concat("has no native code for ", names, ", and ", facts.driver.jit_problem.empty() ? "compiling it can take minutes" : facts.driver.jit_problem)};
+          concat("has no native code for ", names, ", and ",
+                 facts.driver.jit_problem.empty() ? "compiling it can take minutes"
+                                                  : facts.driver.jit_problem)};
 }
 
 Objection judge_required(const Facts& facts, const Candidate& candidate) {

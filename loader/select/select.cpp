@@ -4,11 +4,11 @@
 
 #include "loader/base/platform.hpp"
 #include "loader/base/text.hpp"
+#include "loader/catalog/known_faults.hpp"
 #include "loader/facts/describe.hpp"
 #include "loader/facts/driver_status.hpp"
 #include "loader/select/judge.hpp"
 #include "loader/select/own_backends.hpp"
-#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -106,7 +106,8 @@ class Selector {
   /// Only the automatic search minds it.
   Patching patching_at(size_t index) const {
     const Candidate& candidate = facts_.candidates[index];
-    const bool competes = candidate.component == Component::cublas && candidate.origin != Origin::explicit_path && !fits_[index].objection;
+    const bool competes = candidate.component == Component::cublas &&
+                          candidate.origin != Origin::explicit_path && !fits_[index].objection;
     return competes ? patching_of(candidate.version, capabilities_) : Patching::unconcerned;
   }
 
@@ -123,7 +124,9 @@ class Selector {
       if (objection && candidate.library == nullptr) {
         selection_.verdicts[index] = {Standing::skipped, objection.cause, objection.reason};
       } else {
-        ranked.emplace_back(rank_of(facts_, index, fits_[index], has_patched && patching_at(index) == Patching::unpatched), index);
+        ranked.emplace_back(rank_of(facts_, index, fits_[index],
+                                    has_patched && patching_at(index) == Patching::unpatched),
+                            index);
       }
     }
     Choice& choice = selection_.choice(component);
@@ -262,7 +265,9 @@ class Selector {
     } else if (const std::string obstacle = why_no_cpu(facts_); !obstacle.empty()) {
       extend_reasons("; " + obstacle);
     } else {
-      const std::string reason = !prefers_gpu ? "CUBLAS_LAZY_BACKEND asks for it" : failed != nullptr ? failed->reason : "another module of this process does";
+      const std::string reason = !prefers_gpu        ? "CUBLAS_LAZY_BACKEND asks for it"
+                                 : failed != nullptr ? failed->reason
+                                                     : "another module of this process does";
       selection_.choices.fill({Backend::cpu, {}, reason, 0, {}});
     }
   }

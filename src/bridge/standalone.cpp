@@ -48,7 +48,8 @@ constexpr Text error_names[] = {
 #include "src/bridge/generated/runtime_errors.inc"
 };
 
-// Only the errors that can arise with no NVIDIA runtime in use. The builtin one asks the driver first.
+// Only the errors that can arise with no NVIDIA runtime in use. The builtin one asks the driver
+// first.
 constexpr Text error_strings[] = {
     {cudaSuccess, "no error"},
     {cudaErrorInvalidValue, "invalid argument"},
@@ -92,7 +93,9 @@ cudaError_t driver_version(int* version) {
 
 }  // namespace
 
-const char* text_of_error(cudaError_t error) { return look_up(error_strings, error, error_name(error)); }
+const char* text_of_error(cudaError_t error) {
+  return look_up(error_strings, error, error_name(error));
+}
 
 const char* status_name(cublasStatus_t status) {
   return look_up(status_names, status, unknown_status);

@@ -38,12 +38,13 @@ ErrorQuery* native_query() {
   return reinterpret_cast<ErrorQuery*>(known.load(std::memory_order_relaxed));
 }
 
-// Programs ask after every launch, so this goes without the guard that other functions have. Binding
-// has found all that it needs.
+// Programs ask after every launch, so this goes without the guard that other functions have.
+// Binding has found all that it needs.
 template <bool clears>
 cudaError_t latest_runtime_error() noexcept {
   ErrorQuery* native = native_query<clears>();
-  if (!shared_errors.get().has_raised_runtime_error.load(std::memory_order_relaxed)) return native();
+  if (!shared_errors.get().has_raised_runtime_error.load(std::memory_order_relaxed))
+    return native();
   const cudaError_t ours = our_runtime_error<clears>();
   // Raising ours clears the runtime's, so an error that the runtime holds is the later one.
   const cudaError_t theirs = native();

@@ -7,10 +7,10 @@
 #include "loader/os/os.hpp"
 #include "loader/report/announce.hpp"
 #include "src/backends/gpu/runtime/runtime.hpp"
+#include "src/bridge/blas/remembered.hpp"
 #include "src/core/errors.hpp"
 #include "src/core/module.hpp"
 #include "src/fatbin/registry.hpp"
-#include "src/bridge/blas/remembered.hpp"
 
 namespace cublas_lazy {
 namespace {

@@ -8,10 +8,10 @@
 #include "loader/discover/places.hpp"
 #include "loader/os/os.hpp"
 #include "loader/os/published.hpp"
-#include "src/backends/cpu/cpu.hpp"
-#include "src/backends/gpu/engine.hpp"
 #include "loader/os/shared.hpp"
 #include "loader/os/threads.hpp"
+#include "src/backends/cpu/cpu.hpp"
+#include "src/backends/gpu/engine.hpp"
 
 static_assert(CUBLAS_VER_MAJOR == CUDART_VERSION / 1000,
               "the cuBLAS and runtime headers are of different majors");
@@ -65,7 +65,10 @@ bool update_overrides(Change change) {
 }
 
 RawSettings read_settings() {
-  update_overrides([](Overrides& next) { inherit_from_program(next); next.are_final = true; });
+  update_overrides([](Overrides& next) {
+    inherit_from_program(next);
+    next.are_final = true;
+  });
   RawSettings raw;
   for (size_t index = 0; index < variable_names.size(); ++index) {
     raw.values[index] =

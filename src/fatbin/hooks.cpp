@@ -1,11 +1,11 @@
 // The entry points that only nvcc's generated code calls.
 #include <memory>
 
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/core/errors.hpp"
 #include "src/core/signatures.hpp"
 #include "src/fatbin/registry.hpp"
-#include "loader/os/shared.hpp"
-#include "loader/os/threads.hpp"
 
 namespace {
 
@@ -81,7 +81,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_memory
                                      cudaStream_t stream) {
   try {
     const os::ThreadValue& innermost = innermost_configuration.get();
-    innermost.set(reinterpret_cast<uintptr_t>(new Configuration{grid, block, shared_memory, stream, innermost.get()}));
+    innermost.set(reinterpret_cast<uintptr_t>(
+        new Configuration{grid, block, shared_memory, stream, innermost.get()}));
     return cudaSuccess;
   } catch (...) {
     return failure<cudaError_t>(cudaErrorMemoryAllocation);

@@ -185,7 +185,8 @@ std::optional<Symbol> find_symbol(const void* address) {
   Registry& all = shared_registry.get();
   const std::lock_guard lock(all.mutex);
   if (all.symbols.empty()) index_symbols(all);
-  if (const auto found = all.symbols.find(address); found != all.symbols.end()) return found->second;
+  if (const auto found = all.symbols.find(address); found != all.symbols.end())
+    return found->second;
   for (const auto& [id, module] : all.modules) {
     for (const Variable& variable : managed_in(module)) {
       if (*static_cast<void**>(variable.host_address) == address)

@@ -1,5 +1,5 @@
-// The device code of all modules in the process. It is only noted down until a runtime is in use, so
-// that nothing loads before main.
+// The device code of all modules in the process. It is only noted down until a runtime is in use,
+// so that nothing loads before main.
 //
 // One of NVIDIA's runtimes is handed the code of the modules that use it, and of those that have
 // not chosen yet. The builtin runtime looks symbols up here.

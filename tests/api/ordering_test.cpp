@@ -43,7 +43,8 @@ TEST_F(Ordering, FillsAndCopiesOfMemoryThatTheHostSeesAreDoneOnReturn) {
     expect_done_on_return(memory, [&] { return cudaMemset(memory, 0, 256); });
     expect_done_on_return(memory, [&] { return cudaMemset2D(memory, 64, 0, 32, 4); });
     expect_done_on_return(memory, [&] { return cudaMemcpy(memory, zeros, 256, within_device); });
-    expect_done_on_return(memory, [&] { return cudaMemcpy2D(memory, 64, zeros, 32, 32, 4, within_device); });
+    expect_done_on_return(
+        memory, [&] { return cudaMemcpy2D(memory, 64, zeros, 32, 32, 4, within_device); });
   }
   EXPECT_EQ(cudaFree(managed), cudaSuccess);
   EXPECT_EQ(cudaFreeHost(pinned), cudaSuccess);
@@ -69,13 +70,15 @@ TEST_F(Ordering, DestroyingAHandleWaitsForItsWork) {
 TEST_F(Ordering, AQueuedCopyWithinTheDeviceTakesAnyPitch) {
   const char* from = upload(std::vector<char>{1, 2, 0, 3, 4});
   char* to = upload(std::vector<char>(7));
-  ASSERT_EQ(cudaMemcpy2DAsync(to, 5, from, 3, 2, 2, cudaMemcpyDeviceToDevice, nullptr), cudaSuccess);
+  ASSERT_EQ(cudaMemcpy2DAsync(to, 5, from, 3, 2, 2, cudaMemcpyDeviceToDevice, nullptr),
+            cudaSuccess);
   EXPECT_THAT(download(to, 7), testing::ElementsAre(1, 2, 0, 0, 0, 3, 4));
 }
 
 TEST_F(Ordering, StreamsThatGetOneAddressShareNoPartialSums) {
   constexpr size_t requests = 24;
-  const std::array<const float*, 2> inputs{upload(std::vector<float>(count, 1)), upload(std::vector<float>(count, 2))};
+  const std::array<const float*, 2> inputs{upload(std::vector<float>(count, 1)),
+                                           upload(std::vector<float>(count, 2))};
   float* sums = upload(std::vector<float>(requests));
   cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
   ASSERT_EQ(cublasSasum(handle, count, inputs[0], 1, sums), CUBLAS_STATUS_SUCCESS);

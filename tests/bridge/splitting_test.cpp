@@ -143,13 +143,13 @@ TEST_F(Splitting, WhatCannotBeSplitLeavesItsOutputAlone) {
 }
 
 TEST_F(Splitting, VectorsWithAnyStride) {
-  point_at(slot_cublasSaxpy_v2, 
-      [](cublasHandle_t, int n, const float* alpha, const float* x, int incx, float* y, int incy) {
-        expect_within_limit(n, std::max(std::abs(incx), std::abs(incy)));
-        for (int i = 0; i < n; ++i)
-          y[incy < 0 ? (i - n + 1) * incy : i * incy] += *alpha * element(x, n, incx, i);
-        return CUBLAS_STATUS_SUCCESS;
-      });
+  point_at(slot_cublasSaxpy_v2, [](cublasHandle_t, int n, const float* alpha, const float* x,
+                                   int incx, float* y, int incy) {
+    expect_within_limit(n, std::max(std::abs(incx), std::abs(incy)));
+    for (int i = 0; i < n; ++i)
+      y[incy < 0 ? (i - n + 1) * incy : i * incy] += *alpha * element(x, n, incx, i);
+    return CUBLAS_STATUS_SUCCESS;
+  });
   for (int round = 0; round < 2000; ++round) {
     const int n = between(-7, 12), incx = between(-7, 7), incy = between(-7, 7);
     const Vector x = numbers(100);
@@ -165,13 +165,13 @@ TEST_F(Splitting, VectorsWithAnyStride) {
 }
 
 TEST_F(Splitting, SumsAndNorms) {
-  point_at(slot_cublasSdot_v2, 
-      [](cublasHandle_t, int n, const float* x, int incx, const float* y, int incy, float* sum) {
-        expect_within_limit(n, incx);
-        *sum = 0;
-        for (int i = 0; i < n; ++i) *sum += element(x, n, incx, i) * element(y, n, incy, i);
-        return CUBLAS_STATUS_SUCCESS;
-      });
+  point_at(slot_cublasSdot_v2, [](cublasHandle_t, int n, const float* x, int incx, const float* y,
+                                  int incy, float* sum) {
+    expect_within_limit(n, incx);
+    *sum = 0;
+    for (int i = 0; i < n; ++i) *sum += element(x, n, incx, i) * element(y, n, incy, i);
+    return CUBLAS_STATUS_SUCCESS;
+  });
   point_at(slot_cublasSnrm2_v2, [](cublasHandle_t, int n, const float* x, int incx, float* norm) {
     *norm = 0;
     for (int i = 0; i < n && incx > 0; ++i) *norm = std::hypot(*norm, element(x, n, incx, i));

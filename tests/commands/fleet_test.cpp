@@ -68,7 +68,8 @@ TEST_F(Fleet, ANodeWhoseCompilerIsOffRunsNothingOnTheBuiltinKernels) {
   environment["CUDA_DISABLE_PTX_JIT"] = "1";
   add("a", 13000, "8.0");
   environment.erase("CUDA_DISABLE_PTX_JIT");
-  EXPECT_THAT(fleet({"--program", built("probe")}).out, AllOf(StartsWith("0 of 1"), HasSubstr("CUDA_DISABLE_PTX_JIT")));
+  EXPECT_THAT(fleet({"--program", built("probe")}).out,
+              AllOf(StartsWith("0 of 1"), HasSubstr("CUDA_DISABLE_PTX_JIT")));
 }
 
 TEST_F(Fleet, OversizedWarningsAreRefusedByName) {
@@ -79,7 +80,8 @@ TEST_F(Fleet, OversizedWarningsAreRefusedByName) {
   }
   const Outcome outcome = fleet();
   EXPECT_EQ(outcome.exit_code, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("its warnings, reasons and names that differ between nodes exceed 32 MiB"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("its warnings, reasons and names that differ between nodes exceed 32 MiB"));
 }
 
 TEST_F(Fleet, ItSaysWhereAProgramRuns) {

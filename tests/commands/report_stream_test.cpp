@@ -40,7 +40,8 @@ class Stream : public CommandNode {
 TEST_F(Stream, ReportsAreFoundInsideOtherJsonHoweverItIsLaidOut) {
   for (const int indent : {-1, 0, 2}) {
     // The first keeps the order of the keys, and the second sorts them.
-    const auto kept = nlohmann::ordered_json::parse(concat(R"({"x":{"out":)", a, R"(},"y":[)", b, "]}"));
+    const auto kept =
+        nlohmann::ordered_json::parse(concat(R"({"x":{"out":)", a, R"(},"y":[)", b, "]}"));
     for (const std::string& text : {kept.dump(indent), json::parse(kept.dump()).dump(indent)})
       EXPECT_THAT(found_in(text + "\n" + a), ElementsAre("a", "b", "a")) << indent;
   }
@@ -56,8 +57,10 @@ TEST_F(Stream, AWrapperMayBeLargerThanAnyReport) {
 TEST_F(Stream, ANestedReportThatCannotBeReadIsNamed) {
   json broken = json::parse(a);
   broken["host"] = 1;
-  EXPECT_THAT(found_in(json({{"x", broken}}).dump(2) + "\n" + b), ElementsAre("b", HasSubstr("\"host\"")));
-  EXPECT_THAT(found_in(json({{"stdout", a}}).dump(2) + "\n" + b), ElementsAre("b", HasSubstr("inside a JSON string")));
+  EXPECT_THAT(found_in(json({{"x", broken}}).dump(2) + "\n" + b),
+              ElementsAre("b", HasSubstr("\"host\"")));
+  EXPECT_THAT(found_in(json({{"stdout", a}}).dump(2) + "\n" + b),
+              ElementsAre("b", HasSubstr("inside a JSON string")));
 }
 
 TEST_F(Stream, PrefixesBannersAndLineEndsArePassedOver) {

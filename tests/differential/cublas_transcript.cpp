@@ -6,6 +6,7 @@
 #include <cublas_lazy/cublas_lazy.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -18,11 +19,14 @@ namespace {
 
 /// With a stride of 0 in an output, several threads of a GPU write one place.
 bool has_racing_writes(const Routine& routine, const Case& values) {
-  const auto is_zero = [&](const std::string& name) { return routine.has(name) && values.at(name) == 0; };
-  return std::any_of(routine.parameters.begin(), routine.parameters.end(), [&](const Parameter& one) {
-    const std::string letter = one.name.substr(0, 1);
-    return one.is_output && (is_zero("inc" + letter) || is_zero("stride" + letter));
-  });
+  const auto is_zero = [&](const std::string& name) {
+    return routine.has(name) && values.at(name) == 0;
+  };
+  return std::any_of(
+      routine.parameters.begin(), routine.parameters.end(), [&](const Parameter& one) {
+        const std::string letter = one.name.substr(0, 1);
+        return one.is_output && (is_zero("inc" + letter) || is_zero("stride" + letter));
+      });
 }
 
 class Transcriber {
@@ -30,7 +34,10 @@ class Transcriber {
   Transcriber() {
     cublasCreate(&handle_);
     for (const Routine& routine : all_routines()) {
-      if (contains(std::array{"cublasSgemm_v2", "cublasSgemmBatched", "cublasSgemv_v2", "cublasSdot_v2"}, routine.name)) flushers_.push_back(routine);
+      if (contains(
+              std::array{"cublasSgemm_v2", "cublasSgemmBatched", "cublasSgemv_v2", "cublasSdot_v2"},
+              routine.name))
+        flushers_.push_back(routine);
     }
   }
 
@@ -48,32 +55,39 @@ class Transcriber {
     }
   }
 
-  /// False if the GPU faulted.
+  /// False if this process can go no further.
   bool print_outcome(const Routine& routine, const Case& values) {
     const std::vector<Word> words = prepare(routine, values);
     int status = 0;
-    alarm(20);
-    const bool has_returned = survives([&] { status = routine.call(words.data()); });
-    // The old one may have been left locked.
-    if (!has_returned) cublasCreate(&handle_);
-    const bool is_sound = cudaDeviceSynchronize() == cudaSuccess;
+    const int signal = fatal_signal_of([&] { status = routine.call(words.data()); });
+    // A transfer that crashed may have overrun this program's memory first.
+    const bool is_sound = (signal == 0 || (signal == SIGSEGV && routine.has("handle"))) &&
+                          cudaDeviceSynchronize() == cudaSuccess;
     std::string outcome = std::to_string(status);
-    if (!has_returned || !is_sound) {
+    if (signal != 0 || !is_sound) {
       outcome = "crash";
+    } else if (status == 0 && has_racing_writes(routine, values)) {
+      outcome += ":race";
     } else if (!operands_.are_outputs_untouched()) {
-      outcome += has_racing_writes(routine, values) ? ":race" : concat(":", operands_.digest());
+      outcome += concat(":", operands_.digest());
     }
     print_case(describe(routine, values), outcome);
-    if (is_sound && (!has_returned || contains(failed_launches, status))) flush_errors();
-    return is_sound;
+    if (is_sound && (signal != 0 || contains(failed_launches, status))) recover();
+    return is_sound && abandoned_handles_ < 32;
   }
 
  private:
   /// Later calls would report the error that these leave in the runtimes inside cuBLAS and Lt.
-  static constexpr std::array<int, 4> failed_launches{CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_MAPPING_ERROR, CUBLAS_STATUS_EXECUTION_FAILED, CUBLAS_STATUS_INTERNAL_ERROR};
+  static constexpr std::array<int, 4> failed_launches{
+      CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_MAPPING_ERROR, CUBLAS_STATUS_EXECUTION_FAILED,
+      CUBLAS_STATUS_INTERNAL_ERROR};
 
-  void flush_errors() {
-    for (const Routine& routine : flushers_) routine.call(prepare(routine, valid_case(routine)).data());
+  void recover() {
+    // The old one may have been left locked.
+    cublasCreate(&handle_);
+    ++abandoned_handles_;
+    for (const Routine& routine : flushers_)
+      routine.call(prepare(routine, valid_case(routine)).data());
     cudaDeviceSynchronize();
   }
 
@@ -84,6 +98,7 @@ class Transcriber {
   }
 
   std::vector<Routine> flushers_;
+  int abandoned_handles_ = 0;
   Operands operands_;
   cublasHandle_t handle_ = nullptr;
 };
@@ -115,7 +130,8 @@ int main(int count, char** words) try {
   for (const Routine& routine : all_routines()) {
     if (contains(arguments, routine.name)) named.push_back(routine);
     const std::string symbol = routine.name;
-    if (task == "served" && cublas_lazy_function_service(symbol.c_str()) != CUBLAS_LAZY_SERVICE_MISSING)
+    if (task == "served" &&
+        cublas_lazy_function_service(symbol.c_str()) != CUBLAS_LAZY_SERVICE_MISSING)
       std::puts(symbol.c_str());
   }
   if (task == "arguments") print_outcomes(named, words);

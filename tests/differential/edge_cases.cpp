@@ -14,27 +14,24 @@ struct Values {
   std::vector<int> edges;
 };
 
-const std::vector<int> data_types{CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_8I,  CUDA_C_32F,
-                                  CUDA_C_64F, CUDA_C_16F, CUDA_C_8I,  CUDA_R_8U,  CUDA_R_32I,
-                                  CUDA_R_16BF};
+const std::vector<int> data_types{CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_8I,
+                                  CUDA_C_32F, CUDA_C_64F, CUDA_C_16F, CUDA_C_8I,
+                                  CUDA_R_8U,  CUDA_R_32I, CUDA_R_16BF};
 
 /// Every data type, since C callers pass those; every compute type; and their neighbours.
-const std::vector<int> compute_types{-1, 0,  1,  2,  3,  4,  5,  6,  7,  10, 14, 64, 65, 66,
-                                     68, 69, 70, 71, 72, 73, 74, 75, 77, 78, 79, 80};
+const std::vector<int> compute_types{-1, 0,  1,  2,  3,  4,  5,  6,  7,  10, 14, 64, 65,
+                                     66, 68, 69, 70, 71, 72, 73, 74, 75, 77, 78, 79, 80};
 
 struct Types {
   int inputs, output, compute;
 };
 
-constexpr Types supported_types[] = {{CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_R_8I, CUDA_R_32F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_C_32F, CUDA_C_32F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_C_8I, CUDA_C_32F, CUBLAS_COMPUTE_32F},
-                                     {CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F},
-                                     {CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
-                                     {CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
+constexpr Types supported_types[] = {
+    {CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},  {CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F},
+    {CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F}, {CUDA_R_8I, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+    {CUDA_C_32F, CUDA_C_32F, CUBLAS_COMPUTE_32F},  {CUDA_C_8I, CUDA_C_32F, CUBLAS_COMPUTE_32F},
+    {CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F},  {CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
+    {CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
 
 bool is_extent(const std::string& name) {
   return contains(std::array{"m", "n", "rows", "cols", "batchcount", "groupcount"}, name);
@@ -65,8 +62,11 @@ class Grid {
     std::seed_seq seed(routine.name.begin(), routine.name.end());
     random_.seed(seed);
     for (const Parameter& parameter : routine.parameters) {
-      for (const int edge : values_of(parameter.name).edges)
+      for (const int edge : values_of(parameter.name).edges) {
+        // cuBLAS takes a negative length of a queued transfer for a huge one.
+        if (edge < 0 && parameter.name == "n" && routine.has("stream")) continue;
         edges_.emplace_back(parameter.name, edge);
+      }
     }
   }
 
@@ -149,8 +149,8 @@ class Grid {
         for (const int output : data_types) {
           const bool is_likely = inputs == output || output == CUDA_R_32F || inputs == CUDA_R_8I ||
                                  inputs == CUDA_C_8I;
-          if (!is_likely || (!is_whole_grid && inputs != output && compute > 0 && compute != 68 &&
-                             compute != 72))
+          if (!is_likely ||
+              (!is_whole_grid && inputs != output && compute > 0 && compute != 68 && compute != 72))
             continue;
           set_types(cases_.emplace_back(usual()), {inputs, output, compute});
         }

@@ -1,7 +1,9 @@
 #include "tests/differential/observe.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
@@ -39,12 +41,18 @@ void print_case(const std::string& call, const std::string& outcome) {
   std::fflush(stdout);
 }
 
-bool survives(const std::function<void()>& call) {
-  if (sigsetjmp(before_the_call, 1) != 0) return false;
-  std::signal(SIGSEGV, [](int) { siglongjmp(before_the_call, 1); });
-  call();
-  std::signal(SIGSEGV, SIG_DFL);
-  return true;
+int fatal_signal_of(const std::function<void()>& call) {
+  constexpr std::array signals{SIGSEGV, SIGABRT, SIGFPE, SIGALRM};
+  const int caught = sigsetjmp(before_the_call, 1);
+  if (caught == 0) {
+    for (const int number : signals)
+      std::signal(number, [](int raised) { siglongjmp(before_the_call, raised); });
+    alarm(8);
+    call();
+  }
+  alarm(0);
+  for (const int number : signals) std::signal(number, SIG_DFL);
+  return caught;
 }
 
 const char* waiting_of(const std::function<void()>& call, cudaStream_t own,

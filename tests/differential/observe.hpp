@@ -12,8 +12,8 @@ namespace cublas_lazy::test {
 /// Prints "@ call -> outcome". The mark sets it apart from what cuBLAS itself writes to stdout.
 void print_case(const std::string& call, const std::string& outcome);
 
-/// False if the call dereferenced a bad pointer.
-bool survives(const std::function<void()>& call);
+/// The signal that ended the call, or 0 if it returned. SIGALRM ends one that hangs.
+int fatal_signal_of(const std::function<void()>& call);
 
 /// Makes the call while `own` and an unrelated stream are both held up, and lets go of first one
 /// and then the other, each after `patience`. Says what the call waited for.

@@ -20,7 +20,9 @@ constexpr size_t most_parameters = 24;
 /// Calls `visit` with a null pointer to the type of a number's parts, and with their count.
 template <class Visit>
 void with_parts(cudaDataType type, Visit visit) {
-  const auto as = [&](auto part, size_t count) { visit(static_cast<decltype(part)*>(nullptr), count); };
+  const auto as = [&](auto part, size_t count) {
+    visit(static_cast<decltype(part)*>(nullptr), count);
+  };
   switch (type) {
     case CUDA_R_64F: return as(0.0, 1);
     case CUDA_C_64F: return as(0.0, 2);
@@ -43,7 +45,8 @@ size_t fill(void* memory, cudaDataType type, size_t count, PartAt part_at) {
   with_parts(type, [&](auto* typed, size_t parts) {
     using Part = std::remove_pointer_t<decltype(typed)>;
     for (size_t i = 0; i < count * parts; ++i)
-      static_cast<Part*>(memory)[i] = static_cast<Part>(static_cast<float>(part_at(i / parts, i % parts)));
+      static_cast<Part*>(memory)[i] =
+          static_cast<Part>(static_cast<float>(part_at(i / parts, i % parts)));
     size = sizeof(Part) * parts;
   });
   return size;
@@ -51,7 +54,8 @@ size_t fill(void* memory, cudaDataType type, size_t count, PartAt part_at) {
 
 cudaDataType scalar_type(const Case& values) {
   const int compute = values.at("computetype");
-  const bool is_complex = contains(std::array{CUDA_C_32F, CUDA_C_64F, CUDA_C_16F}, values.at("ctype"));
+  const bool is_complex =
+      contains(std::array{CUDA_C_32F, CUDA_C_64F, CUDA_C_16F}, values.at("ctype"));
   if (compute == CUDA_R_16F || compute == 64 || compute == 65) return CUDA_R_16F;
   if (compute == CUDA_R_32I || compute == 72 || compute == 73) return CUDA_R_32I;
   if (contains(std::array<int, 5>{CUDA_R_64F, CUDA_C_64F, 70, 71, 79}, compute))
@@ -81,7 +85,8 @@ Word whole_number(const Parameter& parameter, int64_t value, char* area) {
   const bool is_letter = parameter.size == 1;
   if (is_letter) return word_of(value >= 0 && value < 3 ? "NtC"[value] : 'x');
   if (parameter.indirections == 0) return word_of(value);
-  for (size_t i = 0; i < groups; ++i) std::memcpy(area + i * parameter.size, &value, parameter.size);
+  for (size_t i = 0; i < groups; ++i)
+    std::memcpy(area + i * parameter.size, &value, parameter.size);
   return word_of(area);
 }
 

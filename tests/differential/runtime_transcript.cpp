@@ -15,7 +15,7 @@ namespace {
 
 std::string outcome_of(const std::function<int()>& call) {
   int status = 0;
-  if (!survives([&] { status = call(); })) return "crash";
+  if (fatal_signal_of([&] { status = call(); }) != 0) return "crash";
   return concat(status, ", last error ", int{cudaGetLastError()});
 }
 
@@ -41,7 +41,9 @@ void Script::note(const std::string& text, const std::string& value) const {
 }
 
 MemoryKinds::MemoryKinds()
-    : vector{{"device", nullptr}, {"managed", nullptr}, {"pinned", nullptr},
+    : vector{{"device", nullptr},
+             {"managed", nullptr},
+             {"pinned", nullptr},
              {"registered", static_cast<char*>(std::aligned_alloc(4096, kind_bytes))},
              {"pageable", static_cast<char*>(std::calloc(kind_bytes, 1))}} {
   const auto place = [&](size_t index) { return reinterpret_cast<void**>(&at(index).data); };

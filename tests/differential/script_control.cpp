@@ -118,7 +118,8 @@ void script_streams(Script& script) {
   WATCH(cudaStreamSynchronize(nullptr));
   WATCH(cudaStreamQuery(nullptr));
   WATCH(cudaStreamQuery(stream));
-  WATCH(cudaLaunchHostFunc(nullptr, [](void*) {}, nullptr));
+  WATCH(cudaLaunchHostFunc(
+      nullptr, [](void*) {}, nullptr));
   WATCH(cudaLaunchHostFunc(nullptr, nullptr, nullptr));
   const cudaStreamCallback_t callback = [](cudaStream_t, cudaError_t, void*) {};
   WATCH(cudaStreamAddCallback(nullptr, callback, nullptr, 0));

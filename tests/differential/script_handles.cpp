@@ -39,12 +39,15 @@ void try_values(Script& script, const std::string& name, cublasHandle_t handle,
 }
 
 void try_settings(Script& script, cublasHandle_t handle) {
-#define TRY(name, ...) try_values(script, #name, handle, cublasSet##name, cublasGet##name, {__VA_ARGS__})
+#define TRY(name, ...) \
+  try_values(script, #name, handle, cublasSet##name, cublasGet##name, {__VA_ARGS__})
   TRY(PointerMode, -1, 1, 2);
   TRY(AtomicsMode, -1, 1, 2);
   TRY(MathMode, -1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 15, 16, 17, 18, 19, 20, 28, 31, 32);
   TRY(SmCountTarget, -1, 1, 100000);
-  try_values<cublasEmulationStrategy_t>(script, "EmulationStrategy", handle, cublasSetEmulationStrategy, cublasGetEmulationStrategy, {-1, 2, 3});
+  try_values<cublasEmulationStrategy_t>(script, "EmulationStrategy", handle,
+                                        cublasSetEmulationStrategy, cublasGetEmulationStrategy,
+                                        {-1, 2, 3});
   TRY(EmulationSpecialValuesSupport, -1, 0, 3, 4, 65536);
   TRY(FixedPointEmulationMantissaControl, -1, 1, 2);
   TRY(FixedPointEmulationMaxMantissaBitCount, -1, 1, 100000);

@@ -12,7 +12,8 @@ void copy_between(Script& script, const MemoryKind& source, const MemoryKind& ta
   const char* from = source.data;
   char* to = target.data + kind_bytes / 2;
   const std::string pair = concat(source.name, " to ", target.name);
-  for (const auto kind : {cudaMemcpyHostToHost, to_device, to_host, cudaMemcpyDeviceToDevice, inferred}) {
+  for (const auto kind :
+       {cudaMemcpyHostToHost, to_device, to_host, cudaMemcpyDeviceToDevice, inferred}) {
     script.context = concat(pair, ", kind ", int{kind});
     WATCH(cudaMemcpy(to, from, 64, kind));
     WATCH(cudaMemcpyAsync(to, from, 64, kind, nullptr));
@@ -46,7 +47,8 @@ void fill_and_copy_symbols(Script& script, const MemoryKind& memory) {
   WATCH(cudaMemset2DAsync(data, 64, 0, 32, 8, nullptr));
   WATCH(cudaMemset2D(data, 16, 0, 32, 8));
   WATCH(cudaMemset2D(data, 16, 0, 32, 1));
-  for (const auto kind : {cudaMemcpyHostToHost, to_device, to_host, cudaMemcpyDeviceToDevice, inferred}) {
+  for (const auto kind :
+       {cudaMemcpyHostToHost, to_device, to_host, cudaMemcpyDeviceToDevice, inferred}) {
     script.context = concat(memory.name, ", kind ", int{kind});
     WATCH(cudaMemcpyToSymbol(symbol, data, 64, 0, kind));
     WATCH(cudaMemcpyFromSymbol(data, symbol, 64, 0, kind));

@@ -36,25 +36,35 @@ int cublasGetMathMode(const void* handle, int* mode) {
 
 #if FAKE_VERSION < 110000
 /* Each member of C gets the sum of its A and its B added, unless the batch is too large. */
-static int add_members(const short* a, long long stride_a, const short* b, long long stride_b, short* c, long long stride_c, int count) {
-  for (int i = 0; i < count && count <= 65535; ++i) c[i * stride_c] = (short)(c[i * stride_c] + a[i * stride_a] + b[i * stride_b]);
+static int add_members(const short* a, long long stride_a, const short* b, long long stride_b,
+                       short* c, long long stride_c, int count) {
+  for (int i = 0; i < count && count <= 65535; ++i)
+    c[i * stride_c] = (short)(c[i * stride_c] + a[i * stride_a] + b[i * stride_b]);
   return 0;
 }
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
-int cublasHgemmStridedBatched(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha, short* a, int lda, long long stride_a, short* b, int ldb, long long stride_b, void* beta, short* c, int ldc, long long stride_c, int count) {
+int cublasHgemmStridedBatched(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha,
+                              short* a, int lda, long long stride_a, short* b, int ldb,
+                              long long stride_b, void* beta, short* c, int ldc, long long stride_c,
+                              int count) {
   fake_trace(__func__);
   return add_members(a, stride_a, b, stride_b, c, stride_c, count);
 }
 
-int cublasGemmStridedBatchedEx(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha, short* a, int a_type, int lda, long long stride_a, short* b, int b_type, int ldb, long long stride_b, void* beta, short* c, int c_type, int ldc, long long stride_c, int count) {
+int cublasGemmStridedBatchedEx(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha,
+                               short* a, int a_type, int lda, long long stride_a, short* b,
+                               int b_type, int ldb, long long stride_b, void* beta, short* c,
+                               int c_type, int ldc, long long stride_c, int count) {
   fake_trace(__func__);
   return add_members(a, stride_a, b, stride_b, c, stride_c, count);
 }
 
-int cublasGemmBatchedEx(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha, short** a, int a_type, int lda, short** b, int b_type, int ldb, void* beta, short** c, int c_type, int ldc, int count) {
+int cublasGemmBatchedEx(void* handle, int op_a, int op_b, int m, int n, int k, void* alpha,
+                        short** a, int a_type, int lda, short** b, int b_type, int ldb, void* beta,
+                        short** c, int c_type, int ldc, int count) {
   fake_trace(__func__);
   for (int i = 0; i < count && count <= 65535; ++i) add_members(a[i], 0, b[i], 0, c[i], 0, 1);
   return 0;

@@ -4,7 +4,13 @@
 
 #include <limits.h>
 
-enum { OUT_OF_MEMORY = 2, DEINITIALIZED = 4, INVALID_CONTEXT = 201, INVALID_PTX = 218, UNSUPPORTED_PTX = 222 };
+enum {
+  OUT_OF_MEMORY = 2,
+  DEINITIALIZED = 4,
+  INVALID_CONTEXT = 201,
+  INVALID_PTX = 218,
+  UNSUPPORTED_PTX = 222
+};
 
 static char contexts[16];
 static _Thread_local char* current;

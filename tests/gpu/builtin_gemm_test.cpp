@@ -5,9 +5,9 @@
 #include <cublas_lazy/cublas_lazy.h>
 #include <gmock/gmock.h>
 
-#include <set>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "src/backends/gpu/gemm/call.hpp"
 #include "tests/api/device.hpp"
@@ -185,9 +185,18 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
     for (int variant = 0; variant < 16; ++variant) {
       const cudaDataType type = (variant & 1) != 0 ? CUDA_C_32F : CUDA_R_32F;
       const auto operand = [&](bool has_nan, int bit) {
-        return blas::Operand{has_nan ? with_nan : ones, type, side, 0, (variant & bit) != 0 ? CUBLAS_OP_T : CUBLAS_OP_N};
+        return blas::Operand{has_nan ? with_nan : ones, type, side, 0,
+                             (variant & bit) != 0 ? CUBLAS_OP_T : CUBLAS_OP_N};
       };
-      blas::Gemm problem{side, side, side, operand(variant < 8, 2), operand(variant >= 8, 4), {c, type, side}, type, one.data(), zero.data()};
+      blas::Gemm problem{side,
+                         side,
+                         side,
+                         operand(variant < 8, 2),
+                         operand(variant >= 8, 4),
+                         {c, type, side},
+                         type,
+                         one.data(),
+                         zero.data()};
       problem.allows_tf32 = true;
       builtin::GemmCall call(problem, {});
       for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {

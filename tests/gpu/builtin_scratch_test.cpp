@@ -32,8 +32,10 @@ class BuiltinScratch : public Device {
   static void pass_through(Index bytes, char value, char* result, cudaStream_t stream) {
     const Scratch scratch(builtin::current_generation(), stream, std::nullopt, bytes);
     ASSERT_NE(scratch.data(), nullptr);
-    ASSERT_EQ(cudaMemsetAsync(scratch.data(), value, static_cast<size_t>(bytes), stream), cudaSuccess);
-    ASSERT_EQ(cudaMemcpyAsync(result, scratch.data(), 1, cudaMemcpyDeviceToDevice, stream), cudaSuccess);
+    ASSERT_EQ(cudaMemsetAsync(scratch.data(), value, static_cast<size_t>(bytes), stream),
+              cudaSuccess);
+    ASSERT_EQ(cudaMemcpyAsync(result, scratch.data(), 1, cudaMemcpyDeviceToDevice, stream),
+              cudaSuccess);
   }
 
   static cudaStream_t new_stream() {
@@ -83,7 +85,8 @@ TEST_F(BuiltinScratch, TheLimitHoldsForAllStreamsTogetherAndNoCallGoesWithout) {
   const Index before = free_bytes();
   for (char call = 0; call < calls; ++call) {
     // The later ones fit no block that is there, nor beside those.
-    pass_through(limit() / (call < 8 ? 4 : 2), call, results + call, streams[static_cast<size_t>(call)]);
+    pass_through(limit() / (call < 8 ? 4 : 2), call, results + call,
+                 streams[static_cast<size_t>(call)]);
     EXPECT_LE(before - free_bytes(), limit() + 2 * slack);
   }
   EXPECT_THAT(download(results, calls), testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
@@ -96,7 +99,8 @@ TEST_F(BuiltinScratch, ThreadsAtTheLimitTakeTurns) {
   std::vector<std::thread> threads;
   for (const char value : {'\0', '\1', '\2', '\3'}) {
     threads.emplace_back([=] {
-      for (Index part = 8; part >= 2; part -= 2) pass_through(limit() / part, value, results + value, cudaStreamPerThread);
+      for (Index part = 8; part >= 2; part -= 2)
+        pass_through(limit() / part, value, results + value, cudaStreamPerThread);
       EXPECT_EQ(cudaStreamSynchronize(cudaStreamPerThread), cudaSuccess);
     });
   }
@@ -132,7 +136,8 @@ TEST_F(BuiltinScratch, ACapturedSumNeedsNeitherPoolsNorAGraphThatHoldsMemory) {
   cudaStream_t stream = new_stream();
   cublasSetStream(handle, stream);
   cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-  replay(captured(stream, [&] { EXPECT_EQ(cublasSasum(handle, count, ones, 1, sum), success); }), stream);
+  replay(captured(stream, [&] { EXPECT_EQ(cublasSasum(handle, count, ones, 1, sum), success); }),
+         stream);
   EXPECT_EQ(download(sum, 1)[0], count);
   cudaStreamDestroy(stream);
 }
@@ -148,7 +153,9 @@ TEST_F(BuiltinScratch, AFullGpuStillComputes) {
   float dot = 0;
   EXPECT_EQ(cublasSdot(handle, count, ones, 1, ones, 1, &dot), success);
   EXPECT_EQ(dot, count);
-  EXPECT_EQ(cublasSgemm(handle, none, none, 2, 2, count / 2, &one, ones, 2, ones, count / 2, &zero, product, 2), success);
+  EXPECT_EQ(cublasSgemm(handle, none, none, 2, 2, count / 2, &one, ones, 2, ones, count / 2, &zero,
+                        product, 2),
+            success);
   EXPECT_THAT(download(product, 4), testing::Each(count / 2));
   for (void* memory : hoard) cudaFree(memory);
 }

@@ -27,7 +27,8 @@ TEST_F(BuiltinProperties, TheUuidIsThatOfTheInstance) {
   cudaDeviceProp properties{};
   cudaUUID_t uuid{};
   ASSERT_EQ(cudaGetDeviceProperties(&properties, 0), cudaSuccess);
-  if (driver::newer::cuDeviceGetUuid_v2(&uuid, 0) != cudaSuccess) GTEST_SKIP() << "the driver is too old to be asked";
+  if (driver::newer::cuDeviceGetUuid_v2(&uuid, 0) != cudaSuccess)
+    GTEST_SKIP() << "the driver is too old to be asked";
   EXPECT_THAT(properties.uuid.bytes, testing::ElementsAreArray(uuid.bytes));
 }
 

@@ -30,10 +30,13 @@ static void* multiply(void* unused) {
   cublasHandle_t handle = NULL;
   float* numbers = NULL;
   const size_t count = (size_t)SIDE * SIDE;
-  if (cublasCreate(&handle) != 0 || cudaMallocManaged((void**)&numbers, 2 * count * sizeof *numbers, 1) != 0) _exit(2);
+  if (cublasCreate(&handle) != 0 ||
+      cudaMallocManaged((void**)&numbers, 2 * count * sizeof *numbers, 1) != 0)
+    _exit(2);
   for (size_t i = 0; i < count; ++i) numbers[i] = 2;
   pthread_barrier_wait(&all_ready);
-  for (int i = 0; i < 20; ++i) wrong += square(handle, SIDE, numbers) != 0 || numbers[2 * count - 1] != 4 * SIDE;
+  for (int i = 0; i < 20; ++i)
+    wrong += square(handle, SIDE, numbers) != 0 || numbers[2 * count - 1] != 4 * SIDE;
   cudaFree(numbers);
   cublasDestroy(handle);
   return unused;
@@ -46,7 +49,8 @@ static int touch_everything(void) {
   cudaStream_t stream = NULL;
   void* memory = NULL;
   const dim3 one = {1, 1, 1};
-  const int failed = cublasCreate(&handle) != 0 || square(handle, 96, numbers) != 0 || cudaMalloc(&memory, 8) != 0;
+  const int failed =
+      cublasCreate(&handle) != 0 || square(handle, 96, numbers) != 0 || cudaMalloc(&memory, 8) != 0;
   cublasSetSmCountTarget(handle, 1);
   cudaStreamCreate(&stream);
   cudaStreamDestroy(stream);
@@ -83,7 +87,8 @@ static void* need_double_kernel(void* unused) {
   cublasHandle_t handle = NULL;
   wrong += cublasCreate(&handle) != 0;
   pthread_barrier_wait(&all_ready);
-  wrong += cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &number, &number, 1, &number, 1, &number, &number, 1) != 0;
+  wrong += cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &number, &number, 1, &number, 1,
+                       &number, &number, 1) != 0;
   return unused;
 }
 

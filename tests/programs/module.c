@@ -10,7 +10,8 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): the names are nvcc's. */
 void** __cudaRegisterFatBinary(void* fat_binary);
 void __cudaUnregisterFatBinary(void** module);
-void __cudaRegisterFunction(void** module, const char* host, char* device, const char* name, int limit, void* a, void* b, void* c, void* d, void* e);
+void __cudaRegisterFunction(void** module, const char* host, char* device, const char* name,
+                            int limit, void* a, void* b, void* c, void* d, void* e);
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
 int __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, void* stream);
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -64,10 +64,15 @@ static void large_batches(void) {
   }
   const cublasOperation_t op = CUBLAS_OP_N;
   const cudaDataType f16 = CUDA_R_16F;
-  cublasGemmStridedBatchedEx(handle, op, op, 1, 1, 1, a, a, f16, 1, 1, b, f16, 1, 2, a, c, f16, 1, 3, COUNT, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
-  cublasGemmBatchedEx(handle, op, op, 1, 1, 1, a, (const void**)members[0], f16, 1, (const void**)members[1], f16, 1, a, members[2], f16, 1, COUNT, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
+  cublasGemmStridedBatchedEx(handle, op, op, 1, 1, 1, a, a, f16, 1, 1, b, f16, 1, 2, a, c, f16, 1,
+                             3, COUNT, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
+  cublasGemmBatchedEx(handle, op, op, 1, 1, 1, a, (const void**)members[0], f16, 1,
+                      (const void**)members[1], f16, 1, a, members[2], f16, 1, COUNT,
+                      CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
   /* Only C++ has its declaration. */
-  int cublasHgemmStridedBatched(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, void*, void*, int, long long, void*, int, long long, void*, void*, int, long long, int);
+  int cublasHgemmStridedBatched(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                                void*, void*, int, long long, void*, int, long long, void*, void*,
+                                int, long long, int);
   cublasHgemmStridedBatched(handle, op, op, 1, 1, 1, a, a, 1, 1, b, 1, 2, a, c, 1, 3, COUNT);
   int wrong = 0;
   for (size_t i = 0; i < COUNT; ++i) wrong += c[3 * i] != 3 * (a[i] + b[2 * i]);
@@ -111,7 +116,8 @@ static void lt_product(void) {
   cublasLtMatrixLayoutCreate(&layout, (cudaDataType)atoi(argument), 2, 2, 2);
   const int large = 65536;
   if (strstr(argument, "batch") != NULL)
-    cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &large, sizeof large);
+    cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &large,
+                                     sizeof large);
   printf("%d", cublasLtMatmul((cublasLtHandle_t)&own, product, NULL, NULL, layout, NULL, layout,
                               NULL, NULL, layout, NULL, layout,
                               strstr(argument, "own") != NULL ? &own : NULL, NULL, 0, NULL));
@@ -276,7 +282,7 @@ static const struct {
                 {"gemm_ex", gemm_ex},
                 {"product", typed_product},
                 {"large_batches", large_batches},
-{"device", use_device},
+                {"device", use_device},
                 {"set_workspace", set_workspace},
                 {"version", version},
                 {"packed_versions", packed_versions},

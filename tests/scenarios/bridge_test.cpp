@@ -29,7 +29,8 @@ TEST_F(OnCublas10, LtKeepsItsTensorCoresForF16) {
 }
 
 TEST_F(OnCublas10, LtKeepsALargeBatchOffTheTensorCores) {
-  EXPECT_THAT(probe({"lt_product:2 batch", "lt_product:2 batch own"}).values(), ElementsAre("0", "15"));
+  EXPECT_THAT(probe({"lt_product:2 batch", "lt_product:2 batch own"}).values(),
+              ElementsAre("0", "15"));
   EXPECT_THAT(traced("on_tensor_cores"), IsEmpty());
 }
 

@@ -32,7 +32,9 @@ class WithOnlyADriver : public Node {
 
   std::vector<std::string> gemm_launches() const {
     std::vector<std::string> names = launches();
-    const auto is_helper = [](const std::string& name) { return name.find("_gemm_") == std::string::npos; };
+    const auto is_helper = [](const std::string& name) {
+      return name.find("_gemm_") == std::string::npos;
+    };
     names.erase(std::remove_if(names.begin(), names.end(), is_helper), names.end());
     return names;
   }
@@ -75,7 +77,7 @@ TEST_F(WithOnlyADriver, TheTierFollowsTheCardTheDriverAndTheSetting) {
     environment["CUBLAS_LAZY_TIER"] = setting;
     const Outcome outcome = probe({"create", "product:1,4096,4096", "product:2,4096,4096"});
     EXPECT_THAT(gemm_launches(), ElementsAre(StartsWith(concat(tier, "_gemm_f64")),
-                                        StartsWith(concat(tier, "_gemm_f16"))))
+                                             StartsWith(concat(tier, "_gemm_f16"))))
         << driver << " " << gpu << outcome.err;
   }
 }
@@ -140,7 +142,8 @@ TEST_F(WithOnlyADriver, WithTheJitDisabledTheFirstCallFailsOrTheCpuStepsIn) {
   for (const char* variable : {"CUDA_DISABLE_PTX_JIT", "CUDA_DISABLE_JIT"}) {
     environment[variable] = "1";
     environment["CUBLAS_LAZY_BACKEND"] = "";
-    EXPECT_THAT(tool({"doctor"}).out, AllOf(StartsWith("Cannot compute"), HasSubstr(concat(variable, "=1"))));
+    EXPECT_THAT(tool({"doctor"}).out,
+                AllOf(StartsWith("Cannot compute"), HasSubstr(concat(variable, "=1"))));
     EXPECT_EQ(probe({"create"})["create"], "1");
     environment["CUBLAS_LAZY_BACKEND"] = "builtin,cpu";
     EXPECT_EQ(doctor()["backend"], "cpu");

@@ -28,8 +28,10 @@ TEST_F(BehindCompat, OneThatDoesNotSuitTheKernelGivesWayAndBothAreNamed) {
     environment["FAKE_COMPAT_STATUS"] = status;
     const Outcome outcome = probe({"version", "create", "malloc", "backend"});
     EXPECT_THAT(outcome.values(), ElementsAre("12.4.5", "0", "0", "1 1"));
-    EXPECT_THAT(lines_of(outcome.err), ElementsAre(AllOf(HasSubstr(compat), HasSubstr(status), HasSubstr(working))));
-    EXPECT_THAT(tool({"doctor"}).out, AllOf(StartsWith("Ready"), HasSubstr(compat), HasSubstr(working)));
+    EXPECT_THAT(lines_of(outcome.err),
+                ElementsAre(AllOf(HasSubstr(compat), HasSubstr(status), HasSubstr(working))));
+    EXPECT_THAT(tool({"doctor"}).out,
+                AllOf(StartsWith("Ready"), HasSubstr(compat), HasSubstr(working)));
   }
 }
 
@@ -64,14 +66,16 @@ TEST_F(Doctor, ASecondInstallOfTheChosenMajorIsUsable) {
   const nlohmann::json candidates = report()["candidates"];
   ASSERT_THAT(candidates, SizeIs(4));
   for (const nlohmann::json& candidate : candidates)
-    EXPECT_EQ(candidate["verdict"], candidate["path_entry"] == 0 ? "chosen" : "usable") << candidate;
+    EXPECT_EQ(candidate["verdict"], candidate["path_entry"] == 0 ? "chosen" : "usable")
+        << candidate;
 }
 
 TEST_F(Doctor, ItNamesTheFaultsOfTheChosenReleaseOnThisGpu) {
   search({fake_kit("13.0")});
   EXPECT_THAT(tool({"doctor"}).out, Not(HasSubstr("CUB-9572")));
   set_driver(13000, "9.0");
-  EXPECT_THAT(tool({"doctor"}).out, AllOf(HasSubstr("(CUB-9572): mended in cuBLAS 13.1.1"), Not(HasSubstr("5807900"))));
+  EXPECT_THAT(tool({"doctor"}).out,
+              AllOf(HasSubstr("(CUB-9572): mended in cuBLAS 13.1.1"), Not(HasSubstr("5807900"))));
   const nlohmann::json first = report()["known_faults"][0];
   EXPECT_EQ(first["id"], "CUB-9572");
   EXPECT_EQ(first["fixed_in"], "13.1.1");
@@ -81,12 +85,14 @@ TEST_F(Doctor, ItMentionsAMisspelledVariable) {
   search({fake_kit("12.4")});
   environment["CUBLAS_LAZY_CACHE"] = environment["CUBLAS_WORKSPACE_CONFIG"] = "x";
   EXPECT_THAT(report()["warnings"], IsEmpty());
-  for (const auto& [name, advice] : {std::pair("CUBLAS_LAZY_BACKENDS", "the nearest is CUBLAS_LAZY_BACKEND."),
-                                     std::pair("CUBLASLAZY_PATH", "the nearest is CUBLAS_LAZY_PATH."),
-                                     std::pair("cublas_lazy_log", "the nearest is CUBLAS_LAZY_LOG."),
-                                     std::pair("CUBLAS_LAZY_VERBOSE", "they are CUBLAS_LAZY_PATH, ")}) {
+  for (const auto& [name, advice] :
+       {std::pair("CUBLAS_LAZY_BACKENDS", "the nearest is CUBLAS_LAZY_BACKEND."),
+        std::pair("CUBLASLAZY_PATH", "the nearest is CUBLAS_LAZY_PATH."),
+        std::pair("cublas_lazy_log", "the nearest is CUBLAS_LAZY_LOG."),
+        std::pair("CUBLAS_LAZY_VERBOSE", "they are CUBLAS_LAZY_PATH, ")}) {
     environment[name] = "x";
-    EXPECT_THAT(tool({"doctor"}).out, HasSubstr(concat(name, " is set, but is no variable of cublas_lazy; ", advice)));
+    EXPECT_THAT(tool({"doctor"}).out,
+                HasSubstr(concat(name, " is set, but is no variable of cublas_lazy; ", advice)));
   }
 }
 

@@ -30,7 +30,9 @@ class Modules : public Node {
     return outcome;
   }
 
-  fs::path copy_of_module(const char* folder) { return copy_to(built(name), scratch / folder / name).make_preferred(); }
+  fs::path copy_of_module(const char* folder) {
+    return copy_to(built(name), scratch / folder / name).make_preferred();
+  }
 
   const std::string name = is_windows ? "module.dll" : "module.so";
   std::array<fs::path, 2> files{copy_of_module("a"), copy_of_module("b")};
@@ -51,7 +53,9 @@ TEST_P(ModulesOn, HandlesCrossInEveryDirection) {
 }
 
 TEST_P(ModulesOn, TheLastErrorIsOne) {
-  expect("1:load 0:last_error 1:fail=801 0:last_error=801 1:last_error 0:fail=801 1:last_error=801 0:last_error");
+  expect(
+      "1:load 0:last_error 1:fail=801 0:last_error=801 1:last_error 0:fail=801 1:last_error=801 "
+      "0:last_error");
 }
 
 TEST_P(ModulesOn, WhatAPluginMadeOutlivesIt) {
@@ -68,7 +72,9 @@ TEST_P(ModulesOn, TheSharedLibraryTakesPartToo) {
 }
 
 TEST_P(ModulesOnAGpu, AKernelIsLaunchedByAnyModule) {
-  expect("1:load 1:offer_kernel 0:launch 2:load 2:offer_kernel 0:launch 1:launch 2:launch 0:offer_kernel 1:launch");
+  expect(
+      "1:load 1:offer_kernel 0:launch 2:load 2:offer_kernel 0:launch 1:launch 2:launch "
+      "0:offer_kernel 1:launch");
 }
 
 TEST_P(ModulesOnAGpu, OneModuleConfiguresALaunchAndTheKernelsOwnMakesIt) {
@@ -79,12 +85,15 @@ TEST_P(ModulesOnAGpu, AKernelGoesWithItsPluginAndNoOtherDoes) {
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   GTEST_SKIP() << "the archive of a sanitizer build is not sealed, which can pin a plug-in";
 #endif
-  expect("1:load 2:load 2:offer_kernel 1:launch 1:unload 0:launch 2:unload 0:offer_kernel 0:launch");
+  expect(
+      "1:load 2:load 2:offer_kernel 1:launch 1:unload 0:launch 2:unload 0:offer_kernel 0:launch");
   EXPECT_EQ(traced("add_module").size(), traced("remove_module").size());
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, ModulesOn, testing::Values("vendor", "builtin", "cpu"), [](const auto& test) { return test.param; });
-INSTANTIATE_TEST_SUITE_P(Backends, ModulesOnAGpu, testing::Values("vendor", "builtin"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Backends, ModulesOn, testing::Values("vendor", "builtin", "cpu"),
+                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Backends, ModulesOnAGpu, testing::Values("vendor", "builtin"),
+                         [](const auto& test) { return test.param; });
 
 TEST_F(Modules, MemoryAndStreamsOfTheCpuBackendCross) {
   environment["CUBLAS_LAZY_BACKEND"] = "cpu";
@@ -98,7 +107,8 @@ TEST_F(Modules, TheCurrentDeviceIsOne) {
 }
 
 TEST_F(Modules, OneWithSettingsOfItsOwnKeepsItsChoice) {
-  expect(concat("1:load 2:load 0:backend=", vendor, " 1:want_cpu 1:backend=", cpu, " 2:want_builtin 2:backend=", builtin, " 1:create 2:use=1"));
+  expect(concat("1:load 2:load 0:backend=", vendor, " 1:want_cpu 1:backend=", cpu,
+                " 2:want_builtin 2:backend=", builtin, " 1:create 2:use=1"));
   expect(concat("1:load 1:want_cpu 1:backend=", cpu, " 0:backend=", vendor));
 }
 
@@ -114,7 +124,8 @@ TEST_F(Modules, ALaterOneFollowsToTheBuiltinBackendAndOneWarningServesAll) {
   expect(concat("1:load 0:backend=", vendor));
   expect("0:create 1:load 1:use 1:destroy");
   environment["CUBLAS_LAZY_VERSION"] = "12.4.6";
-  EXPECT_THAT(lines_of(expect("0:create 2:load 2:use").err), ElementsAre(HasSubstr("using the builtin")));
+  EXPECT_THAT(lines_of(expect("0:create 2:load 2:use").err),
+              ElementsAre(HasSubstr("using the builtin")));
 }
 
 TEST_F(Modules, CopiesThatCannotShareAreNamedOnce) {
@@ -125,7 +136,9 @@ TEST_F(Modules, CopiesThatCannotShareAreNamedOnce) {
   bytes.replace(bytes.find(start) + start.size(), 6, "9.9.9\0", 6);
   write_file(files[0], bytes);
   const Outcome outcome = expect("1:load 2:load 0:create 2:use 1:use=1 1:backend=" + builtin);
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(AllOf(HasSubstr(name + " holds cublas_lazy 9.9.9"), HasSubstr("cannot share")), HasSubstr("made by another library")));
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(AllOf(HasSubstr(name + " holds cublas_lazy 9.9.9"),
+                                                       HasSubstr("cannot share")),
+                                                 HasSubstr("made by another library")));
 }
 
 TEST_F(Modules, LaunchAttributesReachTheDriver) {
@@ -136,7 +149,8 @@ TEST_F(Modules, LaunchAttributesReachTheDriver) {
 
 TEST_F(Modules, CallsAfterTheDriverHasShutDownSaySoOrNothing) {
   environment["CUBLAS_LAZY_BACKEND"] = "builtin";
-  EXPECT_THAT(expect("0:create 0:allocate 0:shut_down 0:free=4 0:device=-1 0:destroy").err, IsEmpty());
+  EXPECT_THAT(expect("0:create 0:allocate 0:shut_down 0:free=4 0:device=-1 0:destroy").err,
+              IsEmpty());
   EXPECT_THAT(expect("0:create 0:shut_down 0:create=1").err, HasSubstr("the process is exiting"));
 }
 

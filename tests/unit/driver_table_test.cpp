@@ -12,12 +12,12 @@ TEST(DriverTable, DatesEachCallAsTheRuntimeOf10_1Does) {
   const std::string runtime =
       read_file(fs::path(CUBLAS_LAZY_TEST_KITS) / "10.1/lib/libcudart.so.10.1");
   if (runtime.empty()) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
-  const std::string_view very_old[] = {"cuMemsetD32Async", "cuModuleLoadDataEx",
-                                           "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2", "cuLinkCreate_v2", "cuLinkAddData_v2"};
+  const std::string_view since_cuda_4[] = {"cuMemsetD32Async", "cuModuleLoadDataEx",
+                                           "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2"};
   for (const DriverSymbol* symbol : driver_symbols()) {
     const std::string name = symbol->name();
     const bool is_in_10_1 =
-        contains(very_old, name) || runtime.find(name + '\0') != std::string::npos;
+        contains(since_cuda_4, name) || runtime.find(name + '\0') != std::string::npos;
     EXPECT_EQ(symbol->since() <= 10010, is_in_10_1) << name;
   }
   EXPECT_GT(driver_symbols().size(), 90U);

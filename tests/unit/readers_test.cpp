@@ -4,12 +4,12 @@
 #include <cstring>
 #include <random>
 
+#include "loader/discover/places.hpp"
 #include "loader/formats/loader_cache.hpp"
 #include "loader/os/read_library.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/support/damage.hpp"
 #include "tests/support/node.hpp"
-#include "loader/discover/places.hpp"
 
 namespace cublas_lazy::test {
 namespace {
@@ -72,7 +72,8 @@ std::string cache_with(const std::vector<std::pair<uint32_t, std::string>>& entr
   for (size_t index = 0; index < entries.size(); ++index) {
     poke(bytes, 48 + 24 * index, entries[index].first);
     poke(bytes, 48 + 24 * index + 8, static_cast<uint32_t>(bytes.size()));
-    poke(bytes, 48 + 24 * index + 4, static_cast<uint32_t>(bytes.size() + entries[index].second.rfind('/') + 1));
+    poke(bytes, 48 + 24 * index + 4,
+         static_cast<uint32_t>(bytes.size() + entries[index].second.rfind('/') + 1));
     bytes += entries[index].second + '\0';
   }
   return bytes;
@@ -85,7 +86,9 @@ TEST(LoaderCache, TheDriverIsSoughtWhereLdSoFindsItsName) {
                                                    {0x303, "/compat/libcuda.so.1"},
                                                    {0x303, "/usr/lib/x/libcuda.so.1"}}));
   Process process{[](std::string_view name) { return name == "LD_LIBRARY_PATH" ? "/path" : ""; },
-                  {{"/bin/program", "", {}, {"/own"}, true, true}}, false, root.path()};
+                  {{"/bin/program", "", {}, {"/own"}, true, true}},
+                  false,
+                  root.path()};
   const auto first_folders = [&] {
     const std::vector<std::string> folders = driver_folders(process);
     return std::vector(folders.begin(), folders.begin() + 4);

@@ -36,7 +36,8 @@ struct Gate {
     ++forks;
     // A fork from inside is the driver starting a helper, and others may be waiting for its lock.
     if (depth++ > 0) return;
-    for (int waited = 0; inside > 0 && waited < most_milliseconds; ++waited) sleep_one_millisecond();
+    for (int waited = 0; inside > 0 && waited < most_milliseconds; ++waited)
+      sleep_one_millisecond();
   }
 
   void open(int& depth, bool is_child) {

@@ -38,16 +38,18 @@ std::vector<HMODULE> module_handles() {
 void visit_notes_of(HMODULE module, const std::function<void(std::string_view)>& visit) {
   const auto* base = reinterpret_cast<const char*>(module);
   HMODULE held = nullptr;
-  if (module != this_module() &&
-      GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(base), &held) == 0)
+  if (module != this_module() && GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                                                    reinterpret_cast<LPCWSTR>(base), &held) == 0)
     return;
   const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
       base + reinterpret_cast<const IMAGE_DOS_HEADER*>(base)->e_lfanew);
   const auto* sections = reinterpret_cast<const IMAGE_SECTION_HEADER*>(
-      reinterpret_cast<const char*>(&headers->OptionalHeader) + headers->FileHeader.SizeOfOptionalHeader);
+      reinterpret_cast<const char*>(&headers->OptionalHeader) +
+      headers->FileHeader.SizeOfOptionalHeader);
   for (size_t index = 0; index < headers->FileHeader.NumberOfSections; ++index) {
     const IMAGE_SECTION_HEADER& section = sections[index];
-    if (std::string_view(reinterpret_cast<const char*>(section.Name), sizeof section.Name) == CUBLAS_LAZY_PE_NOTE_SECTION)
+    if (std::string_view(reinterpret_cast<const char*>(section.Name), sizeof section.Name) ==
+        CUBLAS_LAZY_PE_NOTE_SECTION)
       visit({base + section.VirtualAddress, section.Misc.VirtualSize});
   }
   if (held != nullptr) FreeLibrary(held);

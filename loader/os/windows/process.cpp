@@ -21,7 +21,8 @@ std::optional<std::string> unguarded_environment(const char* name) {
 }
 
 std::vector<std::string> environment_names() {
-  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(), FreeEnvironmentStringsW);
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           FreeEnvironmentStringsW);
   std::vector<std::string> names;
   for (const wchar_t* entry = block.get(); entry != nullptr && *entry != 0;) {
     const std::wstring_view text = entry;

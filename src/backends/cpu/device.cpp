@@ -1,8 +1,8 @@
 // The one device. Its capability is 0.0, so that no program takes it for a GPU that runs kernels.
 #include <string_view>
 
-#include "src/backends/cpu/cpu.hpp"
 #include "loader/os/shared.hpp"
+#include "src/backends/cpu/cpu.hpp"
 
 namespace cublas_lazy::cpu {
 namespace {

@@ -157,7 +157,8 @@ class CpuEngine final : public blas::Engine {
     multiply_by_type(problem);
   }
 
-  void copy(const blas::StridedCopy& copy, cudaStream_t /*stream*/, bool /*is_synchronous*/) const override {
+  void copy(const blas::StridedCopy& copy, cudaStream_t /*stream*/,
+            bool /*is_synchronous*/) const override {
     require(stays_in_block(copy.to, copy.to_pitch, copy.width, copy.count) &&
                 stays_in_block(copy.from, copy.from_pitch, copy.width, copy.count),
             CUBLAS_STATUS_MAPPING_ERROR, "the range runs past the end of its allocation");

@@ -18,10 +18,12 @@ struct Event {
   std::optional<Clock::time_point> recorded_at;
 };
 
-HandleRegistry<cudaStream_t, Stream> streams("cpu streams",
-    cudaErrorInvalidResourceHandle, "the stream is destroyed, or was made by another library");
-HandleRegistry<cudaEvent_t, Event> events("cpu events",
-    cudaErrorInvalidResourceHandle, "the event is null, destroyed, or was made by another library");
+HandleRegistry<cudaStream_t, Stream> streams(
+    "cpu streams", cudaErrorInvalidResourceHandle,
+    "the stream is destroyed, or was made by another library");
+HandleRegistry<cudaEvent_t, Event> events(
+    "cpu events", cudaErrorInvalidResourceHandle,
+    "the event is null, destroyed, or was made by another library");
 
 Stream state_of(cudaStream_t stream) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): NVIDIA's macros.

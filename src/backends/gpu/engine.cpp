@@ -4,8 +4,8 @@
 #include "src/backends/gpu/gemm/gemm.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
-#include "src/backends/gpu/launch/transfer.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
+#include "src/backends/gpu/launch/transfer.hpp"
 #include "src/backends/gpu/reduction.hpp"
 
 namespace cublas_lazy::builtin {
@@ -40,8 +40,8 @@ class BuiltinEngine final : public blas::Engine {
   uint64_t open_handle() const override {
     return failing_with(CUBLAS_STATUS_NOT_INITIALIZED, [] {
       const Launcher launcher(nullptr);
-      require(free_memory(nullptr) != cudaErrorStreamCaptureUnsupported, CUBLAS_STATUS_NOT_INITIALIZED,
-              "a handle cannot be made during a capture");
+      require(free_memory(nullptr) != cudaErrorStreamCaptureUnsupported,
+              CUBLAS_STATUS_NOT_INITIALIZED, "a handle cannot be made during a capture");
       keep_scratch_reserve(launcher.generation());
       return launcher.generation().id;
     });
@@ -71,11 +71,11 @@ class BuiltinEngine final : public blas::Engine {
 
   void reduce(const Reduction& problem, cudaDataType type,
               const blas::HandleState& state) const override {
-    failing_with(CUBLAS_STATUS_EXECUTION_FAILED,
-                 [&] { queue_reduction(problem, type, state); });
+    failing_with(CUBLAS_STATUS_EXECUTION_FAILED, [&] { queue_reduction(problem, type, state); });
   }
 
-  void copy(const blas::StridedCopy& copy, cudaStream_t stream, bool is_synchronous) const override {
+  void copy(const blas::StridedCopy& copy, cudaStream_t stream,
+            bool is_synchronous) const override {
     failing_with(CUBLAS_STATUS_MAPPING_ERROR,
                  [&] { check(transfer(copy, stream, is_synchronous), "the copy failed"); });
   }
@@ -90,9 +90,8 @@ class BuiltinEngine final : public blas::Engine {
   }
 
   void release(void* memory) const override {
-    failing_with(CUBLAS_STATUS_INTERNAL_ERROR, [&] {
-      check(free_memory(memory), "the memory could not be freed");
-    });
+    failing_with(CUBLAS_STATUS_INTERNAL_ERROR,
+                 [&] { check(free_memory(memory), "the memory could not be freed"); });
   }
 };
 
@@ -107,7 +106,9 @@ void prepare(const Driver& driver) {
 }
 
 std::string try_compiler() {
-  constexpr std::array of_the_compiler{cudaErrorInvalidPtx, cudaErrorJitCompilerNotFound, cudaErrorUnsupportedPtxVersion, cudaErrorJitCompilationDisabled};
+  constexpr std::array of_the_compiler{cudaErrorInvalidPtx, cudaErrorJitCompilerNotFound,
+                                       cudaErrorUnsupportedPtxVersion,
+                                       cudaErrorJitCompilationDisabled};
   try {
     Launcher(nullptr).load("portable_combine_f32");
   } catch (const DriverError& error) {

@@ -33,7 +33,8 @@ void refuse_capture(cudaStream_t stream) {
 
 bool is_host_memory(const void* address) {
   int type = 0;
-  return driver::cuPointerGetAttribute(&type, driver::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) == 0 &&
+  return driver::cuPointerGetAttribute(&type, driver::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) ==
+             0 &&
          type == cudaMemoryTypeHost;
 }
 
@@ -52,7 +53,8 @@ void queue_reduction(const Reduction& problem, cudaDataType type, const blas::Ha
 
   Index blocks = std::clamp<Index>(problem.count / least_in_a_block, 1, most_blocks);
   // The caller's workspace would stay locked while the host waits.
-  const Scratch scratch(launcher.generation(), state.stream, is_for_host ? std::nullopt : state.workspace,
+  const Scratch scratch(launcher.generation(), state.stream,
+                        is_for_host ? std::nullopt : state.workspace,
                         blocks > 1 || is_for_host ? (blocks + 1) * Index{sizeof(Partial)} : 0);
   ReductionArguments arguments{problem, reinterpret_cast<Partial*>(scratch.data()), 0};
   if (arguments.partials == nullptr) {
@@ -65,10 +67,13 @@ void queue_reduction(const Reduction& problem, cudaDataType type, const blas::Ha
   if (blocks > 1) launcher.launch(kernel, {{1, 1, 1}, vector_threads}, &arguments);
 
   if (is_for_host) {
-    check(driver::cuMemcpyAsync(problem.result, arguments.problem.result, result_size(problem, type), state.stream), not_fetched);
+    check(driver::cuMemcpyAsync(problem.result, arguments.problem.result,
+                                result_size(problem, type), state.stream),
+          not_fetched);
   }
   // With cuBLAS, the 0 of an empty reduction is in pinned memory when the call returns.
-  if (is_for_host || (problem.count == 0 && is_host_memory(problem.result) && !is_capturing(state.stream)))
+  if (is_for_host ||
+      (problem.count == 0 && is_host_memory(problem.result) && !is_capturing(state.stream)))
     check(driver::cuStreamSynchronize(state.stream), not_fetched);
 }
 

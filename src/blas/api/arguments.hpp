@@ -3,11 +3,11 @@
 
 #include <cstring>
 
+#include "loader/os/log.hpp"
 #include "src/blas/api/handle.hpp"
+#include "src/blas/ops/gemm.hpp"
 #include "src/blas/ops/problems.hpp"
 #include "src/core/errors.hpp"
-#include "loader/os/log.hpp"
-#include "src/blas/ops/gemm.hpp"
 
 namespace cublas_lazy::blas {
 
@@ -30,7 +30,8 @@ inline bool is_known_zero(const Scalar& scalar, cudaDataType type) {
 
 /// cuBLAS lets the writes race, and gives any result.
 inline void check_output_stride(Index stride, Index count) {
-  require(stride != 0 || count == 1, CUBLAS_STATUS_INVALID_VALUE, "the stride of the output is zero");
+  require(stride != 0 || count == 1, CUBLAS_STATUS_INVALID_VALUE,
+          "the stride of the output is zero");
 }
 
 /// cuBLAS takes a negative size in a GEMV for an empty one.

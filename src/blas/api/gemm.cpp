@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loader/base/text.hpp"
+#include "loader/os/log.hpp"
 #include "src/blas/ops/engine.hpp"
 #include "src/core/errors.hpp"
 
@@ -52,6 +53,22 @@ void check_layout(const Operand& operand, Extent extent, const char* complaint) 
   }
 }
 
+/// Such a product would fail on a node where NVIDIA's library is in use.
+void warn_of_int8_layout(const Gemm& problem) {
+  const auto is_ragged = [](const Operand& operand) {
+    return (operand.leading_dimension | operand.batch_stride) % 4 != 0;
+  };
+  if (problem.scalar_type == CUDA_R_32I &&
+      (problem.b.operation != CUBLAS_OP_N || is_ragged(problem.a) || is_ragged(problem.b) ||
+       is_ragged(problem.c))) {
+    log_once(LogLevel::warn,
+             "int8 GEMM: this layout is computed, but NVIDIA's cuBLAS may refuse it; that takes B "
+             "untransposed, and strides that are multiples of 4");
+  }
+}
+
+}  // namespace
+
 void check_shape(const Gemm& problem) {
   const int64_t m = problem.m;
   const int64_t n = problem.n;
@@ -65,8 +82,6 @@ void check_shape(const Gemm& problem) {
   check_layout(problem.c, {m, n}, "ldc is too small");
 }
 
-}  // namespace
-
 cublasComputeType_t as_compute_type(cublasComputeType_t given) {
   switch (static_cast<int>(given)) {
     case CUDA_R_16F: return CUBLAS_COMPUTE_16F;
@@ -79,7 +94,7 @@ cublasComputeType_t as_compute_type(cublasComputeType_t given) {
   }
 }
 
-cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
+std::optional<cudaDataType> scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
   switch (static_cast<int>(compute)) {
     case CUBLAS_COMPUTE_16F:
     case CUBLAS_COMPUTE_16F_PEDANTIC: return CUDA_R_16F;
@@ -95,9 +110,7 @@ cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type) {
     case CUBLAS_COMPUTE_64F:
     case CUBLAS_COMPUTE_64F_PEDANTIC:
     case compute_64f_emulated: return c_type == CUDA_C_64F ? CUDA_C_64F : CUDA_R_64F;
-    default:
-      reject(CUBLAS_STATUS_NOT_SUPPORTED, "the compute type is not known",
-             std::to_string(static_cast<int>(compute)));
+    default: return std::nullopt;
   }
 }
 
@@ -116,6 +129,7 @@ void run(const HandleState& handle, Gemm problem) {
             CUBLAS_STATUS_INVALID_VALUE, "A or B is null");
   }
   require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
+  warn_of_int8_layout(problem);
   constexpr int basic_modes = 3;
   const int mode = handle.math_mode & basic_modes;
   if (!problem.allows_tf32)

@@ -9,8 +9,11 @@ namespace cublas_lazy::blas {
 /// cuBLAS still takes the data types that stood in the place of the compute type in 10.
 cublasComputeType_t as_compute_type(cublasComputeType_t given);
 
-/// The type of alpha and beta that a GemmEx compute type implies.
-cudaDataType scalar_type_for(cublasComputeType_t compute, cudaDataType c_type);
+/// The type of alpha and beta that a GemmEx compute type implies, if that is known.
+std::optional<cudaDataType> scalar_type_for(cublasComputeType_t compute, cudaDataType c_type);
+
+/// The sizes, operations and leading dimensions.
+void check_shape(const Gemm& problem);
 
 /// Checks the problem as cuBLAS does, and hands the engine whatever work there is.
 void run(const HandleState& handle, Gemm problem);

@@ -21,18 +21,29 @@ cublasStatus_t submit(cublasHandle_t handle, const Gemm& problem) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t submit_ex(cublasHandle_t handle, Gemm problem, cublasComputeType_t compute,
-                         cublasGemmAlgo_t algorithm) {
+enum class Form { single, batched };
+
+cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
+                         cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
   const HandleState state = state_of(handle);
   compute = as_compute_type(compute);
-  problem.scalar_type = scalar_type_for(compute, problem.c.type);
+  const std::optional<cudaDataType> scalar_type = scalar_type_for(compute, problem.c.type);
+  if (!scalar_type) {
+    const bool is_invalid = form == Form::batched && compute > CUBLAS_COMPUTE_16F;
+    reject(is_invalid ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_NOT_SUPPORTED,
+           "the compute type is not known", std::to_string(static_cast<int>(compute)));
+  }
+  problem.scalar_type = *scalar_type;
   if (compute != CUBLAS_COMPUTE_32F) {
     problem.allows_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
                           compute == CUBLAS_COMPUTE_32F_FAST_16F ||
                           compute == CUBLAS_COMPUTE_32F_FAST_16BF;
   }
   check_algorithm(algorithm);
-  run(state, problem);
+  // An empty batch may have any types.
+  const bool is_empty = problem.m == 0 || problem.n == 0 || problem.batch_count == 0;
+  form == Form::batched&& is_empty&& problem.a.type == problem.b.type ? check_shape(problem)
+                                                                      : run(state, problem);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -98,14 +109,14 @@ cublasStatus_t gemm_mixed(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n,
                          beta});
 }
 
-template <class Int>
+template <Form form, class Int>
 cublasStatus_t gemm_strided_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, Int k,
                                const void* alpha, const void* a, cudaDataType a_type, Int lda,
                                long long stride_a, const void* b, cudaDataType b_type, Int ldb,
                                long long stride_b, const void* beta, void* c, cudaDataType c_type,
                                Int ldc, long long stride_c, Int batch_count,
                                cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
-  return submit_ex(handle,
+  return submit_ex(form, handle,
                    {m,
                     n,
                     k,
@@ -126,8 +137,9 @@ cublasStatus_t gemm_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, Int n, In
                        const void* b, cudaDataType b_type, Int ldb, const void* beta, void* c,
                        cudaDataType c_type, Int ldc, cublasComputeType_t compute,
                        cublasGemmAlgo_t algorithm) {
-  return gemm_strided_ex<Int>(handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type, ldb,
-                              0, beta, c, c_type, ldc, 0, 1, compute, algorithm);
+  return gemm_strided_ex<Form::single, Int>(handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0,
+                                            b, b_type, ldb, 0, beta, c, c_type, ldc, 0, 1, compute,
+                                            algorithm);
 }
 
 template <class Int>
@@ -137,7 +149,7 @@ cublasStatus_t gemm_batched_ex(cublasHandle_t handle, Op op_a, Op op_b, Int m, I
                                const void* beta, void* const* c, cudaDataType c_type, Int ldc,
                                Int batch_count, cublasComputeType_t compute,
                                cublasGemmAlgo_t algorithm) {
-  return submit_ex(handle,
+  return submit_ex(Form::batched, handle,
                    {m,
                     n,
                     k,
@@ -183,7 +195,7 @@ void add_gemm_functions(FunctionTable& table) {
   CUBLAS_LAZY_ADD_WITH_64(table, cublasCgemm3mEx, gemm_mixed);
   CUBLAS_LAZY_ADD_WITH_64(table, cublasGemmEx, gemm_ex);
   CUBLAS_LAZY_ADD_WITH_64(table, cublasGemmBatchedEx, gemm_batched_ex);
-  CUBLAS_LAZY_ADD_WITH_64(table, cublasGemmStridedBatchedEx, gemm_strided_ex);
+  CUBLAS_LAZY_ADD_WITH_64(table, cublasGemmStridedBatchedEx, gemm_strided_ex<Form::batched>);
 }
 
 }  // namespace cublas_lazy::blas

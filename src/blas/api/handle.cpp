@@ -74,7 +74,9 @@ cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
 cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t bytes) {
   constexpr size_t alignment = 256;
   if (workspace == nullptr || std::align(alignment, 0, workspace, bytes) == nullptr) bytes = 0;
-  handles().update(handle, [&](HandleState& state) { state.workspace = Workspace{workspace, bytes}; });
+  handles().update(handle, [&](HandleState& state) {
+    state.workspace = Workspace{workspace, bytes};
+  });
   return CUBLAS_STATUS_SUCCESS;
 }
 

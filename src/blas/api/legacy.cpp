@@ -1,8 +1,8 @@
 // What a GEMM program needs of the legacy API, which has one hidden handle and no status returns.
+#include "loader/os/shared.hpp"
 #include "src/blas/api/api.hpp"
 #include "src/blas/api/gemm.hpp"
 #include "src/blas/ops/engine.hpp"
-#include "loader/os/shared.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
@@ -33,14 +33,14 @@ void gemm(char op_a, char op_b, int m, int n, int k, T alpha, const T* a, int ld
           int ldb, T beta, T* c, int ldc) {
   constexpr cudaDataType type = type_of<T>;
   run({hidden_handle().stream}, {m,
-                        n,
-                        k,
-                        {a, type, lda, 0, operation_for(op_a)},
-                        {b, type, ldb, 0, operation_for(op_b)},
-                        {c, type, ldc},
-                        type,
-                        &alpha,
-                        &beta});
+                                 n,
+                                 k,
+                                 {a, type, lda, 0, operation_for(op_a)},
+                                 {b, type, ldb, 0, operation_for(op_b)},
+                                 {c, type, ldc},
+                                 type,
+                                 &alpha,
+                                 &beta});
 }
 
 cublasStatus_t initialise() {

@@ -17,7 +17,10 @@ cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, I
   Gemv problem{};
   problem.rows = operation == CUBLAS_OP_N ? m : n;
   problem.columns = operation == CUBLAS_OP_N ? n : m;
-  problem.a = matrix_of(a, operation, problem.rows, problem.columns, n == 1 ? m : lda);
+  // A single result is a dot product, whose one line of A needs no room for others.
+  const bool is_dot = problem.rows == 1 && (operation != CUBLAS_OP_N || lda == 0);
+  problem.a = matrix_of(a, operation, problem.rows, problem.columns, is_dot ? m : lda);
+  if (is_dot && operation == CUBLAS_OP_N) problem.a.column_step = 0;
   check_output_stride(incy, problem.rows);
   problem.alpha = scalar_of(state, alpha);
   problem.beta = scalar_of(state, beta);
@@ -53,7 +56,8 @@ cublasStatus_t geam(cublasHandle_t handle, cublasOperation_t op_a, cublasOperati
   const auto may_be_unread = [](const Scalar& scalar) {
     return scalar.on_device != nullptr || is_known_zero(scalar, type_of<T>);
   };
-  require(c != nullptr && (a != nullptr || may_be_unread(problem.alpha)) && (b != nullptr || may_be_unread(problem.beta)),
+  require(c != nullptr && (a != nullptr || may_be_unread(problem.alpha)) &&
+              (b != nullptr || may_be_unread(problem.beta)),
           invalid, "a matrix is null");
   engine().combine(problem, type_of<T>, state.stream);
   return CUBLAS_STATUS_SUCCESS;

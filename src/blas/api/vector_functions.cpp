@@ -40,8 +40,7 @@ cublasStatus_t copy(cublasHandle_t handle, Int n, const T* x, Int incx, T* y, In
   return submit<T>(state, Combination::copy, n, {}, vector_of(x, n, incx), vector_of(y, n, incy));
 }
 
-cublasStatus_t submit(const HandleState& state, const Reduction& problem,
-                      cudaDataType type) {
+cublasStatus_t submit(const HandleState& state, const Reduction& problem, cudaDataType type) {
   require(problem.result != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the output pointer is null");
   engine().reduce(problem, type, state);
   return CUBLAS_STATUS_SUCCESS;

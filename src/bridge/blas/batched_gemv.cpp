@@ -2,10 +2,10 @@
 // leading dimension. What that cannot express becomes one GEMV for each member.
 #include <vector>
 
+#include "src/blas/api/arguments.hpp"
 #include "src/blas/ops/gemm.hpp"
 #include "src/bridge/blas/handle_state.hpp"
 #include "src/bridge/bridge.hpp"
-#include "src/blas/api/arguments.hpp"
 
 namespace cublas_lazy::bridge {
 namespace {
@@ -106,7 +106,7 @@ cublasStatus_t run(BatchedGemv gemv) {
   if (blas::is_empty_gemv(rows, columns) || count == 0) return CUBLAS_STATUS_SUCCESS;
   require(is_operation(operation), invalid, "the operation is not valid");
   require(count > 0, invalid, "the batch count is negative");
-  if (columns == 1) a.step = rows;
+  if (columns == 1 && operation != CUBLAS_OP_N) a.step = rows;
   require(a.step >= rows, invalid, "the leading dimension is too small");
   require(alpha != nullptr && beta != nullptr, invalid, "alpha or beta is null");
 

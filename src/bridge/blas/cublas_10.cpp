@@ -70,7 +70,9 @@ Data* member_at(Data* data, cudaDataType type, long long stride, int index) {
 }
 
 template <class Pointer>
-Pointer* member_at(Pointer* array, long long index) { return array == nullptr ? nullptr : array + index; }
+Pointer* member_at(Pointer* array, long long index) {
+  return array == nullptr ? nullptr : array + index;
+}
 
 cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
                     int m, int n, int k, const void* alpha, const void* a, cudaDataType a_type,
@@ -89,8 +91,9 @@ cublasStatus_t batched(cublasHandle_t handle, cublasOperation_t transa, cublasOp
                        int count, cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
   const ComputeOn10 old(handle, a_type, b_type, c_type, compute, algorithm);
   return in_parts(count, [&](int first, int part) {
-    return call_cublas("cublasGemmBatchedEx", handle, transa, transb, m, n, k, alpha, member_at(a, first), a_type, lda,
-                     member_at(b, first), b_type, ldb, beta, member_at(c, first), c_type, ldc, part, old.type(), old.algorithm());
+    return call_cublas("cublasGemmBatchedEx", handle, transa, transb, m, n, k, alpha,
+                       member_at(a, first), a_type, lda, member_at(b, first), b_type, ldb, beta,
+                       member_at(c, first), c_type, ldc, part, old.type(), old.algorithm());
   });
 }
 
@@ -102,27 +105,37 @@ cublasStatus_t strided(cublasHandle_t handle, cublasOperation_t transa, cublasOp
                        cublasGemmAlgo_t algorithm) {
   const ComputeOn10 old(handle, a_type, b_type, c_type, compute, algorithm);
   return in_parts(count, [&](int first, int part) {
-    return call_cublas("cublasGemmStridedBatchedEx", handle, transa, transb, m, n, k, alpha, member_at(a, a_type, stride_a, first),
-                     a_type, lda, stride_a, member_at(b, b_type, stride_b, first), b_type, ldb, stride_b, beta, member_at(c, c_type, stride_c, first), c_type, ldc,
-                     stride_c, part, old.type(), old.algorithm());
+    return call_cublas("cublasGemmStridedBatchedEx", handle, transa, transb, m, n, k, alpha,
+                       member_at(a, a_type, stride_a, first), a_type, lda, stride_a,
+                       member_at(b, b_type, stride_b, first), b_type, ldb, stride_b, beta,
+                       member_at(c, c_type, stride_c, first), c_type, ldc, stride_c, part,
+                       old.type(), old.algorithm());
   });
 }
 
 // These reach the tensor cores through the handle's math mode.
 
 template <const char* name, class T>
-cublasStatus_t typed_batched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const T* alpha,
-                             const T* const* a, int lda, const T* const* b, int ldb, const T* beta, T* const* c, int ldc, int count) {
+cublasStatus_t typed_batched(cublasHandle_t handle, cublasOperation_t transa,
+                             cublasOperation_t transb, int m, int n, int k, const T* alpha,
+                             const T* const* a, int lda, const T* const* b, int ldb, const T* beta,
+                             T* const* c, int ldc, int count) {
   return in_parts(count, [&](int first, int part) {
-    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first), lda, member_at(b, first), ldb, beta, member_at(c, first), ldc, part);
+    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first), lda,
+                       member_at(b, first), ldb, beta, member_at(c, first), ldc, part);
   });
 }
 
 template <const char* name, class T>
-cublasStatus_t typed_strided(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k, const T* alpha,
-                             const T* a, int lda, long long stride_a, const T* b, int ldb, long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int count) {
+cublasStatus_t typed_strided(cublasHandle_t handle, cublasOperation_t transa,
+                             cublasOperation_t transb, int m, int n, int k, const T* alpha,
+                             const T* a, int lda, long long stride_a, const T* b, int ldb,
+                             long long stride_b, const T* beta, T* c, int ldc, long long stride_c,
+                             int count) {
   return in_parts(count, [&](int first, int part) {
-    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first * stride_a), lda, stride_a, member_at(b, first * stride_b), ldb, stride_b, beta, member_at(c, first * stride_c), ldc, stride_c, part);
+    return call_cublas(name, handle, transa, transb, m, n, k, alpha, member_at(a, first * stride_a),
+                       lda, stride_a, member_at(b, first * stride_b), ldb, stride_b, beta,
+                       member_at(c, first * stride_c), ldc, stride_c, part);
   });
 }
 
@@ -147,7 +160,7 @@ void add_gemm_ex_for_10(FunctionTable& table) {
 }
 
 void add_batch_limits_for_10(FunctionTable& table) {
-#define CUBLAS_LAZY_LIMIT(function, implementation)     \
+#define CUBLAS_LAZY_LIMIT(function, implementation)       \
   static constexpr char name_of_##function[] = #function; \
   CUBLAS_LAZY_ADD(table, function, implementation<name_of_##function>)
   CUBLAS_LAZY_LIMIT(cublasHgemmBatched, typed_batched);

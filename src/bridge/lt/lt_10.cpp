@@ -39,7 +39,8 @@ cudaDataType type_of(Layout layout) {
 
 bool is_unfit_for_tensor_cores(Layout a, Layout d) {
   return is_single_precision(type_of(a)) ||
-         read("cublasLtMatrixLayoutGetAttribute", d, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT) > most_members_on_10;
+         read("cublasLtMatrixLayoutGetAttribute", d, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT) >
+             most_members_on_10;
 }
 
 /// A new preference with the values of another, if there is one.
@@ -131,12 +132,15 @@ cublasStatus_t matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t product, con
     int count = 0;
     check(heuristic(handle, product, a_layout, b_layout, c_layout, d_layout, preference.get(), 1,
                     &chosen, &count));
-    if (count == 0) unsupported(Component::cublas, "no algorithm computes this without tensor cores");
+    if (count == 0)
+      unsupported(Component::cublas, "no algorithm computes this without tensor cores");
     algorithm = &chosen.algo;
   }
   if (must_avoid_tensor_cores &&
       read("cublasLtMatmulAlgoCapGetAttribute", algorithm, uses_tensor_cores) != 0) {
-    unsupported(Component::cublas, "this algorithm uses tensor cores, which would round f32 inputs to f16, or get a batch of over 65,535 wrong");
+    unsupported(Component::cublas,
+                "this algorithm uses tensor cores, which would round f32 inputs to f16, or get a "
+                "batch of over 65,535 wrong");
   }
   return call_cublas("cublasLtMatmul", handle, product, alpha, a, a_layout, b, b_layout, beta, c,
                      c_layout, d, d_layout, algorithm, workspace, workspace_size, stream);

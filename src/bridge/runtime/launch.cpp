@@ -89,8 +89,9 @@ cudaError_t launch_plainly(const cudaLaunchConfig_t& launch, const void* kernel,
     if (attribute.id == cudaLaunchAttributeCooperative) {
       is_cooperative = attribute.val.cooperative != 0;
     } else if (attribute.id != cudaLaunchAttributeIgnore) {
-      unsupported(Component::runtime,
-                  "launching with this attribute needs a runtime and a driver of CUDA 11.8 or newer");
+      unsupported(
+          Component::runtime,
+          "launching with this attribute needs a runtime and a driver of CUDA 11.8 or newer");
     }
   }
   const auto& slot = is_cooperative ? slot_cudaLaunchCooperativeKernel : slot_cudaLaunchKernel;

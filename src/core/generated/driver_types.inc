@@ -7,7 +7,7 @@ struct CUgraphDeviceUpdatableNode_st;
 struct CUgraphExec_st;
 struct CUgraphNode_st;
 struct CUgraph_st;
-struct CUlinkState_st;
+struct CUlib_st;
 struct CUmod_st;
 struct CUstream_st;
 struct CUuserObject_st;
@@ -100,9 +100,10 @@ struct CUlaunchConfig {
   unsigned int numAttrs;
 };
 static_assert(sizeof(CUlaunchConfig) == 56);
-using CUlinkState = ::CUlinkState_st*;
-enum CUjitInputType : int {CU_JIT_INPUT_PTX = 1};
+using CUmodule = ::CUmod_st*;
+using CUlibrary = ::CUlib_st*;
 enum CUjit_option : int {CU_JIT_ERROR_LOG_BUFFER = 5, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6};
+enum CUlibraryOption : int {};
 enum CUmemorytype : int {CU_MEMORYTYPE_HOST = 1, CU_MEMORYTYPE_DEVICE = 2, CU_MEMORYTYPE_UNIFIED = 4};
 using CUarray = ::CUarray_st*;
 struct CUDA_MEMCPY2D {
@@ -124,7 +125,6 @@ struct CUDA_MEMCPY2D {
   size_t Height;
 };
 static_assert(sizeof(CUDA_MEMCPY2D) == 128);
-using CUmodule = ::CUmod_st*;
 enum CUpointer_attribute : int {CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2, CU_POINTER_ATTRIBUTE_DEVICE_POINTER = 3, CU_POINTER_ATTRIBUTE_HOST_POINTER = 4, CU_POINTER_ATTRIBUTE_BUFFER_ID = 7, CU_POINTER_ATTRIBUTE_IS_MANAGED = 8, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9};
 struct CUtensorMap {
   unsigned long long opaque[16];

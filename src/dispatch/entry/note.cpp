@@ -2,8 +2,8 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-#include "src/core/module.hpp"
 #include "loader/os/shared.hpp"
+#include "src/core/module.hpp"
 
 #ifdef _MSC_VER
 #pragma section(CUBLAS_LAZY_PE_NOTE_SECTION, read)
@@ -33,15 +33,18 @@ struct AnchorNote {
 };
 
 extern const AnchorNote anchor_note;
-CUBLAS_LAZY_IN_NOTES constexpr AnchorNote anchor_note{CUBLAS_LAZY_ANCHOR_OWNER, &cublas_lazy_anchor};
+CUBLAS_LAZY_IN_NOTES constexpr AnchorNote anchor_note{CUBLAS_LAZY_ANCHOR_OWNER,
+                                                      &cublas_lazy_anchor};
 #else
 // A note cannot be relocated at load, and only the assembler can write a distance.
-__asm__(".pushsection .note.cublas_lazy, \"a\", %note\n"
-        ".balign 4\n"
-        ".long 16, 4, 1\n"
-        ".asciz \"" CUBLAS_LAZY_ANCHOR_OWNER "\"\n"
-        ".long cublas_lazy_anchor - .\n"
-        ".popsection");
+__asm__(
+    ".pushsection .note.cublas_lazy, \"a\", %note\n"
+    ".balign 4\n"
+    ".long 16, 4, 1\n"
+    ".asciz \"" CUBLAS_LAZY_ANCHOR_OWNER
+    "\"\n"
+    ".long cublas_lazy_anchor - .\n"
+    ".popsection");
 #endif
 
 }  // namespace cublas_lazy

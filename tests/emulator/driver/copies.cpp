@@ -1,4 +1,5 @@
-// Copies and fills. The host waits where NVIDIA's documentation says that it does, and nowhere else.
+// Copies and fills. The host waits where NVIDIA's documentation says that it does, and nowhere
+// else.
 #include <cstring>
 #include <string>
 
@@ -28,9 +29,11 @@ struct Side {
   }
 };
 
-CUresult copy(Side to, Side from, size_t width, size_t height, CUstream stream, bool is_synchronous) {
+CUresult copy(Side to, Side from, size_t width, size_t height, CUstream stream,
+              bool is_synchronous) {
   if (!to.holds(width, height) || !from.holds(width, height)) return CUDA_ERROR_INVALID_VALUE;
-  const bool waits = to.is_pageable() || (is_synchronous && !(to.is_device_only() && from.is_device_only()));
+  const bool waits =
+      to.is_pageable() || (is_synchronous && !(to.is_device_only() && from.is_device_only()));
   std::shared_ptr<std::string> staged;
   if (from.is_pageable() && !waits && capture_of(stream) == nullptr) {
     staged = std::make_shared<std::string>(on_host(from.start), from.pitch * (height - 1) + width);
@@ -38,7 +41,8 @@ CUresult copy(Side to, Side from, size_t width, size_t height, CUstream stream, 
   }
   const Ticket ticket = enqueue(stream, [to, from, width, height, staged] {
     for (size_t row = 0; row < height; ++row)
-      std::memmove(on_host(to.start + row * to.pitch), on_host(from.start + row * from.pitch), width);
+      std::memmove(on_host(to.start + row * to.pitch), on_host(from.start + row * from.pitch),
+                   width);
   });
   if (waits) wait_for(ticket);
   return CUDA_SUCCESS;
@@ -51,16 +55,19 @@ CUresult copy_plane(const CUDA_MEMCPY2D& plane, CUstream stream, bool is_synchro
   const Side to = side(plane.dstMemoryType, plane.dstHost, plane.dstDevice, plane.dstPitch);
   const Side from = side(plane.srcMemoryType, plane.srcHost, plane.srcDevice, plane.srcPitch);
   // The real one may do this, for pitches that it did not allocate.
-  if (!is_synchronous && plane.Height > 1 && to.is_device_only() && from.is_device_only() && (to.pitch | from.pitch) % 512 != 0)
+  if (!is_synchronous && plane.Height > 1 && to.is_device_only() && from.is_device_only() &&
+      (to.pitch | from.pitch) % 512 != 0)
     return CUDA_ERROR_INVALID_VALUE;
   return copy(to, from, plane.WidthInBytes, plane.Height, stream, is_synchronous);
 }
 
-CUresult fill(CUdeviceptr start, size_t pitch, unsigned char value, size_t width, size_t height, CUstream stream, bool is_synchronous) {
+CUresult fill(CUdeviceptr start, size_t pitch, unsigned char value, size_t width, size_t height,
+              CUstream stream, bool is_synchronous) {
   const Side to{start, pitch, CU_MEMORYTYPE_DEVICE};
   if (!to.holds(width, height)) return CUDA_ERROR_INVALID_VALUE;
   const Ticket ticket = enqueue(stream, [=] {
-    for (size_t row = 0; row < height; ++row) std::memset(on_host(start + row * pitch), value, width);
+    for (size_t row = 0; row < height; ++row)
+      std::memset(on_host(start + row * pitch), value, width);
   });
   if (is_synchronous && !to.is_device_only()) wait_for(ticket);
   return CUDA_SUCCESS;
@@ -75,23 +82,36 @@ Side any(CUdeviceptr start) { return {start, 0, CU_MEMORYTYPE_UNIFIED}; }
 // A call in the legacy stream, in the thread's own, and in a given one.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 #define LIST(...) __VA_ARGS__
-#define THREE_FORMS(name, queued_name, parameters, work, arguments)                         \
-  CUresult name(LIST parameters) { return work(LIST arguments, nullptr, true); }            \
-  EXPORTED name##_ptds(LIST parameters) { return work(LIST arguments, CU_STREAM_PER_THREAD, true); } \
-  CUresult queued_name(LIST parameters, CUstream stream) { return work(LIST arguments, stream, false); }
+#define THREE_FORMS(name, queued_name, parameters, work, arguments)              \
+  CUresult name(LIST parameters) { return work(LIST arguments, nullptr, true); } \
+  EXPORTED name##_ptds(LIST parameters) {                                        \
+    return work(LIST arguments, CU_STREAM_PER_THREAD, true);                     \
+  }                                                                              \
+  CUresult queued_name(LIST parameters, CUstream stream) {                       \
+    return work(LIST arguments, stream, false);                                  \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
-THREE_FORMS(cuMemcpy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t size), copy, (any(to), any(from), size, 1))
-THREE_FORMS(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2, (CUdeviceptr to, const void* from, size_t size), copy, (device(to), host(from), size, 1))
-THREE_FORMS(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, (void* to, CUdeviceptr from, size_t size), copy, (host(to), device(from), size, 1))
-THREE_FORMS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, (CUdeviceptr to, CUdeviceptr from, size_t size), copy, (device(to), device(from), size, 1))
-THREE_FORMS(cuMemcpy2DUnaligned_v2, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D* plane), copy_plane, (*plane))
-THREE_FORMS(cuMemsetD8_v2, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t size), fill, (to, 0, value, size, 1))
-THREE_FORMS(cuMemsetD2D8_v2, cuMemsetD2D8Async, (CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height), fill, (to, pitch, value, width, height))
+THREE_FORMS(cuMemcpy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t size), copy,
+            (any(to), any(from), size, 1))
+THREE_FORMS(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2, (CUdeviceptr to, const void* from, size_t size),
+            copy, (device(to), host(from), size, 1))
+THREE_FORMS(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, (void* to, CUdeviceptr from, size_t size), copy,
+            (host(to), device(from), size, 1))
+THREE_FORMS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, (CUdeviceptr to, CUdeviceptr from, size_t size),
+            copy, (device(to), device(from), size, 1))
+THREE_FORMS(cuMemcpy2DUnaligned_v2, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D* plane), copy_plane,
+            (*plane))
+THREE_FORMS(cuMemsetD8_v2, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t size),
+            fill, (to, 0, value, size, 1))
+THREE_FORMS(cuMemsetD2D8_v2, cuMemsetD2D8Async,
+            (CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height), fill,
+            (to, pitch, value, width, height))
 
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
   enqueue(stream, [=] {
-    for (size_t i = 0; i < count; ++i) std::memcpy(on_host(to + i * sizeof value), &value, sizeof value);
+    for (size_t i = 0; i < count; ++i)
+      std::memcpy(on_host(to + i * sizeof value), &value, sizeof value);
   });
   return CUDA_SUCCESS;
 }

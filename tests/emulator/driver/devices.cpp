@@ -22,7 +22,9 @@ CUresult give(Value* output, Value value) {
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return give(version, static_cast<int>(setting("EMULATOR_CUDA", 13000))); }
+CUresult cuDriverGetVersion(int* version) {
+  return give(version, static_cast<int>(setting("EMULATOR_CUDA", 13000)));
+}
 CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -37,9 +39,13 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
 // As on a MIG instance, whose own number only the second form gives.
 #undef cuDeviceGetUuid
 EXPORTED cuDeviceGetUuid(CUuuid* uuid, CUdevice /*device*/) { return give(uuid, {"the card"}); }
-EXPORTED cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) { return give(uuid, {"the instance"}); }
+EXPORTED cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
+  return give(uuid, {"the instance"});
+}
 
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) { return give(bytes, memory_bytes()); }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) {
+  return give(bytes, memory_bytes());
+}
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
   switch (attribute) {

@@ -29,13 +29,15 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
   CUgraph graph = capture_of(stream);
-  *status = graph == nullptr ? CU_STREAM_CAPTURE_STATUS_NONE
-            : graph->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  *status = graph == nullptr        ? CU_STREAM_CAPTURE_STATUS_NONE
+            : graph->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                    : CU_STREAM_CAPTURE_STATUS_ACTIVE;
   return CUDA_SUCCESS;
 }
 
 EXPORTED cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
-                                   CUgraph* graph, const CUgraphNode** /*last*/, size_t* /*count*/) {
+                                   CUgraph* graph, const CUgraphNode** /*last*/,
+                                   size_t* /*count*/) {
   if (setting("EMULATOR_CUDA", 13000) < 11030) return CUDA_ERROR_NOT_SUPPORTED;
   *graph = capture_of(stream);
   if (*graph != nullptr) *id = (*graph)->capture_id;
@@ -43,7 +45,8 @@ EXPORTED cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* statu
 }
 
 #undef cuGraphInstantiate
-EXPORTED cuGraphInstantiate(CUgraphExec* runnable, CUgraph graph, CUgraphNode* /*faulty*/, char* /*log*/, size_t /*size*/) {
+EXPORTED cuGraphInstantiate(CUgraphExec* runnable, CUgraph graph, CUgraphNode* /*faulty*/,
+                            char* /*log*/, size_t /*size*/) {
   *runnable = new CUgraphExec_st{std::make_shared<CUgraph_st>(*graph)};
   return CUDA_SUCCESS;
 }
@@ -66,12 +69,14 @@ CUresult cuGraphExecDestroy(CUgraphExec runnable) {
 
 // Each holder has one reference.
 
-CUresult cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, unsigned /*count*/, unsigned /*flags*/) {
+CUresult cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, unsigned /*count*/,
+                            unsigned /*flags*/) {
   *object = new CUuserObject_st{{data, destroy}};
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned /*count*/, unsigned /*flags*/) {
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned /*count*/,
+                                 unsigned /*flags*/) {
   graph->user_objects.push_back(object->reference);
   return CUDA_SUCCESS;
 }

@@ -34,7 +34,8 @@ void remember(CUdeviceptr start, size_t size, CUmemorytype type, bool is_managed
 bool forget(CUdeviceptr start) {
   const std::lock_guard lock(all.mutex);
   const auto removed = all.by_start.extract(start);
-  if (removed && removed.mapped().type == CU_MEMORYTYPE_DEVICE) all.device_bytes -= removed.mapped().size;
+  if (removed && removed.mapped().type == CU_MEMORYTYPE_DEVICE)
+    all.device_bytes -= removed.mapped().size;
   return !removed.empty();
 }
 
@@ -45,7 +46,8 @@ size_t free_bytes() {
 
 CUresult allocate(CUdeviceptr* made, size_t size, CUmemorytype type, bool is_managed = false) {
   if (size == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (size > (type == CU_MEMORYTYPE_DEVICE ? free_bytes() : memory_bytes())) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (size > (type == CU_MEMORYTYPE_DEVICE ? free_bytes() : memory_bytes()))
+    return CUDA_ERROR_OUT_OF_MEMORY;
   *made = on_device(std::memset(operator new(size, alignment), 0xff, size));
   remember(*made, size, type, is_managed);
   return CUDA_SUCCESS;

@@ -52,7 +52,8 @@ CUstream_st& resolved(CUstream stream) {
 void take_turns() {
   for (const std::shared_ptr<Lane>& lane : queue.busy) {
     Work& work = *lane->pending.front();
-    if (!std::all_of(work.after.begin(), work.after.end(), [](const Ticket& one) { return one->is_done; }))
+    if (!std::all_of(work.after.begin(), work.after.end(),
+                     [](const Ticket& one) { return one->is_done; }))
       continue;
     if (work.run) work.run();
     work = {{}, {}, true};

@@ -65,14 +65,16 @@ CUresult cuEventDestroy(CUevent event) {
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   event->time = std::make_shared<CUevent_st::Time>();
-  event->ticket = enqueue(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
+  event->ticket =
+      enqueue(stream, [time = event->time] { *time = std::chrono::steady_clock::now(); });
   return CUDA_SUCCESS;
 }
 
 #undef cuEventElapsedTime
 EXPORTED cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   if (!start->time || !end->time) return CUDA_ERROR_INVALID_HANDLE;
-  if (query(start->ticket) != CUDA_SUCCESS || query(end->ticket) != CUDA_SUCCESS) return CUDA_ERROR_NOT_READY;
+  if (query(start->ticket) != CUDA_SUCCESS || query(end->ticket) != CUDA_SUCCESS)
+    return CUDA_ERROR_NOT_READY;
   *milliseconds = std::chrono::duration<float, std::milli>(*end->time - *start->time).count();
   return CUDA_SUCCESS;
 }

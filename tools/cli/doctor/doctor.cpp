@@ -2,15 +2,15 @@
 
 #include <cstdio>
 
+#include "loader/base/text.hpp"
+#include "loader/facts/driver_status.hpp"
 #include "loader/os/log.hpp"
 #include "loader/os/os.hpp"
+#include "loader/select/own_backends.hpp"
+#include "src/backends/gpu/engine.hpp"
 #include "src/core/module.hpp"
 #include "tools/cli/common/terminal.hpp"
 #include "tools/cli/doctor/compiler_tools.hpp"
-#include "loader/base/text.hpp"
-#include "loader/facts/driver_status.hpp"
-#include "loader/select/own_backends.hpp"
-#include "src/backends/gpu/engine.hpp"
 #include "tools/cli/doctor/variables.hpp"
 
 namespace cublas_lazy::cli {
@@ -24,7 +24,11 @@ void confirm_builtin_kernels(Report& report) {
   Facts& facts = report.facts;
   facts.driver.jit_problem = "a trial failed with " + complaint;
   // A program finds out too late for another backend to step in.
-  report.selection.choice(Component::cublas) = {Backend::none, {}, why_no_builtin(facts, Component::cublas), driver_status::not_supported, {}};
+  report.selection.choice(Component::cublas) = {Backend::none,
+                                                {},
+                                                why_no_builtin(facts, Component::cublas),
+                                                driver_status::not_supported,
+                                                {}};
 }
 
 }  // namespace

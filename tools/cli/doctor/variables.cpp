@@ -11,7 +11,8 @@ namespace cublas_lazy::cli {
 namespace {
 
 /// The scripts read these.
-constexpr std::array<std::string_view, 2> other_names{"CUBLAS_LAZY_CACHE", "CUBLAS_LAZY_CUDA_INCLUDE"};
+constexpr std::array<std::string_view, 2> other_names{"CUBLAS_LAZY_CACHE",
+                                                      "CUBLAS_LAZY_CUDA_INCLUDE"};
 
 /// Levenshtein's.
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -35,14 +36,17 @@ std::vector<std::string> misspelled_variables(const std::vector<std::string>& na
   for (const std::string& name : names) {
     const std::string folded = lower(name);
     const auto distance = [&](const char* known) { return edit_distance(folded, lower(known)); };
-    const char* nearest = *std::min_element(variable_names.begin(), variable_names.end(),
-        [&](const char* a, const char* b) { return distance(a) < distance(b); });
-    const bool is_read = name == nearest || (is_windows && distance(nearest) == 0) || contains(other_names, name);
+    const char* nearest =
+        *std::min_element(variable_names.begin(), variable_names.end(),
+                          [&](const char* a, const char* b) { return distance(a) < distance(b); });
+    const bool is_read =
+        name == nearest || (is_windows && distance(nearest) == 0) || contains(other_names, name);
     const bool is_near = distance(nearest) <= most_slips;
     if (is_read || !(is_near || starts_with(folded, "cublas_lazy"))) continue;
-    sentences.push_back(concat(name, " is set, but is no variable of cublas_lazy; ",
-                               is_near ? concat("the nearest is ", nearest)
-                                       : "they are " + join({variable_names.begin(), variable_names.end()}, ", ")));
+    sentences.push_back(
+        concat(name, " is set, but is no variable of cublas_lazy; ",
+               is_near ? concat("the nearest is ", nearest)
+                       : "they are " + join({variable_names.begin(), variable_names.end()}, ", ")));
   }
   return sentences;
 }

@@ -3,10 +3,10 @@
 #include <stdexcept>
 
 #include "loader/base/text.hpp"
+#include "loader/catalog/known_faults.hpp"
 #include "loader/facts/driver_status.hpp"
 #include "loader/select/judge.hpp"
 #include "tools/cli/program/outlook.hpp"
-#include "loader/catalog/known_faults.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
@@ -20,7 +20,8 @@ bool suits_every_gpu(const Driver& driver, const Version& cublas) {
   Candidate candidate;
   candidate.version = cublas;
   const Fit fit = judge(facts, candidate);
-  return !fit.objection && fit.gpus_left_out.empty() && patching_of(cublas, driver.capabilities()) != Patching::unpatched;
+  return !fit.objection && fit.gpus_left_out.empty() &&
+         patching_of(cublas, driver.capabilities()) != Patching::unpatched;
 }
 
 void narrow(std::optional<std::set<Version>>& common, const std::set<Version>& own,
@@ -100,7 +101,9 @@ ProgramVerdict Cluster::judge_kind(const SavedReport& report) {
 
 void Cluster::keep(size_t bytes) {
   if ((kept_bytes_ += bytes) <= most_kept_bytes) return;
-  throw std::length_error(concat("the input is refused: its warnings, reasons and names that differ between nodes exceed ", most_kept_bytes >> 20, " MiB"));
+  throw std::length_error(concat(
+      "the input is refused: its warnings, reasons and names that differ between nodes exceed ",
+      most_kept_bytes >> 20, " MiB"));
 }
 
 void Cluster::add(SavedReport report) {
@@ -109,10 +112,10 @@ void Cluster::add(SavedReport report) {
   if (is_new) kind->second = judge_kind(report);
   const ProgramVerdict& program = kind->second;
   if (is_new) keep(kind->first.size() + program.obstacle.size());
-  const std::string key = join(
-      {report.driver, report.gpus, report.cublas, report.runtime, join(report.problems, "\n"),
-       program.obstacle, program.server, program.needs_run ? "run" : ""},
-      "\t");
+  const std::string key =
+      join({report.driver, report.gpus, report.cublas, report.runtime, join(report.problems, "\n"),
+            program.obstacle, program.server, program.needs_run ? "run" : ""},
+           "\t");
   Group& group = groups_[key];
   const bool is_first = group.hosts.empty();
   hosts_.insert(report.host);

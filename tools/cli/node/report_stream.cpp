@@ -115,7 +115,8 @@ size_t ReportStream::Open::take(std::string_view bytes) {
       bytes.remove_prefix(std::exchange(count, 0));
       const size_t start = inner_starts.back();
       inner_starts.pop_back();
-      if (letter == '}' && !starts_with(text, report_start) && text.find(report_format_name, start) != none) {
+      if (letter == '}' && !starts_with(text, report_start) &&
+          text.find(report_format_name, start) != none) {
         nested_start = start;
         break;
       }
@@ -187,7 +188,8 @@ void ReportStream::close(Channel& channel) {
   } catch (const std::runtime_error& error) {
     return drop(channel, channel.size() - 1, error.what());
   }
-  if (!report) return drop(channel, channel.size() - 1, "it is inside a JSON string; decode that first");
+  if (!report)
+    return drop(channel, channel.size() - 1, "it is inside a JSON string; decode that first");
   unfinished_bytes_ -= text.size();
   channel.pop_back();
   deliver(std::move(*report));

@@ -182,7 +182,8 @@ std::optional<SavedReport> parse_report(std::string_view text) {
 }
 
 std::string SavedReport::signature() const {
-  std::string text = concat(driver, "\n", gpus, "\n", facts.driver.status, facts.driver.jit_problem);
+  std::string text =
+      concat(driver, "\n", gpus, "\n", facts.driver.status, facts.driver.jit_problem);
   for (const std::string& value : facts.settings.raw.values) text += "\n" + value;
   for (const Candidate& candidate : facts.candidates) {
     text += concat("\n", name_of(candidate.component), to_string(candidate.version),

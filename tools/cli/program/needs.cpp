@@ -115,7 +115,8 @@ class Collector {
     if (first_copy_ == nullptr) {
       first_copy_ = &file;
     } else if (are_at_odds(*first_copy_->note, *file.note)) {
-      needs_.warnings.push_back(describe_odds(first_copy_->path, *first_copy_->note, file.path, *file.note));
+      needs_.warnings.push_back(
+          describe_odds(first_copy_->path, *first_copy_->note, file.path, *file.note));
     }
   }
 

@@ -25,7 +25,8 @@ void use_device(int ordinal);
 /// Makes sure that a live context is current, and gives it.
 driver::CUcontext enter_context();
 
-/// Gives the driver's status. Null frees nothing, but as with NVIDIA's runtime a capture forbids it.
+/// Gives the driver's status. Null frees nothing, but as with NVIDIA's runtime a capture forbids
+/// it.
 int free_memory(void* memory);
 
 /// Destroys all that lives in the current device's primary context.

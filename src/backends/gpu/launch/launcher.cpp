@@ -61,8 +61,7 @@ driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
   std::string ptx = embedded_ptx(name);
   if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
     ptx = for_dependent_launch(ptx);
-  driver::CUmodule module =
-      compile_module(ptx, "the driver could not compile a builtin kernel");
+  driver::CUmodule module = compile_module(ptx, "the driver could not compile a builtin kernel");
   driver::CUfunction function = nullptr;
   const OutsideCapture outside;
   check(driver::cuModuleGetFunction(&function, module, concat("cublas_lazy_", name).c_str()),
@@ -97,13 +96,15 @@ const DeviceFacts& Launcher::device() const { return loaded_->device; }
 Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) const {
   std::unique_lock lock(shared_kernels.get().mutex);
   auto found = loaded_->kernels.find(name);
-  if (found == loaded_->kernels.end()) found = loaded_->kernels.try_emplace(std::string(name)).first;
+  if (found == loaded_->kernels.end())
+    found = loaded_->kernels.try_emplace(std::string(name)).first;
   Loaded::Entry& entry = found->second;
   lock.unlock();
   if (entry.function == nullptr) {
     const Turn turn(entry.compiling_process, patience_for_compiling);
     if (entry.function == nullptr)
-      entry.function = compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory);
+      entry.function =
+          compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory);
   }
   return {entry.function};
 }

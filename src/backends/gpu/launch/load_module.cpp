@@ -1,11 +1,39 @@
 #include "src/backends/gpu/launch/load_module.hpp"
 
 #include <array>
+#include <map>
 
 #include "loader/base/text.hpp"
+#include "loader/os/shared.hpp"
+#include "loader/os/threads.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 
 namespace cublas_lazy::builtin {
+namespace {
+
+/// A library serves every context, and outlives them.
+struct Libraries {
+  os::Mutex mutex;
+  std::map<std::string, driver::CUlibrary> by_ptx;
+};
+
+Shared<Libraries> shared_libraries("compiled PTX");
+
+/// Null under a driver before 12, or if it does not compile.
+driver::CUlibrary library_of(const std::string& ptx) {
+  Libraries& all = shared_libraries.get();
+  std::unique_lock lock(all.mutex);
+  if (const auto found = all.by_ptx.find(ptx); found != all.by_ptx.end()) return found->second;
+  lock.unlock();
+  driver::CUlibrary library = nullptr;
+  if (driver::newer::cuLibraryLoadData(&library, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr,
+                                       0) != 0)
+    return nullptr;
+  lock.lock();
+  return all.by_ptx[ptx] = library;
+}
+
+}  // namespace
 
 driver::CUmodule load_module(const void* image, const char* what) {
   std::string log(4096, '\0');
@@ -21,22 +49,15 @@ driver::CUmodule load_module(const void* image, const char* what) {
                     concat(describe_status(status), log.empty() ? "" : "; its log: ", trim(log))};
 }
 
-// The driver holds the context's lock while it loads a module, but not while its linker compiles.
-driver::CUmodule compile_module(std::string& ptx, const char* what) {
+// The driver holds the context's lock while it compiles a module, but not while it compiles a
+// library.
+driver::CUmodule compile_module(const std::string& ptx, const char* what) {
   const OutsideCapture outside;
-  driver::CUlinkState linker = nullptr;
+  driver::CUlibrary library = library_of(ptx);
   driver::CUmodule module = nullptr;
-  if (driver::cuLinkCreate_v2(0, nullptr, nullptr, &linker) == 0) {
-    void* cubin = nullptr;
-    size_t size = 0;
-    if (driver::cuLinkAddData_v2(linker, driver::CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, "cublas_lazy", 0, nullptr, nullptr) != 0 ||
-        driver::cuLinkComplete(linker, &cubin, &size) != 0 ||
-        driver::cuModuleLoadDataEx(&module, cubin, 0, nullptr, nullptr) != 0)
-      module = nullptr;
-    driver::cuLinkDestroy(linker);
-  }
+  if (library != nullptr && driver::newer::cuLibraryGetModule(&module, library) == 0) return module;
   // The plain way also says what is wrong.
-  return module != nullptr ? module : load_module(ptx.c_str(), what);
+  return load_module(ptx.c_str(), what);
 }
 
 }  // namespace cublas_lazy::builtin

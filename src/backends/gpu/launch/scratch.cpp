@@ -21,8 +21,8 @@ struct Scratch::Block {
   bool is_borrowed = false;
   cudaEvent_t last_use = nullptr;
   bool may_be_running = false;
-  const void* lane = nullptr;  ///< Of the last use. There, reuse waits for nothing new.
-  unsigned long long capture = 0;          ///< The one whose graph holds it, or 0.
+  const void* lane = nullptr;      ///< Of the last use. There, reuse waits for nothing new.
+  unsigned long long capture = 0;  ///< The one whose graph holds it, or 0.
   std::unique_ptr<os::Signal> graph_is_gone;
 
   bool is_idle() {
@@ -92,7 +92,8 @@ Arena& arena_of(Arenas& all, const Generation& generation) {
   // A reset has freed all that these held.
   for (auto old = all.by_generation.begin(); old != all.by_generation.end();)
     old = ScopedContext(old->second.generation) ? std::next(old) : all.by_generation.erase(old);
-  return all.by_generation[generation.id] = {generation, scratch_limit(generation.device), 0, 0, 0, {}};
+  return all.by_generation[generation.id] = {generation, scratch_limit(generation.device), 0, 0, 0,
+                                             {}};
 }
 
 /// All contexts on the device count.
@@ -141,7 +142,8 @@ bool free_unheld_blocks(Arena& arena, ArenaLock& lock) {
 /// A graph cannot wait for work outside it, and would keep the reserve for too long.
 bool can_serve(Block& block, const Request& request) {
   if (block.is_borrowed || block.bytes < request.bytes) return false;
-  return block.capture == request.capture || (block.capture == 0 && !block.is_reserve && block.is_idle());
+  return block.capture == request.capture ||
+         (block.capture == 0 && !block.is_reserve && block.is_idle());
 }
 
 /// The smallest block that holds nobody up, and that a graph would not keep mostly unused.
@@ -149,8 +151,10 @@ Block* ready_block(Arena& arena, const Request& request) {
   Block* best = nullptr;
   for (Block& block : arena.blocks) {
     if ((best != nullptr && best->bytes <= block.bytes) || !can_serve(block, request)) continue;
-    const bool is_ready = block.capture != request.capture ? block.bytes <= block_size_for(request.bytes)
-                          : block.lane == request.lane || (block.capture == 0 && block.is_idle());
+    const bool is_ready =
+        block.capture != request.capture
+            ? block.bytes <= block_size_for(request.bytes)
+            : block.lane == request.lane || (block.capture == 0 && block.is_idle());
     if (is_ready) best = &block;
   }
   return best;
@@ -163,7 +167,8 @@ Block* find_block(Arenas& all, Arena& arena, const Request& request, ArenaLock& 
     if (Block* ready = ready_block(arena, request)) return ready;
     const Index room = room_in(all, arena);
     if (request.bytes <= room) {
-      if (Block* added = add_block(arena, std::min(block_size_for(request.bytes), room))) return added;
+      if (Block* added = add_block(arena, std::min(block_size_for(request.bytes), room)))
+        return added;
     }
     for (Block& busy : arena.blocks) {
       if (can_serve(busy, request)) return &busy;
@@ -174,7 +179,9 @@ Block* find_block(Arenas& all, Arena& arena, const Request& request, ArenaLock& 
       return block.is_borrowed && block.capture == 0 &&
              (block.bytes >= request.bytes || (request.bytes > room && !block.is_reserve));
     };
-    if (arena.threads_freeing == 0 && std::none_of(arena.blocks.begin(), arena.blocks.end(), would_help)) return nullptr;
+    if (arena.threads_freeing == 0 &&
+        std::none_of(arena.blocks.begin(), arena.blocks.end(), would_help))
+      return nullptr;
     lock.unlock();
     os::sleep_one_millisecond();
     lock.lock();
@@ -184,7 +191,8 @@ Block* find_block(Arenas& all, Arena& arena, const Request& request, ArenaLock& 
 bool give_to_graph(Block& block, const Request& request) {
   auto signal = std::make_unique<os::Signal>();
   driver::CUuserObject holder = nullptr;
-  if (driver::newer::cuUserObjectCreate(&holder, signal->argument(), os::Signal::callback(), 1, driver::CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) != 0) {
+  if (driver::newer::cuUserObjectCreate(&holder, signal->argument(), os::Signal::callback(), 1,
+                                        driver::CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) != 0) {
     os::Signal::callback()(signal->argument());
     return false;
   }
@@ -202,7 +210,8 @@ std::optional<Request> request_for(cudaStream_t stream, Index bytes) {
   Request request{bytes, lane_of(stream), 0, nullptr};
   if (!is_capturing(stream)) return request;
   cudaStreamCaptureStatus status{};
-  if (driver::newer::cuStreamGetCaptureInfo_v2(stream, &status, &request.capture, &request.graph, nullptr, nullptr) != 0 ||
+  if (driver::newer::cuStreamGetCaptureInfo_v2(stream, &status, &request.capture, &request.graph,
+                                               nullptr, nullptr) != 0 ||
       status != cudaStreamCaptureStatusActive)
     return std::nullopt;
   ++request.capture;  // The driver's numbers may start at 0.
@@ -232,9 +241,11 @@ Scratch::Scratch(const Generation& generation, cudaStream_t stream,
   ArenaLock lock(all.mutex);
   Arena& arena = arena_of(all, generation);
   Block* block = find_block(all, arena, *request, lock);
-  if (block == nullptr || (block->capture != request->capture && !give_to_graph(*block, *request))) return;
+  if (block == nullptr || (block->capture != request->capture && !give_to_graph(*block, *request)))
+    return;
   if (block->may_be_running && driver::cuStreamWaitEvent(stream, block->last_use, 0) != 0) return;
-  const auto place = std::find_if(arena.blocks.begin(), arena.blocks.end(), [&](const Block& one) { return &one == block; });
+  const auto place = std::find_if(arena.blocks.begin(), arena.blocks.end(),
+                                  [&](const Block& one) { return &one == block; });
   arena.blocks.splice(arena.blocks.end(), arena.blocks, place);
   block->is_borrowed = true;
   block->lane = request->lane;

@@ -10,7 +10,7 @@ namespace cublas_lazy::builtin {
 namespace {
 
 driver::CUmemorytype memory_type(cudaMemcpyKind kind, cudaMemcpyKind host_on_this_side) {
-  return kind == cudaMemcpyDefault ? driver::CU_MEMORYTYPE_UNIFIED
+  return kind == cudaMemcpyDefault                                   ? driver::CU_MEMORYTYPE_UNIFIED
          : kind == cudaMemcpyHostToHost || kind == host_on_this_side ? driver::CU_MEMORYTYPE_HOST
                                                                      : driver::CU_MEMORYTYPE_DEVICE;
 }
@@ -36,20 +36,25 @@ struct Copier {
     plane.dstPitch = copy.to_pitch;
     plane.WidthInBytes = copy.width;
     plane.Height = copy.count;
-    return call(driver::cuMemcpy2DUnaligned_v2, driver::cuMemcpy2DUnaligned_v2_ptds, driver::cuMemcpy2DAsync_v2, &plane);
+    return call(driver::cuMemcpy2DUnaligned_v2, driver::cuMemcpy2DUnaligned_v2_ptds,
+                driver::cuMemcpy2DAsync_v2, &plane);
   }
 
   int run(char* to, const char* from, size_t size, cudaMemcpyKind kind) const {
     switch (kind) {
       case cudaMemcpyHostToDevice:
-        return call(driver::cuMemcpyHtoD_v2, driver::cuMemcpyHtoD_v2_ptds, driver::cuMemcpyHtoDAsync_v2, to, from, size);
+        return call(driver::cuMemcpyHtoD_v2, driver::cuMemcpyHtoD_v2_ptds,
+                    driver::cuMemcpyHtoDAsync_v2, to, from, size);
       case cudaMemcpyDeviceToHost:
-        return call(driver::cuMemcpyDtoH_v2, driver::cuMemcpyDtoH_v2_ptds, driver::cuMemcpyDtoHAsync_v2, to, from, size);
+        return call(driver::cuMemcpyDtoH_v2, driver::cuMemcpyDtoH_v2_ptds,
+                    driver::cuMemcpyDtoHAsync_v2, to, from, size);
       case cudaMemcpyDeviceToDevice:
-        return call(driver::cuMemcpyDtoD_v2, driver::cuMemcpyDtoD_v2_ptds, driver::cuMemcpyDtoDAsync_v2, to, from, size);
+        return call(driver::cuMemcpyDtoD_v2, driver::cuMemcpyDtoD_v2_ptds,
+                    driver::cuMemcpyDtoDAsync_v2, to, from, size);
       default:
         // Only a plane can be said to lie on the host at both ends.
-        if (kind == cudaMemcpyHostToHost && size <= INT_MAX) return plane({to, size, from, size, size, 1, kind});
+        if (kind == cudaMemcpyHostToHost && size <= INT_MAX)
+          return plane({to, size, from, size, size, 1, kind});
         return call(driver::cuMemcpy, driver::cuMemcpy_ptds, driver::cuMemcpyAsync, to, from, size);
     }
   }
@@ -74,7 +79,8 @@ int transfer(const blas::StridedCopy& copy, cudaStream_t stream, bool is_synchro
   // Backwards, so that an overrun is refused before anything is written.
   int status = 0;
   for (size_t run = copy.count; run-- > 0 && status == 0;)
-    status = copier.run(to + run * copy.to_pitch, from + run * copy.from_pitch, copy.width, copy.kind);
+    status =
+        copier.run(to + run * copy.to_pitch, from + run * copy.from_pitch, copy.width, copy.kind);
   return status;
 }
 

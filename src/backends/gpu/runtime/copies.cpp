@@ -10,7 +10,8 @@ enum Default { legacy, per_thread };
 
 int copy_in(const blas::StridedCopy& copy, cudaStream_t stream, bool is_synchronous) {
   if (copy.width != 0 && copy.count != 0) {
-    if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+    if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault)
+      return cudaErrorInvalidMemcpyDirection;
     if (copy.width > copy.to_pitch || copy.width > copy.from_pitch)
       return copy.count > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
   }
@@ -25,7 +26,8 @@ int queue_copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch
 template <Default stream>
 int copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
             size_t height, cudaMemcpyKind kind) {
-  return copy_in({to, to_pitch, from, from_pitch, width, height, kind}, stream == legacy ? nullptr : cudaStreamPerThread, true);
+  return copy_in({to, to_pitch, from, from_pitch, width, height, kind},
+                 stream == legacy ? nullptr : cudaStreamPerThread, true);
 }
 
 int queue_copy(void* to, const void* from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -39,7 +41,8 @@ int copy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
 
 /// These copies are ordered with the work of both devices.
 template <auto& call, class... Stream>
-int peer_copy(void* to, int to_device, const void* from, int from_device, size_t size, Stream... stream) {
+int peer_copy(void* to, int to_device, const void* from, int from_device, size_t size,
+              Stream... stream) {
   enter_context();
   if (size == 0) return 0;
   driver::CUcontext to_context = primary_context(device_handle(to_device));
@@ -48,7 +51,8 @@ int peer_copy(void* to, int to_device, const void* from, int from_device, size_t
 }
 
 /// `with_host` is the one kind of copy by which the host can take part.
-char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind, cudaMemcpyKind with_host) {
+char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
+                       cudaMemcpyKind with_host) {
   if (size == 0) return nullptr;
   const DeviceVariable variable = find_variable(symbol);
   require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue,
@@ -60,23 +64,27 @@ char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcp
 
 int queue_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
                     cudaMemcpyKind kind, cudaStream_t stream) {
-  return queue_copy(part_of_variable(symbol, offset, size, kind, cudaMemcpyHostToDevice), from, size, kind, stream);
+  return queue_copy(part_of_variable(symbol, offset, size, kind, cudaMemcpyHostToDevice), from,
+                    size, kind, stream);
 }
 
 int queue_from_symbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind,
                       cudaStream_t stream) {
-  return queue_copy(to, part_of_variable(symbol, offset, size, kind, cudaMemcpyDeviceToHost), size, kind, stream);
+  return queue_copy(to, part_of_variable(symbol, offset, size, kind, cudaMemcpyDeviceToHost), size,
+                    kind, stream);
 }
 
 template <Default stream>
 int to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
               cudaMemcpyKind kind) {
-  return copy<stream>(part_of_variable(symbol, offset, size, kind, cudaMemcpyHostToDevice), from, size, kind);
+  return copy<stream>(part_of_variable(symbol, offset, size, kind, cudaMemcpyHostToDevice), from,
+                      size, kind);
 }
 
 template <Default stream>
 int from_symbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
-  return copy<stream>(to, part_of_variable(symbol, offset, size, kind, cudaMemcpyDeviceToHost), size, kind);
+  return copy<stream>(to, part_of_variable(symbol, offset, size, kind, cudaMemcpyDeviceToHost),
+                      size, kind);
 }
 
 int queue_fill_2d(void* memory, size_t pitch, int value, size_t width, size_t height,
@@ -98,8 +106,11 @@ int fill_2d(void* memory, size_t pitch, int value, size_t width, size_t height) 
   enter_context();
   const auto byte = static_cast<unsigned char>(value);
   if (width == 0 || height == 0) return 0;
-  if (height == 1) return (stream == legacy ? driver::cuMemsetD8_v2 : driver::cuMemsetD8_v2_ptds)(memory, byte, width);
-  return (stream == legacy ? driver::cuMemsetD2D8_v2 : driver::cuMemsetD2D8_v2_ptds)(memory, pitch, byte, width, height);
+  if (height == 1)
+    return (stream == legacy ? driver::cuMemsetD8_v2 : driver::cuMemsetD8_v2_ptds)(memory, byte,
+                                                                                   width);
+  return (stream == legacy ? driver::cuMemsetD2D8_v2 : driver::cuMemsetD2D8_v2_ptds)(
+      memory, pitch, byte, width, height);
 }
 
 template <Default stream>
@@ -111,9 +122,9 @@ int fill(void* memory, int value, size_t size) {
 
 void add_copy_functions(FunctionTable& table) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template.
-#define ADD_ALL_FORMS(name, synchronous, queues)     \
-  ADD(name, synchronous<legacy>);                   \
-  ADD(name##_ptds, synchronous<per_thread>); \
+#define ADD_ALL_FORMS(name, synchronous, queues) \
+  ADD(name, synchronous<legacy>);                \
+  ADD(name##_ptds, synchronous<per_thread>);     \
   ADD_WITH_TWIN(name##Async, queues)
   // NOLINTEND(bugprone-macro-parentheses)
   ADD_ALL_FORMS(cudaMemcpy, copy, queue_copy);

@@ -35,8 +35,10 @@ int synchronize() {
 int get_flags(unsigned* flags) {
   require_output(flags);
   int is_active = 0;
-  const int status = driver::cuCtxGetFlags(flags) == 0 ? cudaSuccess :
-      driver::cuDevicePrimaryCtxGetState(device_handle(current_device()), flags, &is_active);
+  const int status =
+      driver::cuCtxGetFlags(flags) == 0
+          ? cudaSuccess
+          : driver::cuDevicePrimaryCtxGetState(device_handle(current_device()), flags, &is_active);
   if (status == 0) *flags |= cudaDeviceMapHost;
   return status;
 }

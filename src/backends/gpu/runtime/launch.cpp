@@ -1,14 +1,15 @@
 // Launching the program's own kernels, and asking about them and its variables.
+#include "src/bridge/runtime/launch.hpp"
 #include "src/backends/gpu/runtime/calls.hpp"
 #include "src/backends/gpu/runtime/modules.hpp"
-#include "src/bridge/runtime/launch.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
 /// For a grid or block that is too large, runtimes before 13 give another error than the driver.
 int status_of_launch(int status) {
-  return CUDART_VERSION < 13000 && status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status;
+  return CUDART_VERSION < 13000 && status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration
+                                                                   : status;
 }
 
 unsigned shared_size(size_t bytes) {
@@ -39,9 +40,18 @@ int launch_with_attributes(const cudaLaunchConfig_t* given, const void* kernel, 
   static_assert(sizeof(cudaLaunchAttribute) == sizeof(driver::CUlaunchAttribute));
   const dim3& grid = launch.gridDim;
   const dim3& block = launch.blockDim;
-  const driver::CUlaunchConfig theirs{grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_size(launch.dynamicSmemBytes), launch.stream,
-      reinterpret_cast<driver::CUlaunchAttribute*>(launch.attrs), launch.numAttrs};
-  return status_of_launch(driver::newer::cuLaunchKernelEx(&theirs, find_kernel(kernel), arguments, nullptr));
+  const driver::CUlaunchConfig theirs{grid.x,
+                                      grid.y,
+                                      grid.z,
+                                      block.x,
+                                      block.y,
+                                      block.z,
+                                      shared_size(launch.dynamicSmemBytes),
+                                      launch.stream,
+                                      reinterpret_cast<driver::CUlaunchAttribute*>(launch.attrs),
+                                      launch.numAttrs};
+  return status_of_launch(
+      driver::newer::cuLaunchKernelEx(&theirs, find_kernel(kernel), arguments, nullptr));
 }
 #endif
 

@@ -37,7 +37,8 @@ Shared<Modules> shared_modules("program's modules");
 
 using ModulesLock = std::unique_lock<os::Mutex>;
 
-/// A module that has not chosen the builtin runtime cannot do this as it goes, so others do it later.
+/// A module that has not chosen the builtin runtime cannot do this as it goes, so others do it
+/// later.
 void unload_removed(Modules& all) {
   for (auto image = all.loads.begin(); image != all.loads.end();) {
     if (fatbin::is_registered(image->first)) {
@@ -86,7 +87,8 @@ Loaded& load(const fatbin::Image& image, const Generation& generation, ModulesLo
   if (loaded.module != nullptr) return loaded;
   if (!managed.empty()) require_one_context(all.loads[image.id]);
   lock.unlock();
-  driver::CUmodule module = load_module(wrapper->image, "the driver cannot load the program's device code");
+  driver::CUmodule module =
+      load_module(wrapper->image, "the driver cannot load the program's device code");
   lock.lock();
   const OutsideCapture outside;
   if (loaded.module != nullptr) {
@@ -134,7 +136,8 @@ driver::CUfunction find_kernel(const void* host_function) {
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
   // Newer runtimes take any other address for a handle.
   const bool is_bad_handle = CUDART_VERSION >= 12080 && host_function != nullptr;
-  require(symbol && symbol->is_kernel, is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
+  require(symbol && symbol->is_kernel,
+          is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
           "no kernel was registered at this address");
   ModulesLock lock(shared_modules.get().mutex);
   Loaded& loaded = load(symbol->image, generation, lock);
@@ -143,7 +146,8 @@ driver::CUfunction find_kernel(const void* host_function) {
   lock.unlock();
   driver::CUfunction kernel = nullptr;
   const OutsideCapture outside;
-  check(driver::cuModuleGetFunction(&kernel, loaded.module, symbol->name), "the kernel cannot be loaded");
+  check(driver::cuModuleGetFunction(&kernel, loaded.module, symbol->name),
+        "the kernel cannot be loaded");
   lock.lock();
   return loaded.kernels[host_function] = kernel;
 }
@@ -151,7 +155,8 @@ driver::CUfunction find_kernel(const void* host_function) {
 DeviceVariable find_variable(const void* host_address) {
   const Generation generation = current_generation();
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_address);
-  require(symbol && !symbol->is_kernel, cudaErrorInvalidSymbol, "no variable was registered at this address");
+  require(symbol && !symbol->is_kernel, cudaErrorInvalidSymbol,
+          "no variable was registered at this address");
   ModulesLock lock(shared_modules.get().mutex);
   DeviceVariable variable{};
   check(driver::cuModuleGetGlobal_v2(&variable.address, &variable.size,

@@ -67,7 +67,9 @@ int get_properties(cudaDeviceProp* output, int ordinal) {
   constexpr const char* failed = "the driver does not describe the device";
   check(driver::cuDeviceGetName(properties.name, int{sizeof properties.name - 1}, device), failed);
   // Only the second form tells the instances of a MIG card apart.
-  auto& get_uuid = driver::newer::cuDeviceGetUuid_v2.address() != nullptr ? driver::newer::cuDeviceGetUuid_v2 : driver::cuDeviceGetUuid;
+  auto& get_uuid = driver::newer::cuDeviceGetUuid_v2.address() != nullptr
+                       ? driver::newer::cuDeviceGetUuid_v2
+                       : driver::cuDeviceGetUuid;
   check(get_uuid(&properties.uuid, device), failed);
   check(driver::cuDeviceTotalMem_v2(&properties.totalGlobalMem, device), failed);
   const bridge::Layout& layout =

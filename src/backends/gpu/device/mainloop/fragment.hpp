@@ -29,7 +29,9 @@ DEVICE float to_tf32(float number) {
   return number + bit_cast<float>(bit_cast<unsigned>(number) & 0xff800000U) * 0x1p-11F;
 }
 
-DEVICE unsigned to_tf32(unsigned bits) { return bit_cast<unsigned>(to_tf32(bit_cast<float>(bits))); }
+DEVICE unsigned to_tf32(unsigned bits) {
+  return bit_cast<unsigned>(to_tf32(bit_cast<float>(bits)));
+}
 
 /// Each of these adds to 16 rows by 8 columns of C.
 template <class Input, class Accumulator>
