@@ -56,6 +56,7 @@ const char* cublas_lazy_version(void);
 
 /* Gives a CUBLAS_LAZY_* variable a value for this module, overriding the environment. The prefix
  * may be left out of `name`. A null `value` takes the override back. Call it before first use.
+ * What the program itself sets also holds for the modules that set nothing.
  * On failure nothing changes, and cublas_lazy_set_error says why. */
 cublas_lazy_status cublas_lazy_set(const char* name, const char* value);
 

@@ -70,6 +70,15 @@ TEST_F(Checking, TheArchivesNoteSurvivesStrip) {
   EXPECT_THAT(tool({"check", program}).out, HasSubstr("cannot tell which are used"));
 }
 
+TEST_F(Checking, CopiesThatCannotShareTheirStateAreNamed) {
+  environment["LD_LIBRARY_PATH"] += ":" + (build_folder() / "lib").string();
+  const fs::path program = copy_to(built("two_copies"), scratch / "program");
+  EXPECT_THAT(check(program)["warnings"].dump(), Not(HasSubstr("cannot share")));
+  pose_as_version(program, "9.9.9");
+  EXPECT_THAT(check(program)["warnings"].dump(),
+              AllOf(HasSubstr("holds cublas_lazy 9.9.9"), HasSubstr("cannot share")));
+}
+
 TEST_F(Checking, OurSharedLibraryShowsItsFunctions) {
   const json answer = check(built("probe_shared"));
   EXPECT_EQ(answer["uses"].at(0)["via"], "shared_library");

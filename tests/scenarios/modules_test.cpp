@@ -2,7 +2,6 @@
 #include <cublas_lazy/cublas_lazy.h>
 
 #include "loader/base/text.hpp"
-#include "loader/formats/note.hpp"
 #include "tests/support/node.hpp"
 
 namespace cublas_lazy::test {
@@ -130,11 +129,7 @@ TEST_F(Modules, ALaterOneFollowsToTheBuiltinBackendAndOneWarningServesAll) {
 
 TEST_F(Modules, CopiesThatCannotShareAreNamedOnce) {
   environment["CUBLAS_LAZY_BACKEND"] = "builtin";
-  std::string bytes = read_file(files[0]);
-  const Note blank;
-  const std::string start(reinterpret_cast<const char*>(&blank), offsetof(Note, contents));
-  bytes.replace(bytes.find(start) + start.size(), 6, "9.9.9\0", 6);
-  write_file(files[0], bytes);
+  pose_as_version(files[0], "9.9.9");
   const Outcome outcome = expect("1:load 2:load 0:create 2:use 1:use=1 1:backend=" + builtin);
   EXPECT_THAT(lines_of(outcome.err), ElementsAre(AllOf(HasSubstr(name + " holds cublas_lazy 9.9.9"),
                                                        HasSubstr("cannot share")),

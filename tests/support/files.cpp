@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "loader/base/text.hpp"
+#include "loader/formats/note.hpp"
 #include "tests/support/command.hpp"
 
 namespace cublas_lazy::test {
@@ -38,6 +39,14 @@ fs::path copy_to(const fs::path& from, const fs::path& to) {
   fs::create_directories(to.parent_path());
   fs::copy_file(from, to, fs::copy_options::overwrite_existing);
   return to;
+}
+
+void pose_as_version(const fs::path& module, const std::string& version) {
+  std::string bytes = read_file(module);
+  const Note blank;
+  const std::string start(reinterpret_cast<const char*>(&blank), offsetof(Note, contents));
+  const size_t size = version.size() + 1;
+  write_file(module, bytes.replace(bytes.find(start) + start.size(), size, version.c_str(), size));
 }
 
 fs::path fake_kit(const std::string& name) {

@@ -32,6 +32,9 @@ std::string read_file(const fs::path& path);
 fs::path write_file(const fs::path& path, const std::string& contents);
 fs::path copy_to(const fs::path& from, const fs::path& to);
 
+/// Rewrites the version of cublas_lazy in a module's note.
+void pose_as_version(const fs::path& module, const std::string& version);
+
 /// The library folder of one of the fake kits in tests/fakes.
 fs::path fake_kit(const std::string& name);
 

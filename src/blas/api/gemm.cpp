@@ -53,8 +53,8 @@ void check_layout(const Operand& operand, Extent extent, const char* complaint) 
   }
 }
 
-/// Such a product would fail on a node where NVIDIA's library is in use.
-void warn_of_int8_layout(const Gemm& problem) {
+/// Such products would fail on a node where NVIDIA's library is in use.
+void warn_where_cublas_fails(const Gemm& problem) {
   const auto is_ragged = [](const Operand& operand) {
     return (operand.leading_dimension | operand.batch_stride) % 4 != 0;
   };
@@ -64,6 +64,20 @@ void warn_of_int8_layout(const Gemm& problem) {
     log_once(LogLevel::warn,
              "int8 GEMM: this layout is computed, but NVIDIA's cuBLAS may refuse it; that takes B "
              "untransposed, and strides that are multiples of 4");
+  }
+  if (problem.k == 0 && problem.a.type == CUDA_C_8I) {
+    log_once(LogLevel::warn,
+             "complex int8 GEMM: C is scaled, but NVIDIA's cuBLAS may refuse a k of 0");
+  }
+  if (problem.scalars_on_device &&
+      std::min({problem.a.batch_stride, problem.b.batch_stride, problem.c.batch_stride}) < 0) {
+    log_once(LogLevel::warn,
+             "strided GEMM: this is computed, but NVIDIA's cuBLAS may refuse a negative stride "
+             "with scalars on the device");
+  }
+  if (problem.uses_pointer_arrays && (problem.a.data == nullptr || problem.b.data == nullptr)) {
+    log_once(LogLevel::warn,
+             "batched GEMM: C is scaled, but NVIDIA's cuBLAS may fail on a null array for A or B");
   }
 }
 
@@ -129,7 +143,7 @@ void run(const HandleState& handle, Gemm problem) {
             CUBLAS_STATUS_INVALID_VALUE, "A or B is null");
   }
   require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
-  warn_of_int8_layout(problem);
+  warn_where_cublas_fails(problem);
   constexpr int basic_modes = 3;
   const int mode = handle.math_mode & basic_modes;
   if (!problem.allows_tf32)

@@ -26,6 +26,9 @@ enum class Form { single, batched };
 cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
                          cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
   const HandleState state = state_of(handle);
+  require(problem.a.type == problem.b.type, CUBLAS_STATUS_NOT_SUPPORTED, "A and B differ in type");
+  check_shape(problem);
+  check_algorithm(algorithm);
   compute = as_compute_type(compute);
   const std::optional<cudaDataType> scalar_type = scalar_type_for(compute, problem.c.type);
   if (!scalar_type) {
@@ -39,11 +42,9 @@ cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
                           compute == CUBLAS_COMPUTE_32F_FAST_16F ||
                           compute == CUBLAS_COMPUTE_32F_FAST_16BF;
   }
-  check_algorithm(algorithm);
   // An empty batch may have any types.
   const bool is_empty = problem.m == 0 || problem.n == 0 || problem.batch_count == 0;
-  form == Form::batched&& is_empty&& problem.a.type == problem.b.type ? check_shape(problem)
-                                                                      : run(state, problem);
+  if (form == Form::single || !is_empty) run(state, problem);
   return CUBLAS_STATUS_SUCCESS;
 }
 

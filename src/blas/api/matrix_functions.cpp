@@ -17,14 +17,15 @@ cublasStatus_t gemv(cublasHandle_t handle, cublasOperation_t operation, Int m, I
   Gemv problem{};
   problem.rows = operation == CUBLAS_OP_N ? m : n;
   problem.columns = operation == CUBLAS_OP_N ? n : m;
-  // A single result is a dot product, whose one line of A needs no room for others.
-  const bool is_dot = problem.rows == 1 && (operation != CUBLAS_OP_N || lda == 0);
-  problem.a = matrix_of(a, operation, problem.rows, problem.columns, is_dot ? m : lda);
-  if (is_dot && operation == CUBLAS_OP_N) problem.a.column_step = 0;
-  check_output_stride(incy, problem.rows);
   problem.alpha = scalar_of(state, alpha);
   problem.beta = scalar_of(state, beta);
-  if (!is_known_zero(problem.alpha, type_of<T>)) {
+  const bool reads_a = !is_known_zero(problem.alpha, type_of<T>);
+  // A single result is a dot product, whose one line of A needs no room for others.
+  const bool is_dot = problem.rows == 1 && (operation != CUBLAS_OP_N || lda == 0);
+  problem.a = matrix_of(a, operation, problem.rows, problem.columns, is_dot || !reads_a ? m : lda);
+  if (is_dot && operation == CUBLAS_OP_N) problem.a.column_step = 0;
+  check_output_stride(incy, problem.rows);
+  if (reads_a) {
     require(a != nullptr, invalid, "A is null");
     problem.x = vector_of(x, problem.columns, incx);
   }

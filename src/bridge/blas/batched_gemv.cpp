@@ -112,7 +112,9 @@ cublasStatus_t run(BatchedGemv gemv) {
 
   const int length = operation == CUBLAS_OP_N ? rows : columns;
   blas::check_output_stride(y.step, length);
+  // A vector of one element has no use for its stride.
   if (length == 1) y.step = 1;
+  if ((operation == CUBLAS_OP_N ? columns : rows) == 1) x.step = 1;
   if (x.step > 0 && y.step == 1) {
     return multiply(gemv, {a, operation, x, CUBLAS_OP_T, length, 1, length});
   }

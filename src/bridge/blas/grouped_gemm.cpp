@@ -1,4 +1,6 @@
 // Grouped GEMM as one batched GEMM for each group, in stream order.
+#include "loader/os/log.hpp"
+#include "src/blas/api/gemm.hpp"
 #include "src/bridge/blas/handle_state.hpp"
 #include "src/bridge/bridge.hpp"
 
@@ -38,16 +40,19 @@ struct Groups {
 
   /// Calls `multiply(group, first)`, where `first` is its place in the arrays of matrices.
   template <class Multiply>
-  cublasStatus_t run(cublasHandle_t handle, bool has_operands, Multiply multiply) const {
+  cublasStatus_t run(cublasHandle_t handle, bool has_scalars, bool has_matrices,
+                     Multiply multiply) const {
     require(!has_device_scalars(handle), CUBLAS_STATUS_NOT_SUPPORTED,
             "grouped GEMM takes alpha and beta only from the host");
     require(count >= 0, CUBLAS_STATUS_INVALID_VALUE, "the number of groups is negative");
     if (count == 0) return CUBLAS_STATUS_SUCCESS;
     validate();
-    require(has_operands, CUBLAS_STATUS_INVALID_VALUE, "an array of scalars or matrices is null");
+    require(has_scalars, CUBLAS_STATUS_INVALID_VALUE, "an array of scalars is null");
     int64_t first = 0;
     for (Size i = 0; i < count; first += members[i++]) {
-      if (members[i] > 0 && m[i] > 0 && n[i] > 0) check(multiply(i, first));
+      if (members[i] == 0 || m[i] == 0 || n[i] == 0) continue;
+      require(has_matrices, CUBLAS_STATUS_INVALID_VALUE, "an array of matrices is null");
+      check(multiply(i, first));
     }
     return CUBLAS_STATUS_SUCCESS;
   }
@@ -60,10 +65,26 @@ cublasStatus_t grouped(cublasHandle_t handle, const cublasOperation_t* transa,
                        const Real* const* b, const Size* ldb, const Real* beta, Real* const* c,
                        const Size* ldc, Size count, const Size* members) {
   const Groups<Size> groups{transa, transb, m, n, k, lda, ldb, ldc, members, count};
-  return groups.run(handle, alpha && beta && a && b && c, [&](Size i, int64_t first) {
+  return groups.run(handle, alpha && beta, a && b && c, [&](Size i, int64_t first) {
     return through(batched, handle, transa[i], transb[i], m[i], n[i], k[i], alpha + i, a + first,
                    lda[i], b + first, ldb[i], beta + i, c + first, ldc[i], members[i]);
   });
+}
+
+/// Such a call would fail on a node where NVIDIA's library has the function.
+void warn_of_types(cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t given) {
+  const cublasComputeType_t compute = blas::as_compute_type(given);
+  const bool is_usual =
+      compute == CUBLAS_COMPUTE_32F ? c == CUDA_R_32F || c == CUDA_R_16F || c == CUDA_R_16BF
+      : c == CUDA_R_32F
+          ? compute == CUBLAS_COMPUTE_32F_PEDANTIC || compute == CUBLAS_COMPUTE_32F_FAST_TF32
+          : c == CUDA_R_64F &&
+                (compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC);
+  if (!is_usual || a != c || b != c) {
+    log_once(LogLevel::warn,
+             "grouped GEMM: NVIDIA's cuBLAS refuses these types; it takes one real floating-point "
+             "type for all three matrices");
+  }
 }
 
 template <class Size>
@@ -74,8 +95,9 @@ cublasStatus_t grouped_ex(cublasHandle_t handle, const cublasOperation_t* transa
                           cudaDataType b_type, const Size* ldb, const void* beta, void* const* c,
                           cudaDataType c_type, const Size* ldc, Size count, const Size* members,
                           cublasComputeType_t compute) {
+  warn_of_types(a_type, b_type, c_type, compute);
   const Groups<Size> groups{transa, transb, m, n, k, lda, ldb, ldc, members, count};
-  return groups.run(handle, alpha && beta && a && b && c, [&](Size i, int64_t first) {
+  return groups.run(handle, alpha && beta, a && b && c, [&](Size i, int64_t first) {
     const size_t offset = static_cast<size_t>(i) * element_size(scalar_type(compute, c_type));
     return through(slot_cublasGemmBatchedEx_64, handle, transa[i], transb[i], m[i], n[i], k[i],
                    static_cast<const char*>(alpha) + offset, a + first, a_type, lda[i], b + first,

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "src/blas/api/gemm.hpp"
 #include "src/bridge/bridge.hpp"
 
 namespace cublas_lazy::bridge {
@@ -102,8 +103,7 @@ bool is_complex(cudaDataType type) {
 
 cudaDataType scalar_type(cublasComputeType_t compute, cudaDataType result) {
   constexpr int emulated_64f = 79;
-  const auto number = static_cast<int>(compute);
-  // cuBLAS still takes the data types that stood in this place in 10.
+  const auto number = static_cast<int>(blas::as_compute_type(compute));
   if (number < CUBLAS_COMPUTE_16F) return static_cast<cudaDataType>(number);
   switch (number) {
     case CUBLAS_COMPUTE_16F:

@@ -65,6 +65,7 @@ class Collector {
     if (known && (known->kind == Kind::covered || known->kind == Kind::ours)) {
       const Via via = known->kind == Kind::ours ? Via::shared_library : Via::linked;
       needs_.uses.push_back(use_of(via, dependency.name, user, *known));
+      if (via == Via::shared_library) warn_of_odds(read_binary(dependency.found.path));
     } else if (known) {
       needs_.not_covered.push_back(concat(known->title, " (", dependency.name, ")"));
     }
@@ -112,11 +113,10 @@ class Collector {
 
   void warn_of_odds(const Binary& file) {
     if (!file.note) return;
-    if (first_copy_ == nullptr) {
-      first_copy_ = &file;
-    } else if (are_at_odds(*first_copy_->note, *file.note)) {
-      needs_.warnings.push_back(
-          describe_odds(first_copy_->path, *first_copy_->note, file.path, *file.note));
+    if (!first_copy_) {
+      first_copy_ = {file.path, *file.note};
+    } else if (const auto& [path, note] = *first_copy_; are_at_odds(note, *file.note)) {
+      needs_.warnings.push_back(describe_odds(path, note, file.path, *file.note));
     }
   }
 
@@ -139,7 +139,7 @@ class Collector {
   const Process& process_;
   Needs needs_;
   std::set<std::string> unsupplied_;
-  const Binary* first_copy_ = nullptr;
+  std::optional<std::pair<std::string, Note::Contents>> first_copy_;
 };
 
 }  // namespace
