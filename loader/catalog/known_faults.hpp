@@ -9,6 +9,8 @@
 
 namespace cublas_lazy {
 
+// In the order of the table's columns.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct KnownFault {
   struct Cards {
     Version least;

@@ -9,8 +9,8 @@
 
 namespace cublas_lazy {
 
-/// Raise it with any change to a type that is Shared. The second term tells C++ libraries apart.
-constexpr uint32_t state_layout = 1 * 1000 + sizeof(std::string) +
+/// Add 1000 with any change to a type that is Shared. The other terms tell C++ libraries apart.
+constexpr uint32_t state_layout = 1000 + sizeof(std::string) +
 #if defined(_LIBCPP_VERSION)
                                   100;
 #elif defined(__GLIBCXX__)

@@ -43,7 +43,8 @@ class Mutex {
   void unlock() noexcept;
 
  private:
-  std::conditional_t<is_windows, void*, std::mutex> lock_{};
+  std::conditional_t<is_windows, void*, std::mutex>
+      lock_{};  // NOLINT(readability-redundant-member-init): not on Windows.
 };
 
 /// A word for each thread, which starts as 0.

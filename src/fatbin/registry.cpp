@@ -153,7 +153,8 @@ void remove_module(void** module) noexcept {
     Registry& all = shared_registry.get();
     const std::lock_guard lock(all.mutex);
     move_to(std::nullopt, module_of(module));
-    all.modules.erase(uint64_t{module_of(module).id});
+    const uint64_t id = module_of(module).id;
+    all.modules.erase(id);
     all.symbols.clear();
   }
   if (const ModuleLoader* loader = own_loader) loader->unload_removed();

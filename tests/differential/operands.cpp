@@ -90,6 +90,11 @@ Word whole_number(const Parameter& parameter, int64_t value, char* area) {
   return word_of(area);
 }
 
+Word scalar(const Parameter& parameter, cudaDataType type, int value, char* area) {
+  fill(area, type, groups, [&](size_t, size_t part) { return part == 0 ? value : value / 2; });
+  return parameter.indirections == 0 ? word_of(*reinterpret_cast<Word*>(area)) : word_of(area);
+}
+
 }  // namespace
 
 Operands::Operands() {
@@ -111,10 +116,7 @@ std::vector<Word> Operands::arguments(const Routine& routine, const Case& values
     if (parameter.name == "handle") {
       word = word_of(handle);
     } else if (parameter.name == "alpha" || parameter.name == "beta") {
-      const auto part_at = [&](size_t, size_t part) { return part == 0 ? value : value / 2; };
-      word = word_of(area);
-      parameter.indirections == 0 ? fill(word.data(), type, 1, part_at)
-                                  : fill(area, type, groups, part_at);
+      word = scalar(parameter, type, value, area);
     } else if (parameter.type == CUDA_R_32I && !parameter.is_output) {
       word = whole_number(parameter, value, area);
     } else {

@@ -75,7 +75,7 @@ constexpr const char* legacy_gemm = "transa transb m n k alpha a lda b ldb beta 
 
 /// In C++ NVIDIA's header overloads some names, so the signature picks one.
 #define ROUTINE(name, parameters) \
-  Caller<static_cast<signature_##name*>(name)>::routine(#name, parameters)
+  (Caller<static_cast<signature_##name*>(name)>::routine(#name, parameters))
 #define CUBLAS_LAZY_WIDE(name, parameters)                                  \
   Caller<static_cast<signature_##name*>(name)>::routine(#name, parameters), \
       ROUTINE(name##_64, parameters),

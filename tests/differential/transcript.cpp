@@ -41,10 +41,10 @@ std::string record_of(const Transcript& transcript) {
 }
 
 Transcript replay(const std::string& record, Transcript calls) {
-  std::map<std::string_view, std::vector<std::string_view>> outcomes;
+  std::map<std::string, std::vector<std::string_view>> outcomes;
   for (const std::string_view line : split(record, "\n")) {
     const std::vector<std::string_view> words = split(line, " ");
-    outcomes[words.at(0)].assign(words.rbegin(), words.rend() - 1);
+    outcomes[std::string(words.at(0))].assign(words.rbegin(), words.rend() - 1);
   }
   for (Entry& entry : calls) {
     std::vector<std::string_view>& left = outcomes[entry.routine()];

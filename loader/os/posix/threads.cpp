@@ -135,7 +135,7 @@ Signal::~Signal() {
 }
 
 void (*Signal::callback())(void*) {
-  return reinterpret_cast<void (*)(void*)>(reinterpret_cast<void*>(&sem_post));
+  return reinterpret_cast<void (*)(void*)>(reinterpret_cast<void (*)()>(&sem_post));
 }
 
 bool Signal::is_raised() const {

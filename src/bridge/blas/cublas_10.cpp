@@ -160,9 +160,11 @@ void add_gemm_ex_for_10(FunctionTable& table) {
 }
 
 void add_batch_limits_for_10(FunctionTable& table) {
+// NOLINTBEGIN(bugprone-macro-parentheses): it is the name of a template.
 #define CUBLAS_LAZY_LIMIT(function, implementation)       \
   static constexpr char name_of_##function[] = #function; \
   CUBLAS_LAZY_ADD(table, function, implementation<name_of_##function>)
+  // NOLINTEND(bugprone-macro-parentheses)
   CUBLAS_LAZY_LIMIT(cublasHgemmBatched, typed_batched);
   CUBLAS_LAZY_LIMIT(cublasSgemmBatched, typed_batched);
   CUBLAS_LAZY_LIMIT(cublasCgemmBatched, typed_batched);

@@ -100,7 +100,8 @@ ProgramVerdict Cluster::judge_kind(const SavedReport& report) {
 }
 
 void Cluster::keep(size_t bytes) {
-  if ((kept_bytes_ += bytes) <= most_kept_bytes) return;
+  kept_bytes_ += bytes;
+  if (kept_bytes_ <= most_kept_bytes) return;
   throw std::length_error(concat(
       "the input is refused: its warnings, reasons and names that differ between nodes exceed ",
       most_kept_bytes >> 20, " MiB"));
