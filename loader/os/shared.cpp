@@ -134,6 +134,14 @@ void leave_shared_state() noexcept {
   delete items;
 }
 
+void alert_sharing_copies() {
+  const auto alert = [](Anchor& anchor) {
+    if (auto* on_alert = anchor.on_alert.load()) on_alert();
+  };
+  alert(cublas_lazy_anchor);
+  for_each_sharing_copy(alert);
+}
+
 bool is_first_to_tell_of_odds() {
   bool is_first = true;
   for_each_copy([&](const Note::Contents& /*note*/, Anchor& anchor) {

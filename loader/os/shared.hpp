@@ -24,6 +24,7 @@ struct Anchor {
   std::atomic<bool> has_told_of_odds;
   std::atomic<bool> has_left;
   std::atomic<struct SharedItems*> items;
+  std::atomic<void (*)()> on_alert;  ///< Runs under the loader's lock, so it must take no other.
 };
 
 extern "C" Anchor cublas_lazy_anchor;
@@ -55,6 +56,9 @@ class Shared {
 
 /// For a module that is being unloaded. The last one frees the state.
 void leave_shared_state() noexcept;
+
+/// Calls `on_alert` of each copy that shares the state, this one included.
+void alert_sharing_copies();
 
 /// True for only one of the copies in a process.
 bool is_first_to_tell_of_odds();

@@ -14,7 +14,7 @@ namespace cublas_lazy::os {
 class ForkGuard {
  public:
   ForkGuard() noexcept;
-  ~ForkGuard();
+  ~ForkGuard();  // NOLINT(performance-trivially-destructible): only on Windows.
   ForkGuard(const ForkGuard&) = delete;
   ForkGuard& operator=(const ForkGuard&) = delete;
 };
@@ -24,7 +24,7 @@ class ForkGuard {
 class ForkDelay {
  public:
   ForkDelay() noexcept;
-  ~ForkDelay();
+  ~ForkDelay();  // NOLINT(performance-trivially-destructible): only on Windows.
   ForkDelay(const ForkDelay&) = delete;
   ForkDelay& operator=(const ForkDelay&) = delete;
 };

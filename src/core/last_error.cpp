@@ -13,7 +13,9 @@ using ErrorQuery = signature_cudaGetLastError;
 struct OurErrors {
   os::ThreadValue runtime;
   os::ThreadValue legacy;
-  std::atomic<bool> has_raised_runtime_error{false};  ///< Until then a query only forwards.
+  os::Mutex mutex;  ///< No slot is pointed past its wrapper once an error has been raised.
+  std::atomic<bool> has_raised_runtime_error{false};
+  std::atomic<bool> are_all_queries_wrapped{false};
 };
 
 Shared<OurErrors> shared_errors("last errors");
@@ -31,24 +33,53 @@ cudaError_t our_runtime_error() noexcept {
 }
 
 template <bool clears>
+std::atomic<ErrorQuery*> known_native_query{nullptr};
+
+template <bool clears>
 ErrorQuery* native_query() {
-  static std::atomic<void*> known{nullptr};
-  if (known.load(std::memory_order_relaxed) == nullptr)
-    known = native_address(clears ? "cudaGetLastError" : "cudaPeekAtLastError");
-  return reinterpret_cast<ErrorQuery*>(known.load(std::memory_order_relaxed));
+  if (known_native_query<clears> == nullptr)
+    known_native_query<clears> = reinterpret_cast<ErrorQuery*>(
+        native_address(clears ? "cudaGetLastError" : "cudaPeekAtLastError"));
+  return known_native_query<clears>;
 }
 
-// Programs ask after every launch, so this goes without the guard that other functions have.
-// Binding has found all that it needs.
+template <bool clears>
+void repoint_slot(ErrorQuery* from, ErrorQuery* to) {
+  void* expected = reinterpret_cast<void*>(from);
+  (clears ? slot_cudaGetLastError : slot_cudaPeekAtLastError)
+      .address.compare_exchange_strong(expected, reinterpret_cast<void*>(to));
+}
+
+void wrap_own_queries();
+
+// Programs ask after every launch, so until a module raises an error this steps out of the way.
 template <bool clears>
 cudaError_t latest_runtime_error() noexcept {
   ErrorQuery* native = native_query<clears>();
-  if (!shared_errors.get().has_raised_runtime_error.load(std::memory_order_relaxed))
-    return native();
+  if (OurErrors& errors = shared_errors.get(); !errors.has_raised_runtime_error) {
+    cublas_lazy_anchor.on_alert = wrap_own_queries;
+    const std::lock_guard lock(errors.mutex);
+    if (!errors.has_raised_runtime_error)
+      repoint_slot<clears>(latest_runtime_error<clears>, native);
+  }
   const cudaError_t ours = our_runtime_error<clears>();
   // Raising ours clears the runtime's, so an error that the runtime holds is the later one.
   const cudaError_t theirs = native();
   return theirs != cudaSuccess ? theirs : ours;
+}
+
+void wrap_own_queries() {
+  repoint_slot<true>(known_native_query<true>, latest_runtime_error<true>);
+  repoint_slot<false>(known_native_query<false>, latest_runtime_error<false>);
+}
+
+void wrap_queries_of_all_modules(OurErrors& errors) {
+  {
+    const std::lock_guard lock(errors.mutex);
+    errors.has_raised_runtime_error = true;
+  }
+  alert_sharing_copies();
+  errors.are_all_queries_wrapped = true;
 }
 
 cublasStatus_t get_legacy_error() {
@@ -73,7 +104,7 @@ void raise_runtime_error(cudaError_t error) noexcept {
   try {
     OurErrors& errors = shared_errors.get();
     errors.runtime.set(error);
-    errors.has_raised_runtime_error = true;
+    if (!errors.are_all_queries_wrapped) wrap_queries_of_all_modules(errors);
     // Asking the runtime starts CUDA, which a call that needs no GPU must not do.
     const Report* report = chooser().peek();
     if (report == nullptr || !report->facts.driver.is_started) return;

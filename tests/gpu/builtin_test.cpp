@@ -47,9 +47,6 @@ TEST_F(Builtin, FirstCallsCanBeCapturedAndRunNothingUntilTheLaunch) {
   EXPECT_EQ(cublasDgemm(handle, none, CUBLAS_OP_T, 1, 1, 1, ones, results, 1, ones, 1, ones,
                         results + 1, 1),
             success);
-  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
-  double on_host = 0;
-  EXPECT_EQ(cublasDasum(handle, 1, ones, 1, &on_host), CUBLAS_STATUS_NOT_SUPPORTED);
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
   ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
@@ -57,6 +54,14 @@ TEST_F(Builtin, FirstCallsCanBeCapturedAndRunNothingUntilTheLaunch) {
   ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
   for (int run = 0; run < 2; ++run) ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
   EXPECT_THAT(download(results, 2), ElementsAre(count, 2 * count - 1));
+
+  // As with cuBLAS, a result for the host spoils the capture.
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  double on_host = 0;
+  EXPECT_EQ(cublasDasum(handle, 1, ones, 1, &on_host), CUBLAS_STATUS_INTERNAL_ERROR);
+  EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaErrorStreamCaptureInvalidated);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorStreamCaptureInvalidated);
 }
 
 TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {

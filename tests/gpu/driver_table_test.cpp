@@ -1,3 +1,4 @@
+#include "loader/base/text.hpp"
 #include "tests/api/device.hpp"
 #include "tests/support/driver_symbols.hpp"
 
@@ -14,8 +15,9 @@ TEST_F(DriverTable, EachCallIsTheOneThatTheDriverGivesForItsRelease) {
     if (symbol->since() > this_machine().driver_cuda) continue;
     const std::string name = symbol->name();
     void* found = nullptr;
-    driver::newer::cuGetProcAddress(name.substr(0, name.find("_v")).c_str(), &found,
-                                    symbol->since(), 0);
+    constexpr int per_thread_default_stream = 2;
+    driver::newer::cuGetProcAddress(name.substr(0, name.find('_')).c_str(), &found, symbol->since(),
+                                    ends_with(name, "_ptds") ? per_thread_default_stream : 0);
     EXPECT_NE(found, nullptr) << name;
     EXPECT_EQ(found, symbol->address()) << name;
   }

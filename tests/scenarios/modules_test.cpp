@@ -55,6 +55,8 @@ TEST_P(ModulesOn, TheLastErrorIsOne) {
   expect(
       "1:load 0:last_error 1:fail=801 0:last_error=801 1:last_error 0:fail=801 1:last_error=801 "
       "0:last_error");
+  // A module that had asked before the first error sees it too.
+  expect("1:load 2:load 1:last_error 1:last_error 2:last_error 0:fail=801 1:last_error=801");
 }
 
 TEST_P(ModulesOn, WhatAPluginMadeOutlivesIt) {
@@ -62,6 +64,7 @@ TEST_P(ModulesOn, WhatAPluginMadeOutlivesIt) {
   GTEST_SKIP() << "the archive of a sanitizer build is not sealed, which can pin a plug-in";
 #endif
   environment["GLIBC_TUNABLES"] = "glibc.malloc.perturb=85:glibc.malloc.tcache_count=0";
+  expect("1:load 1:last_error 1:unload 0:fail=801 0:last_error=801");
   expect("1:load 1:create 1:fail=801 2:load 1:unload 2:use 2:last_error=801 2:unload 0:destroy");
 }
 
