@@ -59,6 +59,21 @@ class Device : public testing::Test {
     return host;
   }
 
+  static cudaStream_t new_stream() {
+    cudaStream_t stream = nullptr;
+    EXPECT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+    return stream;
+  }
+
+  template <class Work>
+  static cudaGraph_t captured(cudaStream_t stream, Work work) {
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    work();
+    EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    return graph;
+  }
+
   cublasHandle_t handle = nullptr;
 
  private:

@@ -84,8 +84,7 @@ TEST_F(Ordering, StreamsThatGetOneAddressShareNoPartialSums) {
   ASSERT_EQ(cublasSasum(handle, count, inputs[0], 1, sums), CUBLAS_STATUS_SUCCESS);
   hold_up(nullptr);
   for (size_t i = 0; i < requests; ++i) {
-    cudaStream_t stream = nullptr;
-    ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+    cudaStream_t stream = new_stream();
     cublasSetStream(handle, stream);
     ASSERT_EQ(cublasSasum(handle, count, inputs[i % 2], 1, sums + i), CUBLAS_STATUS_SUCCESS);
     ASSERT_EQ(cudaStreamDestroy(stream), cudaSuccess);
@@ -99,15 +98,13 @@ TEST_F(Ordering, AGraphOutlivesTheHandleThatItWasCapturedWith) {
   if (is_cpu()) GTEST_SKIP() << "the cpu backend has no graphs";
   const float* ones = upload(std::vector<float>(count, 1));
   float* dot = upload(std::vector<float>(1));
-  cudaStream_t stream = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  cudaStream_t stream = new_stream();
   cublasSetStream(handle, stream);
   cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  ASSERT_EQ(cublasSdot(handle, count, ones, 1, ones, 1, dot), CUBLAS_STATUS_SUCCESS);
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  cudaGraph_t graph = captured(stream, [&] {
+    ASSERT_EQ(cublasSdot(handle, count, ones, 1, ones, 1, dot), CUBLAS_STATUS_SUCCESS);
+  });
+  cudaGraphExec_t runnable = nullptr;
   ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
   ASSERT_EQ(cudaGraphDestroy(graph), cudaSuccess);
   ASSERT_EQ(cublasDestroy(handle), CUBLAS_STATUS_SUCCESS);

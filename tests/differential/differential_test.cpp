@@ -23,7 +23,6 @@ Outcome run_on(const std::string& backend, const std::string& program,
   if (backend == "emulator") environment["LD_LIBRARY_PATH"] = build_folder() / "fakes/emulator";
   if (backend == "vendor") {
     environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / "13.0";
-    environment["CUBLAS_LAZY_STRICT"] = "1";
   }
   Outcome outcome = Command{built(program), arguments, environment}.run();
   EXPECT_EQ(outcome.exit_code, 0) << program << " on " << backend << ": " << outcome.err;

@@ -38,21 +38,6 @@ class BuiltinScratch : public Device {
               cudaSuccess);
   }
 
-  static cudaStream_t new_stream() {
-    cudaStream_t stream = nullptr;
-    EXPECT_EQ(cudaStreamCreate(&stream), cudaSuccess);
-    return stream;
-  }
-
-  template <class Work>
-  static cudaGraph_t captured(cudaStream_t stream, Work work) {
-    cudaGraph_t graph = nullptr;
-    EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    work();
-    EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-    return graph;
-  }
-
   static void replay(cudaGraph_t graph, cudaStream_t stream) {
     cudaGraphExec_t runnable = nullptr;
     ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);

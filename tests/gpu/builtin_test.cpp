@@ -38,18 +38,16 @@ TEST_F(Builtin, FirstCallsCanBeCapturedAndRunNothingUntilTheLaunch) {
   constexpr int count = 100'000;
   const double* ones = upload(std::vector<double>(count, 1));
   double* results = upload(std::vector<double>(2, -1));
-  cudaStream_t stream = nullptr;
-  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  cudaStream_t stream = new_stream();
   cublasSetStream(handle, stream);
   cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  EXPECT_EQ(cublasDdot(handle, count, ones, 1, ones, 1, results), success);
-  EXPECT_EQ(cublasDgemm(handle, none, CUBLAS_OP_T, 1, 1, 1, ones, results, 1, ones, 1, ones,
-                        results + 1, 1),
-            success);
-  cudaGraph_t graph = nullptr;
+  cudaGraph_t graph = captured(stream, [&] {
+    EXPECT_EQ(cublasDdot(handle, count, ones, 1, ones, 1, results), success);
+    EXPECT_EQ(cublasDgemm(handle, none, CUBLAS_OP_T, 1, 1, 1, ones, results, 1, ones, 1, ones,
+                          results + 1, 1),
+              success);
+  });
   cudaGraphExec_t runnable = nullptr;
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
   EXPECT_THAT(download(results, 2), Each(-1));
   ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
   for (int run = 0; run < 2; ++run) ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);

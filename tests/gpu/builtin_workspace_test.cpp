@@ -49,14 +49,12 @@ TEST_F(BuiltinWorkspace, TheCallersIsUsedAndNeverOverrun) {
 TEST_F(BuiltinWorkspace, ACapturedCallCanBeReplayed) {
   const float* ones = filled_with(1);
   float* result = new_result();
-  cudaStream_t stream = nullptr;
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  cudaStream_t stream = new_stream();
   cublasSetStream(handle, stream);
-  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  for (int call = 0; call < 2; ++call) EXPECT_EQ(add_square(handle, ones, result), success);
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  cudaGraph_t graph = captured(stream, [&] {
+    for (int call = 0; call < 2; ++call) EXPECT_EQ(add_square(handle, ones, result), success);
+  });
+  cudaGraphExec_t runnable = nullptr;
   ASSERT_EQ(cudaGraphInstantiateWithFlags(&runnable, graph, 0), cudaSuccess);
   for (int run = 0; run < 3; ++run) ASSERT_EQ(cudaGraphLaunch(runnable, stream), cudaSuccess);
   EXPECT_THAT(download(result, elements), Each(6 * depth));

@@ -96,6 +96,7 @@ class TiledGemm {
         alpha_(alpha),
         beta_(beta),
         blas_(blas),
+        uses_blas_(!std::is_integral_v<Sum> && blas.is_usable()),
         a_tile_(tile_size(problem.m, problem.k)),
         b_tile_(tile_size(problem.k, problem.n)),
         sums_(tile_size(problem.m, problem.n)) {}
@@ -147,7 +148,7 @@ class TiledGemm {
       const int64_t depth = std::min(edge, problem_.k - start);
       pack(problem_.a, a, {window.row, start, window.rows, depth}, a_tile_.data());
       pack(problem_.b, b, {start, window.column, depth, window.columns}, b_tile_.data());
-      if (blas_.is_usable() && !std::is_integral_v<Sum>) {
+      if (uses_blas_) {
         blas_.gemm('N', 'N', window.rows, window.columns, depth, Sum(1), a_tile_.data(),
                    window.rows, b_tile_.data(), depth, Sum(1), sums_.data(), window.rows);
       } else {
@@ -174,6 +175,7 @@ class TiledGemm {
   Sum alpha_;
   Sum beta_;
   const SystemBlas& blas_;
+  bool uses_blas_;
   std::vector<Sum> a_tile_;
   std::vector<Sum> b_tile_;
   std::vector<Sum> sums_;

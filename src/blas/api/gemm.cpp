@@ -29,19 +29,6 @@ constexpr TypeCombination supported_types[] = {
 constexpr int compute_32f_emulated = 78;
 constexpr int compute_64f_emulated = 79;
 
-void check_types(const Gemm& problem) {
-  for (const auto& [scalar, inputs, output] : supported_types) {
-    if (problem.scalar_type == scalar && problem.a.type == inputs && problem.b.type == inputs &&
-        problem.c.type == output) {
-      return;
-    }
-  }
-  reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
-         concat("cudaDataType of A ", static_cast<int>(problem.a.type), ", B ",
-                static_cast<int>(problem.b.type), ", C ", static_cast<int>(problem.c.type),
-                ", scalars ", static_cast<int>(problem.scalar_type)));
-}
-
 void check_layout(const Operand& operand, Extent extent, const char* complaint) {
   const cublasOperation_t operation = operand.operation;
   require(operation == CUBLAS_OP_N || operation == CUBLAS_OP_T || operation == CUBLAS_OP_C,
@@ -82,6 +69,19 @@ void warn_where_cublas_fails(const Gemm& problem) {
 }
 
 }  // namespace
+
+void check_types(const Gemm& problem) {
+  for (const auto& [scalar, inputs, output] : supported_types) {
+    if (problem.scalar_type == scalar && problem.a.type == inputs && problem.b.type == inputs &&
+        problem.c.type == output) {
+      return;
+    }
+  }
+  reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
+         concat("cudaDataType of A ", static_cast<int>(problem.a.type), ", B ",
+                static_cast<int>(problem.b.type), ", C ", static_cast<int>(problem.c.type),
+                ", scalars ", static_cast<int>(problem.scalar_type)));
+}
 
 void check_shape(const Gemm& problem) {
   const int64_t m = problem.m;
@@ -128,10 +128,14 @@ std::optional<cudaDataType> scalar_type_for(cublasComputeType_t compute, cudaDat
   }
 }
 
-void run(const HandleState& handle, Gemm problem) {
+void run(const HandleState& handle, const Gemm& problem) {
   check_types(problem);
   check_shape(problem);
-  if (problem.m == 0 || problem.n == 0 || problem.batch_count == 0) return;
+  run_checked(handle, problem);
+}
+
+void run_checked(const HandleState& handle, Gemm problem) {
+  if (is_empty(problem)) return;
   require(problem.alpha != nullptr && problem.beta != nullptr, CUBLAS_STATUS_INVALID_VALUE,
           "alpha or beta is null");
 

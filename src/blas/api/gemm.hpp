@@ -12,10 +12,19 @@ cublasComputeType_t as_compute_type(cublasComputeType_t given);
 /// The type of alpha and beta that a GemmEx compute type implies, if that is known.
 std::optional<cudaDataType> scalar_type_for(cublasComputeType_t compute, cudaDataType c_type);
 
+inline bool is_empty(const Gemm& problem) {
+  return problem.m == 0 || problem.n == 0 || problem.batch_count == 0;
+}
+
+void check_types(const Gemm& problem);
+
 /// The sizes, operations and leading dimensions.
 void check_shape(const Gemm& problem);
 
 /// Checks the problem as cuBLAS does, and hands the engine whatever work there is.
-void run(const HandleState& handle, Gemm problem);
+void run(const HandleState& handle, const Gemm& problem);
+
+/// The same, for a caller that has checked the types and the shape in an order of its own.
+void run_checked(const HandleState& handle, Gemm problem);
 
 }  // namespace cublas_lazy::blas

@@ -43,8 +43,8 @@ cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
                           compute == CUBLAS_COMPUTE_32F_FAST_16BF;
   }
   // An empty batch may have any types.
-  const bool is_empty = problem.m == 0 || problem.n == 0 || problem.batch_count == 0;
-  if (form == Form::single || !is_empty) run(state, problem);
+  if (form == Form::single || !is_empty(problem)) check_types(problem);
+  run_checked(state, problem);
   return CUBLAS_STATUS_SUCCESS;
 }
 

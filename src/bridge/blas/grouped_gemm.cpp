@@ -71,16 +71,20 @@ cublasStatus_t grouped(cublasHandle_t handle, const cublasOperation_t* transa,
   });
 }
 
+bool cublas_takes(cudaDataType type, cublasComputeType_t compute) {
+  switch (static_cast<int>(blas::as_compute_type(compute))) {
+    case CUBLAS_COMPUTE_32F: return type == CUDA_R_32F || type == CUDA_R_16F || type == CUDA_R_16BF;
+    case CUBLAS_COMPUTE_32F_PEDANTIC:
+    case CUBLAS_COMPUTE_32F_FAST_TF32: return type == CUDA_R_32F;
+    case CUBLAS_COMPUTE_64F:
+    case CUBLAS_COMPUTE_64F_PEDANTIC: return type == CUDA_R_64F;
+    default: return false;
+  }
+}
+
 /// Such a call would fail on a node where NVIDIA's library has the function.
-void warn_of_types(cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t given) {
-  const cublasComputeType_t compute = blas::as_compute_type(given);
-  const bool is_usual =
-      compute == CUBLAS_COMPUTE_32F ? c == CUDA_R_32F || c == CUDA_R_16F || c == CUDA_R_16BF
-      : c == CUDA_R_32F
-          ? compute == CUBLAS_COMPUTE_32F_PEDANTIC || compute == CUBLAS_COMPUTE_32F_FAST_TF32
-          : c == CUDA_R_64F &&
-                (compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC);
-  if (!is_usual || a != c || b != c) {
+void warn_of_types(cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t compute) {
+  if (a != c || b != c || !cublas_takes(c, compute)) {
     log_once(LogLevel::warn,
              "grouped GEMM: NVIDIA's cuBLAS refuses these types; it takes one real floating-point "
              "type for all three matrices");
