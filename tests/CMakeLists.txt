@@ -97,6 +97,7 @@ endif()
 add_subdirectory(commands)
 add_subdirectory(tools)
 
+add_subdirectory(routines)
 add_subdirectory(gpu)
 add_subdirectory(emulator)
 add_subdirectory(differential)

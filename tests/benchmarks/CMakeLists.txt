@@ -45,3 +45,7 @@ cublas_lazy_use_headers(fleet_benchmark nlohmann/json.hpp nlohmann-json3-dev)
 
 add_executable(gemm_suite gemm_suite.cpp)
 target_link_libraries(gemm_suite PRIVATE gemm_bench beside_cublas test_machine benchmark::benchmark)
+
+add_executable(blas_suite blas_suite.cpp timed_operands.cpp)
+target_link_libraries(blas_suite PRIVATE routines test_machine benchmark::benchmark)
+define_own_library(blas_suite CUBLAS_LAZY_OWN_CUBLAS libcublas)

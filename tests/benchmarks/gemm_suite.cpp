@@ -5,10 +5,10 @@
 //
 // --in-cache gives every call the same matrices. --random draws the shapes, and --small draws
 // them up to 128³.
-#include <cmath>
 #include <map>
 
 #include "loader/base/text.hpp"
+#include "tests/benchmarks/ratios.hpp"
 #include "tests/benchmarks/side_by_side.hpp"
 #include "tests/gpu/real_cublas.hpp"
 #include "tests/support/machine.hpp"
@@ -70,19 +70,6 @@ void Suite::compare(benchmark::State& state, const TimedGemm& gemm) {
                     {"builtin_TFLOPs", gemm.operations() / ours / 1e6},
                     {"speed_ratio", theirs / ours}};
 }
-
-struct Ratios {
-  void add(double ratio) {
-    logarithms += std::log(ratio);
-    least = std::min(least, ratio);
-    ++count;
-  }
-  double mean() const { return std::exp(logarithms / count); }
-
-  double logarithms = 0;
-  double least = HUGE_VAL;
-  int count = 0;
-};
 
 /// A row for each shape and a column for each type, in the order in which they ran.
 void print_summary(const std::vector<Result>& results) {

@@ -11,12 +11,13 @@ function(add_transcript_program name)
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(${name} SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/src/core/graphics_types")
   # They pass values that no enum has.
-  target_compile_options(${name} PRIVATE -O0 -Wno-deprecated-declarations -Wno-conversion)
+  target_compile_options(${name} PRIVATE -O1 -Wno-deprecated-declarations -Wno-conversion)
   target_link_libraries(${name} PRIVATE cublas_lazy::cublas_lazy Threads::Threads ${CMAKE_DL_LIBS})
   add_dependencies(programs ${name})
 endfunction()
 
-add_transcript_program(cublas_transcript cublas_transcript.cpp edge_cases.cpp operands.cpp routines.cpp)
+add_transcript_program(cublas_transcript cublas_transcript.cpp edge_cases.cpp operands.cpp)
+target_link_libraries(cublas_transcript PRIVATE routines)
 
 if(TARGET transcribed_kernel)
   foreach(name runtime_transcript runtime_transcript_per_thread)

@@ -3,6 +3,9 @@
 //   cublas_transcript served                    the routines that this backend serves
 //   cublas_transcript waiting ROUTINE...        what each waits for, in both pointer modes
 //   cublas_transcript arguments ROUTINE...      the status and outputs of each edge case
+//
+// With SHOW_OUTPUTS set, a line of the changed elements follows each case.
+#include <cublasXt.h>
 #include <cublas_lazy/cublas_lazy.h>
 #include <unistd.h>
 
@@ -51,7 +54,7 @@ class Transcriber {
       const char* waiting = waiting_of(call, cudaStreamLegacy, patience_for(call));
       print_case(describe(routine, values),
                  concat(status, ", last error ", int{cudaGetLastError()}, ", ", waiting));
-      if (!routine.has("handle")) return;
+      if (!routine.has("handle") || routine.is_xt()) return;
     }
   }
 
@@ -63,7 +66,7 @@ class Transcriber {
     // A transfer that crashed may have overrun this program's memory first.
     const bool is_sound = (signal == 0 || (signal == SIGSEGV && routine.has("handle"))) &&
                           cudaDeviceSynchronize() == cudaSuccess;
-    std::string outcome = std::to_string(status);
+    std::string outcome = concat(status, operands_.info());
     if (signal != 0 || !is_sound) {
       outcome = "crash";
     } else if (status == 0 && has_racing_writes(routine, values)) {
@@ -72,6 +75,7 @@ class Transcriber {
       outcome += concat(":", operands_.digest());
     }
     print_case(describe(routine, values), outcome);
+    if (std::getenv("SHOW_OUTPUTS") != nullptr) std::puts(operands_.changes().c_str());
     if (is_sound && (signal != 0 || contains(failed_launches, status))) recover();
     return is_sound && abandoned_handles_ < 32;
   }
@@ -82,9 +86,19 @@ class Transcriber {
       CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_MAPPING_ERROR, CUBLAS_STATUS_EXECUTION_FAILED,
       CUBLAS_STATUS_INTERNAL_ERROR};
 
+  cublasXtHandle_t xt() {
+    int device = 0;
+    if (xt_ == nullptr && cublasXtCreate(&xt_) == CUBLAS_STATUS_SUCCESS) {
+      cublasXtDeviceSelect(xt_, 1, &device);
+      cublasXtSetBlockDim(xt_, 32);
+    }
+    return xt_;
+  }
+
   void recover() {
     // The old one may have been left locked.
     cublasCreate(&handle_);
+    xt_ = nullptr;
     ++abandoned_handles_;
     for (const Routine& routine : flushers_)
       routine.call(prepare(routine, valid_case(routine)).data());
@@ -94,13 +108,14 @@ class Transcriber {
   std::vector<Word> prepare(const Routine& routine, const Case& values) {
     if (routine.has("handle"))
       cublasSetPointerMode(handle_, static_cast<cublasPointerMode_t>(values.at("mode")));
-    return operands_.arguments(routine, values, handle_);
+    return operands_.arguments(routine, values, routine.is_xt() ? static_cast<void*>(xt()) : handle_);
   }
 
   std::vector<Routine> flushers_;
   int abandoned_handles_ = 0;
   Operands operands_;
   cublasHandle_t handle_ = nullptr;
+  cublasXtHandle_t xt_ = nullptr;
 };
 
 /// Only a new process can use the GPU after a fault, so this one is replaced.
@@ -130,6 +145,7 @@ int main(int count, char** words) try {
   for (const Routine& routine : all_routines()) {
     if (contains(arguments, routine.name)) named.push_back(routine);
     const std::string symbol = routine.name;
+    if (task == "all") std::puts(symbol.c_str());
     if (task == "served" &&
         cublas_lazy_function_service(symbol.c_str()) != CUBLAS_LAZY_SERVICE_MISSING)
       std::puts(symbol.c_str());

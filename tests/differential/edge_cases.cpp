@@ -33,16 +33,25 @@ constexpr Types supported_types[] = {
     {CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F},  {CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
     {CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
 
+const std::vector<int> floating_types{CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF,
+                                      CUDA_C_32F, CUDA_C_64F, CUDA_C_16F, CUDA_C_16BF};
+
 bool is_extent(const std::string& name) {
-  return contains(std::array{"m", "n", "rows", "cols", "batchcount", "groupcount"}, name);
+  return contains(std::array{"m", "n", "nrhs", "rows", "cols", "batchcount", "groupcount"}, name);
 }
 
-bool is_scalar(const std::string& name) { return name == "alpha" || name == "beta"; }
+bool is_scalar(const std::string& name) {
+  return contains(std::array{"alpha", "beta", "cosine", "sine"}, name);
+}
 
 Values values_of(const std::string& name) {
   if (name == "batchcount" || name == "groupcount") return {{2}, {-1, 0, 1}};
   if (is_extent(name) || name == "k") return {{2, 3, 4}, {-1, 0, 1}};
   if (is_scalar(name)) return {{2, -1}, {0, 1}};
+  if (name == "kl" || name == "ku") return {{0, 1}, {-1, 5}};
+  if (name == "uplo" || name == "side" || name == "diag") return {{0, 1}, {-1, 2}};
+  if (name == "param") return {{-1, 0, 1}, {-2, 2}};
+  if (contains(std::array{"x1", "y1", "d1", "d2"}, name)) return {{3, 4, 5}, {0, -3, 1}};
   if (starts_with(name, "ld")) return {{4, 8}, {-1, 0, 1, 3}};
   if (starts_with(name, "inc")) return {{1, 2}, {-2, -1, 0}};
   if (starts_with(name, "stride")) return {{32}, {-32, 0, 33}};
@@ -65,6 +74,8 @@ class Grid {
       for (const int edge : values_of(parameter.name).edges) {
         // cuBLAS takes a negative length of a queued transfer for a huge one.
         if (edge < 0 && parameter.name == "n" && routine.has("stream")) continue;
+        // Xt's sizes have no sign.
+        if (edge == -1 && routine.is_xt() && parameter.size == sizeof(size_t)) continue;
         edges_.emplace_back(parameter.name, edge);
       }
     }
@@ -75,6 +86,11 @@ class Grid {
     if (routine_.has("handle")) values["mode"] = pick(values_of("mode").usual);
     for (const Parameter& parameter : routine_.parameters)
       values[parameter.name] = pick(values_of(parameter.name).usual);
+    if (routine_.has("xtype")) set_vector_types(values, pick(std::vector{0, 0, 1, 4, 5}));
+    if (routine_.has("nrhs") && routine_.has("m") && random_() % 8 != 0) {
+      values["trans"] = CUBLAS_OP_N;
+      values["m"] = 4;
+    }
     if (routine_.has("atype")) {
       const size_t first = starts_with(routine_.name, "cublasC") ? 4 : 0;
       const size_t count = routine_.has("computetype") ? 9 : first == 4 ? 2 : 4;
@@ -97,6 +113,7 @@ class Grid {
     }
     add_null_pointers();
     if (routine_.has("atype") && !ends_with(routine_.name, "_64")) add_type_combinations();
+    if (routine_.has("xtype") && !ends_with(routine_.name, "_64")) add_vector_types();
     return std::move(cases_);
   }
 
@@ -112,13 +129,20 @@ class Grid {
     if (routine_.has("computetype")) values["computetype"] = types.compute;
   }
 
+  void set_vector_types(Case& values, int type) const {
+    for (const Parameter& parameter : routine_.parameters) {
+      if (ends_with(parameter.name, "type")) values[parameter.name] = type;
+    }
+  }
+
   /// Whether BLAS leaves the operand alone when the other argument is 0.
   bool is_unread(const Parameter& operand, const std::string& zero) const {
     if (is_extent(zero)) return true;
     if (operand.is_output || is_scalar(operand.name)) return false;
+    if (zero == "k" && !routine_.has("ldc")) return false;
     // On these the kernels of cuBLAS fault.
     if (zero == "alpha" && (operand.indirections == 2 || routine_.has("atype"))) return false;
-    const bool goes_with_beta = operand.name == "b" && !routine_.has("k");
+    const bool goes_with_beta = operand.name == "b" && routine_.is({"geam"});
     return goes_with_beta ? zero == "beta" : zero == "k" || zero == "alpha";
   }
 
@@ -126,6 +150,7 @@ class Grid {
   void add_null_pointers() {
     for (const Parameter& pointer : routine_.parameters) {
       const bool is_number = !values_of(pointer.name).edges.empty() && !is_scalar(pointer.name);
+      if (routine_.is_legacy && (pointer.name == "result" || !routine_.has("n"))) continue;
       if (pointer.indirections == 0 || is_number) continue;
       const auto add = [&]() -> Case& {
         Case& values = cases_.emplace_back(usual());
@@ -133,9 +158,13 @@ class Grid {
         values[pointer.name] = null;
         return values;
       };
-      if (is_scalar(pointer.name) || pointer.name == "result" || !routine_.has("handle")) {
-        if (!routine_.has("k") || routine_.has("handle")) add();
-      }
+      const bool is_optional =
+          pointer.name == "pivots" ||
+          (pointer.name == "infos" && routine_.is({"getrfBatched", "gelsBatched"}));
+      const bool is_transfer = !routine_.has("handle") && !routine_.is_legacy;
+      const bool is_on_host =
+          pointer.name == "result" || pointer.name == "info" || is_scalar(pointer.name);
+      if (is_on_host || is_optional || is_transfer) add();
       for (const Parameter& other : routine_.parameters) {
         if (is_unread(pointer, other.name)) add()[other.name] = 0;
       }
@@ -153,6 +182,23 @@ class Grid {
               (!is_whole_grid && inputs != output && compute > 0 && compute != 68 && compute != 72))
             continue;
           set_types(cases_.emplace_back(usual()), {inputs, output, compute});
+        }
+      }
+    }
+  }
+
+  /// The vectors' type, that of the scalars or the result, and that of the arithmetic.
+  void add_vector_types() {
+    std::vector<int> vector_types = data_types;
+    vector_types.push_back(CUDA_C_16BF);
+    const bool has_other = routine_.has("executiontype");
+    for (const int vectors : vector_types) {
+      for (const int other : has_other ? floating_types : std::vector{vectors}) {
+        for (const int execution : {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F}) {
+          Case& values = cases_.emplace_back(usual());
+          set_vector_types(values, other);
+          values["xtype"] = values["ytype"] = values["d1type"] = values["d2type"] = vectors;
+          values["executiontype"] = execution;
         }
       }
     }
