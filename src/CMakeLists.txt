@@ -10,18 +10,23 @@ endfunction()
 cublas_lazy_add_objects(cublas_lazy_core)
 target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
 cublas_lazy_add_unit(cublas_lazy_core core SOURCES
-    core/driver_api.cpp core/errors.cpp core/function_table.cpp core/last_error.cpp core/native_address.cpp
-    core/streams.cpp fatbin/registry.cpp fatbin/vendor_runtime.cpp
+    core/call_log.cpp core/driver_api.cpp core/errors.cpp core/function_table.cpp core/last_error.cpp
+    core/native_address.cpp core/streams.cpp fatbin/registry.cpp fatbin/vendor_runtime.cpp
     dispatch/bind.cpp dispatch/module.cpp dispatch/wiring.cpp
     dispatch/entry/slots_blas.cpp dispatch/entry/slots_runtime.cpp)
 cublas_lazy_add_unit(cublas_lazy_core blas SOURCES
-    blas/ops/engine.cpp blas/ops/gemm.cpp
-    blas/api/gemm.cpp blas/api/gemm_functions.cpp blas/api/handle.cpp blas/api/legacy.cpp
-    blas/api/matrix_functions.cpp blas/api/transfers.cpp blas/api/vector_functions.cpp)
+    blas/ops/backend.cpp blas/ops/views.cpp
+    blas/algorithms/multiply.cpp blas/algorithms/solve.cpp blas/algorithms/tiled.cpp
+    blas/api/arguments.cpp blas/api/call.cpp blas/api/gemm.cpp blas/api/gemm_functions.cpp blas/api/handle.cpp
+    blas/api/legacy_handle.cpp blas/api/logger.cpp blas/api/submit.cpp blas/api/transfers.cpp
+    blas/api/xt_handle.cpp)
+cublas_lazy_add_unit(cublas_lazy_core blas_routines SOURCES
+    blas/api/batched_gemv.cpp blas/api/lapack.cpp blas/api/level_1.cpp blas/api/level_1_ex.cpp
+    blas/api/level_2.cpp blas/api/level_3.cpp blas/api/matrix_copies.cpp)
 cublas_lazy_add_unit(cublas_lazy_core bridge_blas SOURCES
     bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
     bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
-    bridge/blas/split_vectors.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp)
+    bridge/blas/split_vectors.cpp bridge/blas/vendor_handles.cpp bridge/blas/wide.cpp bridge/blas/wide_call.cpp)
 target_sources(cublas_lazy_core PRIVATE bridge/lt/lt_10.cpp bridge/lt/lt_attributes.cpp)
 cublas_lazy_add_unit(cublas_lazy_core bridge_runtime SOURCES
     bridge/constants.cpp bridge/create_hint.cpp bridge/native.cpp bridge/standalone.cpp
@@ -31,15 +36,16 @@ cublas_lazy_add_unit(cublas_lazy_core bridge_runtime SOURCES
     bridge/runtime/memory.cpp bridge/runtime/properties.cpp bridge/runtime/renamed.cpp
     bridge/runtime/resources.cpp)
 cublas_lazy_add_unit(cublas_lazy_core cpu SOURCES
-    backends/cpu/allocation.cpp backends/cpu/copies.cpp backends/cpu/device.cpp backends/cpu/heap.cpp
-    backends/cpu/streams.cpp backends/cpu/system_blas.cpp)
+    backends/cpu/allocation.cpp backends/cpu/backend.cpp backends/cpu/bounds.cpp backends/cpu/copies.cpp
+    backends/cpu/device.cpp backends/cpu/heap.cpp backends/cpu/streams.cpp backends/cpu/system_blas.cpp)
 set(vectorised "$<$<NOT:$<CONFIG:Debug>>:-O3>")
 if(CUBLAS_LAZY_SANITIZE)
   set(vectorised "")
 endif()
-cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/engine.cpp OPTIONS ${vectorised})
+cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/matmul.cpp OPTIONS ${vectorised})
 # In every build type, so that a square root is an instruction and needs no -lm.
-cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES backends/cpu/loops.cpp OPTIONS -O2 -fno-math-errno)
+cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES
+    blas/ops/host_numbers.cpp backends/cpu/factor.cpp backends/cpu/loops.cpp OPTIONS -O2 -fno-math-errno)
 
 include(backends/gpu/Sources.cmake)
 

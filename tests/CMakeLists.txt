@@ -101,8 +101,11 @@ add_subdirectory(routines)
 add_subdirectory(gpu)
 add_subdirectory(emulator)
 add_subdirectory(differential)
+add_subdirectory(agreement)
 
 if(NOT CUBLAS_LAZY_SANITIZE)
+  add_subdirectory(netlib)
+
   add_test_program(kit_tests LIBRARIES test_support SOURCES kits/real_kits_test.cpp kits/services_test.cpp)
   add_test_group(kits kit_tests)
 

@@ -33,7 +33,7 @@ std::vector<size_t> gpus_without_kernels(const Facts& facts) {
   return indices;
 }
 
-std::string why_no_builtin(const Facts& facts, Component component) {
+std::string why_node_lacks_builtin(const Facts& facts, Component component) {
   const TierNeeds& least = needs_of(Tier::portable);
   if (facts.driver.cuda < least.driver) {
     return concat("the builtin backend needs a driver for CUDA ", to_string(least.driver, 2),
@@ -47,7 +47,12 @@ std::string why_no_builtin(const Facts& facts, Component component) {
   }
   if (component == Component::cublas && !facts.driver.jit_problem.empty())
     return concat("the builtin kernels need the driver's compiler, but ", facts.driver.jit_problem);
-  return unmet_requirement(facts, Backend::builtin, component);
+  return {};
+}
+
+std::string why_no_builtin(const Facts& facts, Component component) {
+  const std::string lack = why_node_lacks_builtin(facts, component);
+  return lack.empty() ? unmet_requirement(facts, Backend::builtin, component) : lack;
 }
 
 std::string why_no_cpu(const Facts& facts) {

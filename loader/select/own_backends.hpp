@@ -8,6 +8,8 @@
 
 namespace cublas_lazy {
 
+/// Whatever CUBLAS_LAZY_REQUIRE says.
+std::string why_node_lacks_builtin(const Facts& facts, Component component);
 std::string why_no_builtin(const Facts& facts, Component component);
 std::string why_no_cpu(const Facts& facts);
 

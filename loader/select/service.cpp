@@ -2,6 +2,7 @@
 
 #include "loader/base/text.hpp"
 #include "loader/facts/describe.hpp"
+#include "loader/select/own_backends.hpp"
 #include "loader/select/select.hpp"
 
 namespace cublas_lazy {
@@ -43,6 +44,18 @@ bool works(const Facts& facts, const Candidate& candidate, const Route& route) {
   return served_by(facts, candidate, route.needs).service != Service::missing;
 }
 
+bool can_use_kernels_for(const Facts& facts, FunctionId id) {
+  return facts.caller.on_vendor_handles[id] && contains(facts.settings.backends, Backend::builtin) &&
+         why_node_lacks_builtin(facts, Component::cublas).empty();
+}
+
+std::string why_not_on(Backend backend, const Function& entry) {
+  const std::string release = describe_release(entry.component(), entry.since);
+  return concat("the ", name_of(backend), " backend does not have it; install NVIDIA's ", release,
+                " or newer", backend == Backend::cpu ? " on a node with a GPU" : "",
+                ", and allow the vendor backend");
+}
+
 Served fallback_if(bool is_possible, std::string reason) {
   return {is_possible ? Service::fallback : Service::missing, std::move(reason)};
 }
@@ -80,7 +93,8 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
     reason = how_it_differs(entry, candidate, facts.caller);
     if (works(facts, candidate, entry.adapter)) return {Service::adapter, reason};
   }
-  return fallback_if(works(facts, candidate, entry.fallback), reason);
+  if (works(facts, candidate, entry.fallback)) return {Service::fallback, reason};
+  return {can_use_kernels_for(facts, id) ? Service::builtin : Service::missing, reason};
 }
 
 Served served_on(const Facts& facts, Backend backend, FunctionId id) {
@@ -95,7 +109,7 @@ Served served_on(const Facts& facts, Backend backend, FunctionId id) {
                             served_on(facts, backend, route.needs).service != Service::missing);
   return fallback_if(
       is_possible,
-      is_allowed ? concat("the ", name_of(backend), " backend does not have it") : disabled);
+      is_allowed ? why_not_on(backend, function(id)) : disabled);
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -30,6 +30,10 @@ void add_launch_functions(Implementations& all);
 void add_driver_queries(Implementations& all);
 void add_renamed_functions(Implementations& all);
 
+/// For a function of NVIDIA's cuBLAS that our kernels compute.
+void use_vendor_handles();
+void add_handle_watchers(FunctionTable& table);
+
 void add_version_queries(FunctionTable& table);
 void add_create_with_hint(FunctionTable& table);
 

@@ -6,6 +6,7 @@
 
 #include "loader/catalog/catalog.hpp"
 #include "loader/os/os.hpp"
+#include "src/core/call_log.hpp"
 #include "src/core/errors.hpp"
 #include "src/core/signatures.hpp"
 
@@ -22,6 +23,9 @@ struct Guarded<Result(Arguments...), implementation> {
   static Result call(Arguments... arguments) noexcept {
     const os::UndisturbedCaller undisturbed;
     try {
+      if constexpr (!std::is_same_v<Result, cudaError_t>) {
+        if (is_call_log_on()) log_call(name, {LoggedArgument(arguments)...});
+      }
       return implementation(arguments...);
     } catch (...) {
       return failure<Result>(status_of_current_exception(name));
@@ -49,6 +53,8 @@ class FunctionTable {
  public:
   void* operator[](FunctionId id) const { return addresses_[id]; }
   FunctionSet functions() const;
+
+  void add_all_of(const FunctionTable& other);
 
   /// Use CUBLAS_LAZY_ADD. A function's _ptsz or _ptds twin gets the same implementation.
   template <class Signature, Signature* implementation>
@@ -83,6 +89,7 @@ class FunctionTable {
 struct Implementations {
   FunctionTable builtin;
   FunctionTable cpu;
+  FunctionTable routines;          ///< Those of both that can work on NVIDIA's handles too.
   FunctionTable adapters;          ///< From the caller's ABI to that of NVIDIA's function.
   FunctionTable fallbacks;         ///< In place of NVIDIA's function.
   FunctionTable wrappers;          ///< Around NVIDIA's function.

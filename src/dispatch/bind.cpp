@@ -6,8 +6,10 @@
 #include "loader/os/log.hpp"
 #include "loader/os/os.hpp"
 #include "loader/report/announce.hpp"
+#include "src/backends/gpu/backend.hpp"
 #include "src/backends/gpu/runtime/runtime.hpp"
 #include "src/bridge/blas/remembered.hpp"
+#include "src/bridge/bridge.hpp"
 #include "src/core/errors.hpp"
 #include "src/core/module.hpp"
 #include "src/fatbin/registry.hpp"
@@ -48,7 +50,14 @@ Binding bind_in(const Report& report, FunctionId id) {
   const Served how = served(report.facts, report.selection, id);
 
   if (is_runtime) hand_over_kernels(report);
-  if (how.service == Service::builtin) return {ours.builtin[id], is_lasting};
+  if (how.service == Service::builtin) {
+    if (choice.backend == Backend::vendor) {
+      log_once(LogLevel::info, concat(entry.name, " is computed by the builtin kernels: ", how.reason));
+      builtin::prepare(report.facts.driver);
+      bridge::use_vendor_handles();
+    }
+    return {ours.builtin[id], is_lasting};
+  }
   if (how.service == Service::cpu) return {ours.cpu[id], is_lasting};
   if (how.service == Service::adapter || how.service == Service::fallback) {
     log_once(LogLevel::debug,

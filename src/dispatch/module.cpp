@@ -11,7 +11,7 @@
 #include "loader/os/shared.hpp"
 #include "loader/os/threads.hpp"
 #include "src/backends/cpu/cpu.hpp"
-#include "src/backends/gpu/engine.hpp"
+#include "src/backends/gpu/backend.hpp"
 
 static_assert(CUBLAS_VER_MAJOR == CUDART_VERSION / 1000,
               "the cuBLAS and runtime headers are of different majors");
@@ -118,6 +118,7 @@ Caller describe_caller() {
   add_names(blas_names, caller.linked);
   if (!caller.keeps_own_runtime) add_names(runtime_names, caller.linked);
   caller.on_builtin = implementations().builtin.functions();
+  caller.on_vendor_handles = implementations().routines.functions();
   caller.on_cpu = implementations().cpu.functions();
   return caller;
 }

@@ -38,17 +38,26 @@ const Implementations& implementations() {
     bridge::add_renamed_functions(*all);
     bridge::add_version_queries(all->guessed_versions);
     bridge::add_create_with_hint(all->wrappers);
+    bridge::add_handle_watchers(all->wrappers);
     add_error_wrappers(all->wrappers);
 
+    blas::add_transfer_functions(all->routines);
+    blas::add_level_1(all->routines);
+    blas::add_level_1_ex(all->routines);
+    blas::add_level_2(all->routines);
+    blas::add_batched_gemv(all->routines);
+    blas::add_gemm_functions(all->routines);
+    blas::add_level_3(all->routines);
+    blas::add_matrix_copies(all->routines);
+    blas::add_lapack(all->routines);
     for (FunctionTable* table : {&all->builtin, &all->cpu}) {
+      table->add_all_of(all->routines);
       bridge::add_version_queries(*table);
       add_error_queries(*table);
       blas::add_handle_functions(*table);
-      blas::add_gemm_functions(*table);
-      blas::add_matrix_functions(*table);
-      blas::add_vector_functions(*table);
-      blas::add_transfer_functions(*table);
-      blas::add_legacy_functions(*table);
+      blas::add_xt_handle_functions(*table);
+      blas::add_legacy_handle_functions(*table);
+      blas::add_logger_functions(*table);
     }
     builtin::add_device_functions(all->builtin);
     builtin::add_property_functions(all->builtin);

@@ -111,6 +111,7 @@ TEST(CallerFor, IsWhatABuildWithThoseHeadersSaysOfItself) {
     EXPECT_EQ(derived.linked[id], own.linked[id]) << function(id).name;
     if (!own.linked[id]) continue;
     EXPECT_EQ(derived.on_builtin[id], own.on_builtin[id]) << function(id).name;
+    EXPECT_EQ(derived.on_vendor_handles[id], own.on_vendor_handles[id]) << function(id).name;
     EXPECT_EQ(derived.on_cpu[id], own.on_cpu[id]) << function(id).name;
   }
 }

@@ -30,7 +30,7 @@ class BuiltinScratch : public Device {
 
   /// Writes a byte to scratch memory, and from there to `result`.
   static void pass_through(Index bytes, char value, char* result, cudaStream_t stream) {
-    const Scratch scratch(builtin::current_generation(), stream, std::nullopt, bytes);
+    const Scratch scratch(builtin::current_generation(), {stream}, bytes);
     ASSERT_NE(scratch.data(), nullptr);
     ASSERT_EQ(cudaMemsetAsync(scratch.data(), value, static_cast<size_t>(bytes), stream),
               cudaSuccess);

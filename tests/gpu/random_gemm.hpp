@@ -1,7 +1,7 @@
 // A GEMM of random numbers on the device, with a float64 reference.
 #pragma once
 
-#include "src/blas/ops/gemm.hpp"
+#include "src/blas/api/gemm_arguments.hpp"
 #include "tests/api/gemm_case.hpp"
 #include "tests/gpu/batch.hpp"
 #include "tools/bench/precisions.hpp"

@@ -3,7 +3,7 @@
 
 #include <cublas_v2.h>
 
-#include "src/blas/ops/gemm.hpp"
+#include "src/blas/api/gemm_arguments.hpp"
 #include "src/core/signatures.hpp"
 
 namespace cublas_lazy::test {

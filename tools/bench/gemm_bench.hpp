@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "src/blas/ops/gemm.hpp"
+#include "src/blas/api/gemm_arguments.hpp"
 #include "tools/bench/gemm_shapes.hpp"
 
 namespace cublas_lazy::bench {

@@ -27,11 +27,18 @@ extern "C" cudaError_t cudaProfilerInitialize(const char* config, const char* ou
 #endif
 """
 
+# No header declares these, but cuSOLVER imports the first.
+_BLAS = """
+#include <cublas_v2.h>
+extern "C" cublasStatus_t cublasSetEnvironmentMode(cublasHandle_t handle, int mode);
+extern "C" cublasStatus_t cublasGetEnvironmentMode(cublasHandle_t handle, int* mode);
+"""
+
 # Each group is a set of headers that can be included together. A function belongs to the first
 # group that declares it.
 GROUPS: dict[str, dict[str, str]] = {
     "blas": {
-        "blas": "#include <cublas_v2.h>",
+        "blas": _BLAS,
         "legacy": "#include <cublas.h>",
         "xt": "#include <cublasXt.h>",
     },

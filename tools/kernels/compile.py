@@ -45,7 +45,7 @@ def finished_ptx(variant: Variant, text: str) -> str:
     """Checks what clang wrote, and makes it ready to be carried."""
     if re.search(r"\.extern\s+\.func", text):
         raise ValueError(f"{variant.name} calls a function that no driver could supply")
-    if "gemm" in variant.job and ".local" in text:
+    if ".local" in text:
         raise ValueError(f"{variant.name} keeps something in local memory, which is slow")
     # ptxas checks that what follows keeps to the version and the target that are claimed here.
     text = re.sub(r"\.version \S+", f".version {variant.tier.isa}", text)

@@ -21,6 +21,6 @@ class Tier:
         return int(architecture) >= self.capability
 
 
-PORTABLE = Tier("portable", "35", "3.1")
+PORTABLE = Tier("portable", "35", "6.0")
 TENSOR = Tier("tensor", "80", "7.0")
 HOPPER = Tier("hopper", "90a", "8.0")

@@ -76,6 +76,29 @@ def _in_each(precisions: str, tier: Tier, job: str, template: str) -> list[Varia
     ]
 
 
+def _in_each_width(job: str, template: str) -> list[Variant]:
+    """Kernels whose threads hold a row in registers."""
+    return [
+        Variant(
+            tier=PORTABLE,
+            job=f"{job}_{width}_{name}",
+            template=template,
+            precision=name,
+            sizes=(0, width, 0, 0, 0, 0, _resident_blocks(width * PRECISIONS[name].input_bytes)),
+            group=job,
+        )
+        for name in _BLAS_TYPES.split()
+        for width in (4, 8, 16, 32)
+    ]
+
+
+def _resident_blocks(row_bytes: int) -> int:
+    return 4 if row_bytes <= 64 else 3 if row_bytes <= 128 else 2 if row_bytes <= 256 else 1
+
+
+_BLAS_TYPES = "f32 f64 c32 c64"
+_VECTOR_TYPES = f"{_BLAS_TYPES} f16 bf16"
+
 GEMM_KERNELS = [
     *(
         GemmKernel(PORTABLE, precision, tile, "")
@@ -93,9 +116,21 @@ GEMM_KERNELS = [
 ]
 
 VARIANTS = [
-    *_in_each("f32 f64 c32 c64", PORTABLE, "combine", "Combine"),
-    *_in_each("f32 f64 c32 c64", PORTABLE, "gemv", "MatrixVector"),
-    *_in_each("f32 f64 c32 c64", PORTABLE, "reduce", "Reduce"),
+    *_in_each(_VECTOR_TYPES, PORTABLE, "map_vectors", "MapVectors"),
+    *_in_each("f32 f64 f16 bf16", PORTABLE, "make_rotation", "MakeRotation"),
+    *_in_each(_VECTOR_TYPES, PORTABLE, "reduce", "Reduce"),
+    *_in_each(_VECTOR_TYPES, PORTABLE, "matvec", "Matvec"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "map_matrices", "MapMatrices"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "update_rank", "UpdateRank"),
+    *_in_each_width("small_solve", "SmallSolve"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "block_solve", "BlockSolve"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "chain_solve", "ChainSolve"),
+    *_in_each_width("lu", "FactorLu"),
+    *_in_each_width("invert", "Invert"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "tall_lu", "FactorTallLu"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "swap_rows", "SwapRows"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "check_diagonal", "CheckDiagonal"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "qr", "FactorQr"),
     *_in_each("f32 f64 c32 c64 i8", PORTABLE, "split_k_reduce", "SplitKReduce"),
     *_in_each("f16 tf32 ctf32 i8", TENSOR, "pack", "Pack"),
     *(kernel.variant() for kernel in GEMM_KERNELS),

@@ -428,7 +428,9 @@ cublasStatus_t cublasGemmGroupedBatchedEx_64(cublasHandle_t, const cublasOperati
 #endif
 #if CUBLAS_LAZY_BLAS_HEADERS < 120900
 cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t, cublasEmulationStrategy_t*);
+cublasStatus_t cublasGetEnvironmentMode(cublasHandle_t, int*);
 cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t, cublasEmulationStrategy_t);
+cublasStatus_t cublasSetEnvironmentMode(cublasHandle_t, int);
 #endif
 #if CUBLAS_LAZY_RUNTIME_HEADERS < 110200
 cudaError_t cudaFreeAsync(void*, cudaStream_t);

@@ -1,81 +1,138 @@
+// Levels 1 and 2.
 #include "src/backends/cpu/loops.hpp"
 
-#include "src/backends/cpu/heap.hpp"
-#include "src/blas/ops/formulas.hpp"
-#include "src/core/errors.hpp"
+#include <algorithm>
+#include <array>
+
+#include "src/backends/cpu/bounds.hpp"
+#include "src/backends/cpu/elements.hpp"
+#include "src/blas/ops/reductions.hpp"
 
 namespace cublas_lazy::cpu {
 namespace {
 
-/// On a GPU an overrun is a fault. Here it would corrupt the program's heap.
-template <class Number>
-void check_bounds(const View& view, Index rows, Index columns = 1) {
-  if (rows == 0) return;
-  Index down = 0;
-  Index across = 0;
-  Index span = 0;
-  const bool fits = !__builtin_mul_overflow(rows - 1, view.row_step, &down) &&
-                    !__builtin_mul_overflow(columns - 1, view.column_step, &across) &&
-                    !__builtin_add_overflow(down, across, &span) && span < INT64_MAX / 32;
-  // Only a vector runs backwards.
-  const auto elements = static_cast<size_t>(span < 0 ? -span : span) + 1;
-  require(fits && view.data != nullptr &&
-              stays_in_block(static_cast<Number*>(view.data) + std::min<Index>(span, 0), 0,
-                             elements * sizeof(Number), 1),
-          CUBLAS_STATUS_INVALID_VALUE, "an operand is null or runs past the end of its allocation");
-}
+using blas::value_of;
 
-template <class Number>
-void loop(const Combination& problem) {
-  const auto is_used = [](const Scalar& scalar) { return !equals(value_of<Number>(scalar), 0); };
-  const bool is_sum = problem.kind == Combination::sum;
-  if (problem.kind == Combination::copy ||
-      ((is_sum || problem.kind == Combination::add_to) && is_used(problem.alpha))) {
-    check_bounds<Number>(problem.a, problem.rows, problem.columns);
-  }
-  if (is_sum && is_used(problem.beta))
-    check_bounds<Number>(problem.b, problem.rows, problem.columns);
-  check_bounds<Number>(problem.out, problem.rows, problem.columns);
-  for (Index column = 0; column < problem.columns; ++column) {
-    for (Index row = 0; row < problem.rows; ++row) combine<Number>(problem, row, column);
+/// A few rows at a time, so that either layout of A is read from the cache.
+template <class Number, class Input, class Output>
+void multiply_vector(const Product& problem, Index batch) {
+  constexpr Index height = 16;
+  const auto alpha = value_of<Number>(problem.alpha);
+  const auto beta = value_of<Number>(problem.beta);
+  if (equals(alpha, 0) && equals(beta, 1)) return;
+  const Elements<Number, Output> y(problem.c, batch);
+  for (Index top = 0; top < problem.c.rows; top += height) {
+    const Index rows = std::min(height, problem.c.rows - top);
+    std::array<Number, height> sums{};
+    if (!equals(alpha, 0)) {
+      const Elements<Number, Input> a(problem.a, batch);
+      const Elements<Number, Input> x(problem.b, batch);
+      const Index end = stored_columns(problem.a, top + rows - 1).end;
+      for (Index column = stored_columns(problem.a, top).first; column < end; ++column) {
+        const Number factor = x(column);
+        for (Index row = top; row < top + rows; ++row) {
+          Number& sum = sums[static_cast<size_t>(row - top)];
+          if (is_stored(problem.a, row, column)) sum = plus_product(sum, a(row, column), factor);
+        }
+      }
+    }
+    for (Index row = top; row < top + rows; ++row) {
+      const Number product = alpha * sums[static_cast<size_t>(row - top)];
+      y.set(row, 0, equals(beta, 0) ? product : plus_product(product, beta, y(row)));
+    }
   }
 }
 
-template <class Number>
-void loop(const Gemv& problem) {
-  if (!equals(value_of<Number>(problem.alpha), 0)) {
-    check_bounds<Number>(problem.a, problem.rows, problem.columns);
-    check_bounds<Number>(problem.x, problem.columns);
-  }
-  check_bounds<Number>(problem.y, problem.rows);
-  for (Index row = 0; row < problem.rows; ++row)
-    finish_row(problem, row, partial_row_sum<Number>(problem, row, 0, 1));
-}
-
-template <class Number>
-void loop(const Reduction& problem) {
-  check_bounds<Number>(problem.x, problem.count);
-  if (problem.kind == Reduction::dot) check_bounds<Number>(problem.y, problem.count);
-  Partial total{};
-  for (Index i = 0; i < problem.count; ++i)
-    total = reduced(problem.kind, total, partial_of<Number>(problem, i));
-  finish_reduction<Number>(problem, total);
-}
-
-template <class Problem>
-void loop_by_type(const Problem& problem, cudaDataType type) {
-  switch (type) {
-    case CUDA_R_64F: return loop<double>(problem);
-    case CUDA_C_32F: return loop<Complex<float>>(problem);
-    case CUDA_C_64F: return loop<Complex<double>>(problem);
-    default: return loop<float>(problem);
+void move_elements(const VectorMap& problem) {
+  const Index size = blas::size_of(problem.y.type);
+  for (Index row = 0; row < problem.y.rows; ++row) {
+    char* x = static_cast<char*>(problem.x.data) + place_of(problem.x, row, 0) * size;
+    char* y = static_cast<char*>(problem.y.data) + place_of(problem.y, row, 0) * size;
+    if (problem.kind == VectorMap::swap) std::swap_ranges(x, x + size, y);
+    if (problem.kind == VectorMap::copy) std::copy_n(x, size, y);
   }
 }
 
 }  // namespace
 
-void compute(const Combination& problem, cudaDataType type) { loop_by_type(problem, type); }
-void compute(const Gemv& problem, cudaDataType type) { loop_by_type(problem, type); }
-void compute(const Reduction& problem, cudaDataType type) { loop_by_type(problem, type); }
+void matvec(const Product& problem) {
+  with_stored_number(problem.a.type, [&](auto number, auto input) {
+    using Number = decltype(number);
+    using Input = decltype(input);
+    for (Index batch = 0; batch < problem.batch_count; ++batch) {
+      (problem.c.type == problem.a.type ? multiply_vector<Number, Input, Input>
+                                        : multiply_vector<Number, Input, Number>)(problem, batch);
+    }
+  });
+}
+
+void compute(const RankUpdate& problem) {
+  with_number(problem.a.type, [&](auto number) {
+    using Number = decltype(number);
+    const auto alpha = value_of<Number>(problem.alpha);
+    if (equals(alpha, 0)) return;
+    const Elements<Number> x(problem.x);
+    const Elements<Number> y(problem.y);
+    const Elements<Number> a(problem.a);
+    for_each_stored(problem.a, [&](Index row, Index column) {
+      Number sum = plus_product(a(row, column), alpha * x(row), y(column));
+      if (problem.adds_mirror_image)
+        sum = sum + conjugated_if(problem.y.is_conjugated, alpha * y(row) * x(column));
+      a.set(row, column, sum);
+    });
+  });
+}
+
+void compute(const VectorMap& problem) {
+  if (only_moves(problem.kind)) return move_elements(problem);
+  with_stored_number(problem.y.type, [&](auto number, auto stored) {
+    using Number = decltype(number);
+    const VectorFormula<Number> formula(problem, value_of<Number>);
+    if (formula.changes_nothing(problem.kind)) return;
+    const Elements<Number, decltype(stored)> x(problem.x);
+    const Elements<Number, decltype(stored)> y(problem.y);
+    for (Index row = 0; row < problem.y.rows; ++row) {
+      Number of_x = x.at(row);
+      Number of_y = y.at(row);
+      formula.apply(problem.kind, of_x, of_y);
+      if (writes_x(problem.kind)) x.set(row, 0, of_x);
+      y.set(row, 0, of_y);
+    }
+  });
+}
+
+void compute(const MatrixMap& problem) {
+  with_number(problem.out.type, [&](auto number) {
+    using Number = decltype(number);
+    const MatrixFormula<Number> formula{problem.kind, value_of<Number>(problem.alpha),
+                                        value_of<Number>(problem.beta)};
+    // Only now is it known whether a term with its scalar on the device may be null.
+    if (formula.reads_a()) check_bounds("A", problem.a, problem.batch_count);
+    if (formula.reads_b()) check_bounds("B", problem.b, problem.batch_count);
+    for (Index batch = 0; batch < problem.batch_count; ++batch) {
+      const Elements<Number> a(problem.a, batch);
+      const Elements<Number> b(problem.b, batch);
+      const Elements<Number> out(problem.out, batch);
+      for_each_stored(problem.out, [&](Index row, Index column) {
+        out.set(row, column,
+                formula(formula.reads_a() ? a(row, column) : number,
+                        formula.reads_b() ? b(row, column) : number));
+      });
+    }
+  });
+}
+
+void compute(const Reduction& problem) {
+  Partial total{};
+  with_stored_number(problem.x.type, [&](auto number, auto stored) {
+    const Elements<decltype(number), decltype(stored)> x(problem.x);
+    const Elements<decltype(number), decltype(stored)> y(problem.y);
+    for (Index row = 0; row < problem.x.rows; ++row)
+      accumulate(problem.kind, total, x(row), problem.kind == Reduction::dot ? y(row) : number, row);
+  });
+  finish_reduction(problem, total, [&](int part, double value) {
+    blas::store_real(problem.result, blas::real_type_of(problem.result_type), part, value);
+  });
+}
 
 }  // namespace cublas_lazy::cpu

@@ -1,14 +1,23 @@
-// The routines beside GEMM, as plain loops. `type` is that of the elements.
+// The cpu backend's primitives.
 #pragma once
 
-#include <library_types.h>
-
+#include "src/backends/cpu/system_blas.hpp"
 #include "src/blas/ops/problems.hpp"
 
 namespace cublas_lazy::cpu {
 
-void compute(const Combination& problem, cudaDataType type);
-void compute(const Gemv& problem, cudaDataType type);
-void compute(const Reduction& problem, cudaDataType type);
+void matmul(const Product& problem, const SystemBlas& system);
+
+// Plain loops.
+void matvec(const Product& problem);
+void compute(const RankUpdate& problem);
+void compute(const VectorMap& problem);
+void compute(const MatrixMap& problem);
+void compute(const Reduction& problem);
+void compute(const Solve& problem);
+void compute(const LuFactorisation& problem);
+void compute(const QrFactorisation& problem);
+void compute(const RowSwaps& problem);
+void compute(const DiagonalCheck& problem);
 
 }  // namespace cublas_lazy::cpu

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <complex>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -10,6 +9,7 @@
 #include "loader/discover/places.hpp"
 #include "loader/facts/settings.hpp"
 #include "loader/os/threads.hpp"
+#include "src/blas/ops/numbers.hpp"
 
 namespace cublas_lazy::cpu {
 
@@ -43,7 +43,7 @@ class SystemBlas {
   template <class T>
   static constexpr size_t routine_index = std::is_same_v<T, float>                 ? 0
                                           : std::is_same_v<T, double>              ? 1
-                                          : std::is_same_v<T, std::complex<float>> ? 2
+                                          : std::is_same_v<T, Complex<float>> ? 2
                                                                                    : 3;
 
   /// Waits until few enough threads are inside the BLAS. A fork waits for those that are.

@@ -11,7 +11,7 @@ cublas_lazy_add_gpu_unit(gpu SOURCES
     runtime/allocation.cpp runtime/copies.cpp runtime/devices.cpp runtime/graphs.cpp runtime/launch.cpp
     runtime/modules.cpp runtime/properties.cpp runtime/streams.cpp
     gemm/gemm.cpp gemm/launches.cpp gemm/tensor_map.cpp
-    engine.cpp reduction.cpp)
+    routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)
 # Every GEMM call waits for the planner, and every first use of a kernel for the decoder.
 cublas_lazy_add_gpu_unit(gpu_planner OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O2>" SOURCES
     gemm/estimate.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/xz.cpp)

@@ -1,67 +1,60 @@
-// From cuBLAS's arguments to those of a problem.
+// From cuBLAS's arguments to operands. Each function rejects what is not valid, and names it.
 #pragma once
 
-#include <cstring>
-
-#include "loader/os/log.hpp"
-#include "src/blas/api/handle.hpp"
-#include "src/blas/ops/gemm.hpp"
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/api/call.hpp"
+#include "src/blas/ops/host_numbers.hpp"
 #include "src/core/errors.hpp"
 
 namespace cublas_lazy::blas {
 
-inline Scalar scalar_of(const void* value, size_t size, bool is_on_device) {
-  require(value != nullptr, CUBLAS_STATUS_INVALID_VALUE, "alpha or beta is null");
-  Scalar scalar{is_on_device ? value : nullptr, {}};
-  if (!is_on_device) std::memcpy(scalar.value, value, size);
-  return scalar;
-}
+using Operation = cublasOperation_t;
+using FillMode = cublasFillMode_t;
+using DiagonalType = cublasDiagType_t;
+using SideMode = cublasSideMode_t;
 
-template <class Value>
-Scalar scalar_of(const HandleState& handle, const Value* value) {
-  return scalar_of(value, sizeof(Value), handle.pointer_mode == CUBLAS_POINTER_MODE_DEVICE);
-}
-
-/// What such a scalar multiplies is not read, and may be null.
-inline bool is_known_zero(const Scalar& scalar, cudaDataType type) {
-  return scalar.on_device == nullptr && scalar_equals(scalar.value, type, 0);
-}
+void check_size(const char* name, Index size);
+void check_at_least(const char* complaint, Index value, Index least);
+void check_stride(Index stride);
 
 /// cuBLAS lets the writes race, and gives any result.
-inline void check_output_stride(Index stride, Index count) {
-  require(stride != 0 || count == 1, CUBLAS_STATUS_INVALID_VALUE,
-          "the stride of the output is zero");
-}
+void check_output_stride(Index stride, Index count);
 
 /// cuBLAS takes a negative size in a GEMV for an empty one.
-inline bool is_empty_gemv(Index m, Index n) {
-  if (m < 0 || n < 0) log_once(LogLevel::warn, "gemv: a size is negative, so nothing is computed");
-  return m <= 0 || n <= 0;
-}
+bool is_empty_gemv(Index m, Index n);
+
+bool is_transposing(Operation operation);
+bool is_lower(FillMode fill);
+bool is_left(SideMode side);
+Diagonal diagonal_for(DiagonalType type);
 
 /// With a negative stride the first element is the last in memory.
-template <class Element>
-View vector_of(const Element* data, Index count, Index stride) {
-  require(data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "a vector is null");
-  Index span = 0;
-  require(!__builtin_mul_overflow(count - 1, stride, &span) && span < INT64_MAX / 16 &&
-              span > INT64_MIN / 16,
-          CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
-  return {const_cast<Element*>(data) - (stride < 0 ? span : 0), stride, 0, false};
-}
+Matrix vector_of(Type type, const void* data, Index count, Index stride);
+
+Matrix full_matrix(Type type, const void* data, Index rows, Index columns, Index leading_dimension);
+Matrix band_matrix(Type type, const void* data, Index rows, Index columns, Index below, Index above,
+                   Index leading_dimension);
+
+// One triangle of a square matrix, in each kind of storage.
+Matrix full_triangle(Type type, const void* data, FillMode fill, Index order,
+                     Index leading_dimension);
+Matrix band_triangle(Type type, const void* data, FillMode fill, Index order, Index diagonals,
+                     Index leading_dimension);
+Matrix packed_triangle(Type type, const void* data, FillMode fill, Index order);
+
+/// The whole matrix that a triangle stands for.
+Matrix with_symmetry(Symmetry symmetry, Matrix triangle);
+/// A triangle that is written, of a matrix with that symmetry.
+Matrix as_output(Symmetry symmetry, Matrix triangle);
+Matrix with_diagonal(DiagonalType type, Matrix triangle);
+Matrix with_operation(Operation operation, const Matrix& matrix);
+Matrix as_pointer_array(Matrix matrix);
 
 /// op(matrix), which has `rows` rows.
-inline View matrix_of(const void* data, cublasOperation_t operation, Index rows, Index columns,
-                      Index leading_dimension) {
-  const bool is_plain = operation == CUBLAS_OP_N;
-  require(is_plain || operation == CUBLAS_OP_T || operation == CUBLAS_OP_C,
-          CUBLAS_STATUS_INVALID_VALUE, "an operation is not N, T or C");
-  require(rows >= 0 && columns >= 0, CUBLAS_STATUS_INVALID_VALUE, "a size is negative");
-  require(leading_dimension >= std::max<Index>(is_plain ? rows : columns, 1),
-          CUBLAS_STATUS_INVALID_VALUE, "a leading dimension is too small");
-  return {const_cast<void*>(data), is_plain ? 1 : leading_dimension,
-          is_plain ? leading_dimension : 1, operation == CUBLAS_OP_C};
-}
+Matrix operated_matrix(Type type, const void* data, Operation operation, Index rows, Index columns,
+                       Index leading_dimension);
+
+/// For an operand that will be read or written, before any work is queued: that it is not null, is
+/// aligned, and lies in memory.
+void check_operand(const char* name, const Matrix& operand, Index batch_count = 1);
 
 }  // namespace cublas_lazy::blas

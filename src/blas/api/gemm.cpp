@@ -4,8 +4,8 @@
 
 #include "loader/base/text.hpp"
 #include "loader/os/log.hpp"
-#include "src/blas/ops/engine.hpp"
-#include "src/core/errors.hpp"
+#include "src/blas/api/arguments.hpp"
+#include "src/blas/ops/backend.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
@@ -139,20 +139,38 @@ void run_checked(const HandleState& handle, Gemm problem) {
   require(problem.alpha != nullptr && problem.beta != nullptr, CUBLAS_STATUS_INVALID_VALUE,
           "alpha or beta is null");
 
-  problem.scalars_on_device = handle.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
+  const Call call(handle, known_type(problem.scalar_type));
+  problem.scalars_on_device = call.has_device_scalars;
   if (!problem.scalars_on_device) {
-    if (scalar_equals(problem.alpha, problem.scalar_type, 0)) problem.k = 0;
-    if (problem.k == 0 && scalar_equals(problem.beta, problem.scalar_type, 1)) return;
+    if (is_known_to_be(call.scalar({problem.alpha, call.type}), 0)) problem.k = 0;
+    if (problem.k == 0 && is_known_to_be(call.scalar({problem.beta, call.type}), 1)) return;
     require(problem.k == 0 || (problem.a.data != nullptr && problem.b.data != nullptr),
             CUBLAS_STATUS_INVALID_VALUE, "A or B is null");
   }
   require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
   warn_where_cublas_fails(problem);
-  constexpr int basic_modes = 3;
-  const int mode = handle.math_mode & basic_modes;
-  if (!problem.allows_tf32)
-    problem.allows_tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
-  engine().gemm(problem, handle);
+  if (!problem.allows_tf32) problem.allows_tf32 = call.allows_tf32;
+  backend().matmul(product_of(problem), call.queue);
+}
+
+Product product_of(const Gemm& problem) {
+  const auto scalar = [&](const void* value) {
+    return scalar_of({value, known_type(problem.scalar_type)}, problem.scalars_on_device);
+  };
+  const auto matrix = [&](const Operand& operand, Index rows, Index columns) {
+    const Extent extent = stored_extent(operand, rows, columns);
+    Matrix stored{const_cast<void*>(operand.data), known_type(operand.type), extent.rows,
+                  extent.columns, 1, operand.leading_dimension, operand.batch_stride};
+    stored.is_pointer_array = problem.uses_pointer_arrays;
+    return with_operation(operand.operation, stored);
+  };
+  return {scalar(problem.alpha),
+          matrix(problem.a, problem.m, problem.k),
+          matrix(problem.b, problem.k, problem.n),
+          scalar(problem.beta),
+          matrix(problem.c, problem.m, problem.n),
+          problem.batch_count,
+          problem.allows_tf32 == true};
 }
 
 }  // namespace cublas_lazy::blas

@@ -1,8 +1,8 @@
 // What every function of the GEMM family does once it has described its product.
 #pragma once
 
+#include "src/blas/api/gemm_arguments.hpp"
 #include "src/blas/api/handle.hpp"
-#include "src/blas/ops/gemm.hpp"
 
 namespace cublas_lazy::blas {
 
@@ -21,7 +21,7 @@ void check_types(const Gemm& problem);
 /// The sizes, operations and leading dimensions.
 void check_shape(const Gemm& problem);
 
-/// Checks the problem as cuBLAS does, and hands the engine whatever work there is.
+/// Checks the problem as cuBLAS does, and hands the backend whatever work there is.
 void run(const HandleState& handle, const Gemm& problem);
 
 /// The same, for a caller that has checked the types and the shape in an order of its own.

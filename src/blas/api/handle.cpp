@@ -3,7 +3,8 @@
 #include <memory>
 
 #include "src/blas/api/api.hpp"
-#include "src/blas/ops/engine.hpp"
+#include "src/blas/ops/backend.hpp"
+#include "src/core/call_log.hpp"
 #include "src/core/handle_registry.hpp"
 
 namespace cublas_lazy::blas {
@@ -16,18 +17,21 @@ constexpr const char* not_ours =
 Handles cpu_handles("cpu handles", CUBLAS_STATUS_NOT_INITIALIZED, not_ours);
 Handles gpu_handles("gpu handles", CUBLAS_STATUS_NOT_INITIALIZED, not_ours);
 
-Handles& handles() { return engine().is_on_host() ? cpu_handles : gpu_handles; }
+std::atomic<const ForeignHandles*> foreign_handles_in_use{nullptr};
+
+Handles& handles() { return backend().is_on_host() ? cpu_handles : gpu_handles; }
 
 cublasStatus_t create(cublasHandle_t* handle) {
   require_blas_output(handle);
+  configure_call_log_from_environment();
   HandleState state;
-  state.context = engine().open_handle();
+  state.context = backend().open_handle();
   *handle = handles().create(state);
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t destroy(cublasHandle_t handle) {
-  engine().close_handle(handles().destroy(handle).context);
+  backend().close_handle(handles().destroy(handle).context);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -82,7 +86,14 @@ cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t byte
 
 }  // namespace
 
-HandleState state_of(cublasHandle_t handle) { return handles().get(handle); }
+void use_foreign_handles(const ForeignHandles& foreign) { foreign_handles_in_use = &foreign; }
+
+const ForeignHandles* foreign_handles() { return foreign_handles_in_use; }
+
+HandleState state_of(cublasHandle_t handle) {
+  const ForeignHandles* foreign = foreign_handles();
+  return foreign != nullptr ? foreign->state_of(handle) : handles().get(handle);
+}
 
 void add_handle_functions(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cublasCreate_v2, create);

@@ -1,7 +1,7 @@
 // Set and Get, Vector and Matrix. `Int` is int, or int64_t for the _64 forms.
 #include "loader/base/text.hpp"
 #include "src/blas/api/api.hpp"
-#include "src/blas/ops/engine.hpp"
+#include "src/blas/ops/backend.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
@@ -29,7 +29,7 @@ cublasStatus_t transfer(cudaMemcpyKind kind, int64_t rows, int64_t columns, int6
   require(from_step >= rows && to_step >= rows, CUBLAS_STATUS_MAPPING_ERROR,
           "a leading dimension is smaller than the number of rows");
   require(from != nullptr && to != nullptr, CUBLAS_STATUS_MAPPING_ERROR, "a pointer is null");
-  engine().copy({to, bytes(to_step, element_size), from, bytes(from_step, element_size),
+  backend().copy({to, bytes(to_step, element_size), from, bytes(from_step, element_size),
                  bytes(rows, element_size), static_cast<size_t>(columns), kind},
                 stream != nullptr ? *stream : nullptr, stream == nullptr);
   return CUBLAS_STATUS_SUCCESS;

@@ -1,145 +1,149 @@
-// What each problem does with one element. The cpu backend loops over these, and kernels spread
+// What the problems do with single elements. The cpu backend loops over these, and kernels spread
 // them.
 #pragma once
 
 #include "src/blas/ops/numbers.hpp"
+#include "src/blas/ops/problems.hpp"
 
 namespace cublas_lazy {
 
+/// What an element of the matrix stands for, given what lies in its place.
 template <class Number>
-CUBLAS_LAZY_SHARED void combine(const Combination& problem, Index row, Index column) {
-  auto& out = place<Number>(problem.out, row, column);
-  if (problem.kind == Combination::copy) {
-    out = element<Number>(problem.a, row, column);
-    return;
-  }
-  if (problem.kind == Combination::scale_real) {
-    out = value_of<typename Parts<Number>::Real>(problem.alpha) * out;
-    return;
-  }
-  const auto alpha = value_of<Number>(problem.alpha);
-  if (problem.kind == Combination::scale) {
-    out = alpha * out;
-  } else if (problem.kind == Combination::add_to) {
-    if (!equals(alpha, 0)) out = alpha * element<Number>(problem.a, row, column) + out;
-  } else {
-    const auto beta = value_of<Number>(problem.beta);
-    Number sum{};
-    if (!equals(alpha, 0)) sum = alpha * element<Number>(problem.a, row, column);
-    if (!equals(beta, 0)) sum = sum + beta * element<Number>(problem.b, row, column);
-    out = sum;
-  }
+CUBLAS_LAZY_SHARED Number meant_by(const Matrix& matrix, Number stored, bool is_on_diagonal) {
+  if (is_on_diagonal && matrix.diagonal != Diagonal::stored)
+    return from_real<Number>(matrix.diagonal == Diagonal::unit ? 1 : real_part(stored));
+  return conjugated_if(matrix.is_conjugated, stored);
 }
 
-/// Every `step`th term of one row's sum, from `first`.
+/// The scalars of a VectorMap that computes, and what they do.
 template <class Number>
-CUBLAS_LAZY_SHARED Number partial_row_sum(const Gemv& problem, Index row, Index first, Index step) {
-  Number sum{};
-  if (equals(value_of<Number>(problem.alpha), 0)) return sum;
-  for (Index column = first; column < problem.columns; column += step) {
-    sum = sum + element<Number>(problem.a, row, column) * element<Number>(problem.x, column);
+class VectorFormula {
+ public:
+  /// `read` gives a scalar's value.
+  template <class Read>
+  CUBLAS_LAZY_SHARED VectorFormula(const VectorMap& problem, Read read)
+      : first_(read(problem.scalars[0])), is_real_(!is_complex(problem.scalars[0].type)) {
+    if (problem.kind == VectorMap::rotate) {
+      is_real_ = !is_complex(problem.scalars[1].type);
+      x_from_x_ = y_from_y_ = real_part(first_);
+      x_from_y_ = read(problem.scalars[1]);
+      y_from_x_ = -conjugated_if(true, x_from_y_);
+    } else if (problem.kind == VectorMap::rotate_modified && !equals(first_, -2)) {
+      // The flag says which elements of H are implied.
+      const RealOf<Number> flag = real_part(first_);
+      x_from_x_ = flag == 0 ? 1 : real_part(read(problem.scalars[1]));
+      y_from_x_ = flag > 0 ? from_real<Number>(-1) : read(problem.scalars[2]);
+      x_from_y_ = flag > 0 ? from_real<Number>(1) : read(problem.scalars[3]);
+      y_from_y_ = flag == 0 ? 1 : real_part(read(problem.scalars[4]));
+    }
   }
-  return sum;
-}
 
-template <class Number>
-CUBLAS_LAZY_SHARED void finish_row(const Gemv& problem, Index row, Number sum) {
-  const auto alpha = value_of<Number>(problem.alpha);
-  const auto beta = value_of<Number>(problem.beta);
-  auto& y = place<Number>(problem.y, row);
-  if (equals(alpha, 0) && equals(beta, 1)) return;
-  y = equals(beta, 0) ? alpha * sum : alpha * sum + beta * y;
-}
+  CUBLAS_LAZY_SHARED bool changes_nothing(VectorMap::Kind kind) const {
+    return (kind == VectorMap::add && equals(first_, 0)) ||
+           (kind == VectorMap::rotate_modified && equals(first_, -2));
+  }
 
-/// A reduction of some of the elements. Sums are kept in f64 whatever the elements' type.
-struct Partial {
-  /// A dot product's two parts; a norm's middling, huge and tiny squares; or a sum or an extreme.
-  double sums[3];
-  Index index;  ///< Of the extreme, from 1; 0 before there is one.
+  CUBLAS_LAZY_SHARED void apply(VectorMap::Kind kind, Number& x, Number& y) const {
+    if (kind == VectorMap::add) {
+      y = plus_product(y, first_, x);
+    } else if (kind == VectorMap::scale) {
+      y = times(first_, y);
+    } else {
+      const Number new_x = x_from_x_ * x + times(x_from_y_, y);
+      y = y_from_y_ * y + times(y_from_x_, x);
+      x = new_x;
+    }
+  }
+
+ private:
+  /// An imaginary part of 0 would turn an infinity into NaN.
+  CUBLAS_LAZY_SHARED Number times(Number factor, Number element) const {
+    return is_real_ ? real_part(factor) * element : factor * element;
+  }
+
+  Number first_;
+  bool is_real_;
+  RealOf<Number> x_from_x_{};
+  RealOf<Number> y_from_y_{};
+  Number x_from_y_{};
+  Number y_from_x_{};
 };
 
-// Squares outside this range are scaled, so that a norm neither overflows nor vanishes.
-constexpr double norm_bound = 0x1p+480;
-constexpr double norm_scale = 0x1p+560;
-
-CUBLAS_LAZY_SHARED Partial reduced(Reduction::Kind kind, const Partial& a, const Partial& b) {
-  if (kind != Reduction::greatest && kind != Reduction::least) {
-    return {{a.sums[0] + b.sums[0], a.sums[1] + b.sums[1], a.sums[2] + b.sums[2]}, 0};
-  }
-  if (a.index == 0 || b.index == 0) return a.index == 0 ? b : a;
-  const bool is_better =
-      kind == Reduction::greatest ? b.sums[0] > a.sums[0] : b.sums[0] < a.sums[0];
-  return is_better || (b.sums[0] == a.sums[0] && b.index < a.index) ? b : a;
-}
-
-template <class Real>
-CUBLAS_LAZY_SHARED Complex<double> widened(Real number) {
-  return {number, 0};
-}
-
-template <class Real>
-CUBLAS_LAZY_SHARED Complex<double> widened(Complex<Real> number) {
-  return {number.real, number.imaginary};
-}
-
-CUBLAS_LAZY_SHARED void add_square(Partial& partial, double magnitude) {
-  const double huge = magnitude * (1 / norm_scale);
-  const double tiny = magnitude * norm_scale;
-  if (magnitude > norm_bound) {
-    partial.sums[1] += huge * huge;
-  } else if (magnitude < 1 / norm_bound) {
-    partial.sums[2] += tiny * tiny;
-  } else {
-    partial.sums[0] += magnitude * magnitude;
-  }
+CUBLAS_LAZY_SHARED bool reads_x(VectorMap::Kind kind) { return kind != VectorMap::scale; }
+CUBLAS_LAZY_SHARED bool reads_y(VectorMap::Kind kind) { return kind != VectorMap::copy; }
+CUBLAS_LAZY_SHARED bool writes_x(VectorMap::Kind kind) { return kind >= VectorMap::swap; }
+CUBLAS_LAZY_SHARED bool only_moves(VectorMap::Kind kind) {
+  return kind == VectorMap::copy || kind == VectorMap::swap;
 }
 
 template <class Number>
-CUBLAS_LAZY_SHARED Partial partial_of(const Reduction& problem, Index position) {
-  const Complex<double> x = widened(element<Number>(problem.x, position));
-  Partial partial{};
-  if (problem.kind == Reduction::dot) {
-    const Complex<double> y = widened(element<Number>(problem.y, position));
-    // For real numbers the complex product would turn an infinity into NaN.
-    const Complex<double> product =
-        Parts<Number>::count == 2 ? x * y : Complex<double>{x.real * y.real, 0};
-    return {{product.real, product.imaginary, 0}, 0};
+struct MatrixFormula {
+  CUBLAS_LAZY_SHARED bool reads_a() const { return kind != MatrixMap::sum || !equals(alpha, 0); }
+  CUBLAS_LAZY_SHARED bool reads_b() const {
+    return kind == MatrixMap::product || (kind == MatrixMap::sum && !equals(beta, 0));
   }
-  const double real = __builtin_fabs(x.real);
-  const double imaginary = __builtin_fabs(x.imaginary);
-  if (problem.kind == Reduction::norm) {
-    add_square(partial, real);
-    add_square(partial, imaginary);
-    return partial;
-  }
-  // Extremes are compared in the elements' own precision, and NaN is never one.
-  const double magnitude{static_cast<typename Parts<Number>::Real>(real + imaginary)};
-  return {{magnitude, 0, 0}, __builtin_isnan(magnitude) != 0 ? 0 : position + 1};
-}
 
-CUBLAS_LAZY_SHARED double norm_of(const Partial& total) {
-  const double middling = total.sums[0];
-  if (total.sums[1] > 0) {
-    return __builtin_sqrt(total.sums[1] + middling / norm_scale / norm_scale) * norm_scale;
+  /// What is not read is given as 0.
+  CUBLAS_LAZY_SHARED Number operator()(Number a, Number b) const {
+    if (kind == MatrixMap::copy) return a;
+    return kind == MatrixMap::product ? a * b : plus_product(alpha * a, beta, b);
   }
-  if (middling == 0) return __builtin_sqrt(total.sums[2]) / norm_scale;
-  return __builtin_sqrt(middling + total.sums[2] / norm_scale / norm_scale);
-}
 
+  MatrixMap::Kind kind;
+  Number alpha;
+  Number beta;
+};
+
+/// How good a pivot an element is. As with cuBLAS, NaN loses to any number.
 template <class Number>
-CUBLAS_LAZY_SHARED void finish_reduction(const Reduction& problem, const Partial& total) {
-  using Real = typename Parts<Number>::Real;
-  auto* number = static_cast<Real*>(problem.result);
-  const Index index = total.index == 0 && problem.count > 0 ? 1 : total.index;
-  if (problem.kind == Reduction::greatest || problem.kind == Reduction::least) {
-    if (problem.has_wide_index) *static_cast<Index*>(problem.result) = index;
-    if (!problem.has_wide_index) *static_cast<int*>(problem.result) = static_cast<int>(index);
-    return;
-  }
-  number[0] = static_cast<Real>(problem.kind == Reduction::norm ? norm_of(total) : total.sums[0]);
-  if (problem.kind == Reduction::dot && Parts<Number>::count == 2) {
-    number[1] = static_cast<Real>(total.sums[1]);
-  }
+CUBLAS_LAZY_SHARED RealOf<Number> pivot_weight(Number element) {
+  const RealOf<Number> size = modulus(element);
+  return size >= 0 ? size : -1;
 }
+
+/// The row that a pivot names, in its block. One that names no row of it swaps nothing.
+CUBLAS_LAZY_SHARED int swapped_with(const Pivots& pivots, Index batch, int row, Index rows) {
+  const Index named = Index{pivots.data[batch * pivots.batch_step + row]} - 1 - pivots.first_row;
+  return named >= 0 && named < rows ? static_cast<int>(named) : row;
+}
+
+/// Notes a block's first zero pivot, counted from 1, unless an earlier block had one.
+CUBLAS_LAZY_SHARED void report_zero_pivot(const LuFactorisation& problem, Index batch, int column) {
+  if (problem.infos == nullptr) return;
+  const int above = problem.pivots.first_row;
+  int& info = problem.infos[batch];
+  if (above == 0 || (column != 0 && info == 0)) info = above + column;
+}
+
+/// LAPACK's Householder reflector, which turns a column into (diagonal, 0, 0, ...).
+template <class Number>
+struct Reflector {
+  using Real = RealOf<Number>;
+
+  /// `tail_squares` is the sum of the squared moduli below the head, after rescaling.
+  CUBLAS_LAZY_SHARED Reflector(Number head, Real tail_squares, Rescaling<Real> rescaling)
+      : diagonal(head), scale_(rescaling.there) {
+    if (tail_squares == 0 && imaginary_part(head) == 0) return;
+    head = scale_ * head;
+    const Real norm = square_root(squared_modulus(head) + tail_squares);
+    const Real beta = real_part(head) < 0 ? norm : -norm;
+    const Number difference = head + from_real<Number>(-beta);
+    diagonal = from_real<Number>(beta * rescaling.back);
+    tau = -1 / beta * difference;
+    factor_ = reciprocal(difference);
+  }
+
+  /// From an element below the head to that of the reflector's vector.
+  CUBLAS_LAZY_SHARED Number normalised(Number element) const {
+    return equals(tau, 0) ? element : factor_ * (scale_ * element);
+  }
+
+  Number diagonal;
+  Number tau{};
+
+ private:
+  Real scale_;
+  Number factor_{};
+};
 
 }  // namespace cublas_lazy

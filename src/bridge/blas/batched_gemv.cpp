@@ -2,8 +2,8 @@
 // leading dimension. What that cannot express becomes one GEMV for each member.
 #include <vector>
 
+#include "loader/os/log.hpp"
 #include "src/blas/api/arguments.hpp"
-#include "src/blas/ops/gemm.hpp"
 #include "src/bridge/blas/handle_state.hpp"
 #include "src/bridge/bridge.hpp"
 

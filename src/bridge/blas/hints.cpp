@@ -117,6 +117,8 @@ void add_hints(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cublasGetEmulationStrategy, get<emulation_strategy, 0>);
   CUBLAS_LAZY_ADD(table, cublasLtHeuristicsCacheSetCapacity, set_cache_capacity);
   CUBLAS_LAZY_ADD(table, cublasLtHeuristicsCacheGetCapacity, get_cache_capacity);
+  CUBLAS_LAZY_ADD(table, cublasSetEnvironmentMode, set<environment_mode, 0, 1>);
+  CUBLAS_LAZY_ADD(table, cublasGetEnvironmentMode, get<environment_mode, 0>);
 #if CUBLAS_LAZY_BLAS_HEADERS >= 130100
   constexpr int all_values = CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT;
   CUBLAS_LAZY_ADD(table, cublasSetEmulationSpecialValuesSupport,

@@ -48,6 +48,7 @@ void* forgetting_first(std::string_view name, void* function) {
 #define CUBLAS_LAZY_FORGET_IN(ending) \
   if (name == #ending) return Forgetting<slot_##ending>::ahead_of(function)
   CUBLAS_LAZY_FORGET_IN(cublasDestroy_v2);
+  CUBLAS_LAZY_FORGET_IN(cublasXtDestroy);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulDescDestroy);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulDescInit_internal);
   CUBLAS_LAZY_FORGET_IN(cublasLtMatmulPreferenceDestroy);

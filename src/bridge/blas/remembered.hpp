@@ -16,6 +16,9 @@ enum HandleKey : int {
   mantissa_control,
   most_mantissa_bits,
   mantissa_bit_offset,
+  environment_mode,
+  xt_device,
+  legacy_stream,  ///< Its owner is null.
 };
 
 /// It is forgotten when the owner is destroyed, or made anew at the same address.

@@ -1,12 +1,12 @@
 // The host twin of src/backends/gpu/device/ptx/thread.hpp.
 #pragma once
 
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/operands.hpp"
 #include "tests/emulator/grid.hpp"
 
 #define DEVICE inline
 #define KERNEL(threads, resident_blocks)             \
-  static constexpr int threads_in_a_block = threads; \
+  static constexpr int threads_in_a_block = (threads); \
   static
 
 namespace cublas_lazy::builtin::ptx {
@@ -17,6 +17,7 @@ inline Index block_count() { return emulator::position.grid->blocks[0]; }
 inline unsigned block_y() { return emulator::position.block[1]; }
 inline unsigned block_z() { return emulator::position.block[2]; }
 inline void sync_threads() { emulator::sync_block(); }
+inline unsigned increment(unsigned* counter) { return (*counter)++; }
 
 // Grids run one at a time, and the others only steer the GPU's compilers.
 inline void wait_for_prior_grid() {}

@@ -7,7 +7,7 @@
 #include "loader/os/log.hpp"
 #include "loader/os/os.hpp"
 #include "loader/select/own_backends.hpp"
-#include "src/backends/gpu/engine.hpp"
+#include "src/backends/gpu/backend.hpp"
 #include "src/core/module.hpp"
 #include "tools/cli/common/terminal.hpp"
 #include "tools/cli/doctor/compiler_tools.hpp"

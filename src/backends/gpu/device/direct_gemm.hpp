@@ -84,11 +84,11 @@ struct DirectGemm {
     if constexpr (k_threads > 1) accumulators[0] = reduce_along_k(accumulators);
     if (!has_job || k_thread() >= columns) return;
     with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {
-      auto* first = matrix_of<decltype(stored)>(arguments.c, batch) + row;
+      auto* c = matrix_of<decltype(stored)>(arguments.c, batch);
 #pragma unroll
       for (int j = 0; j < (k_threads > 1 ? 1 : columns); ++j) {
         if (const Index own = column + k_thread() + j; own < arguments.n)
-          write_element(first[own * arguments.c.leading_dimension], scaling, accumulators[j]);
+          write_element<writes_triangles<Input, Accumulator>>(arguments, c, row, own, scaling, accumulators[j]);
       }
     });
   }

@@ -3,12 +3,20 @@
 // A kernel is the function `run` of a struct template that takes a KernelConfig.
 #pragma once
 
-#include "src/backends/gpu/device/combine.hpp"
+#include "src/backends/gpu/device/block_solve.hpp"
+#include "src/backends/gpu/device/chain_solve.hpp"
 #include "src/backends/gpu/device/common/config.hpp"
 #include "src/backends/gpu/device/direct_gemm.hpp"
-#include "src/backends/gpu/device/gemv.hpp"
+#include "src/backends/gpu/device/eliminate.hpp"
+#include "src/backends/gpu/device/lu_helpers.hpp"
+#include "src/backends/gpu/device/map_matrices.hpp"
+#include "src/backends/gpu/device/map_vectors.hpp"
+#include "src/backends/gpu/device/matvec.hpp"
 #include "src/backends/gpu/device/pack.hpp"
 #include "src/backends/gpu/device/portable_gemm.hpp"
+#include "src/backends/gpu/device/qr.hpp"
 #include "src/backends/gpu/device/reduce.hpp"
+#include "src/backends/gpu/device/small_solve.hpp"
 #include "src/backends/gpu/device/split_k_reduce.hpp"
+#include "src/backends/gpu/device/tall_lu.hpp"
 #include "src/backends/gpu/device/tensor_gemm.hpp"

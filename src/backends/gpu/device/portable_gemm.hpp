@@ -49,6 +49,7 @@ struct PortableGemm {
     constexpr int subtile_m = Config::subtile_m;
     auto& shared = ptx::static_shared<SharedStorage, 16>();
     const Tile tile = tile_of_block<Config>(arguments);
+    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile)) return;
     typename Mainloop::Accumulators accumulators = {};
     if (has_product<Accumulator>(arguments))
       Mainloop::run(accumulators, arguments, tile, shared.stages);
@@ -68,7 +69,7 @@ struct PortableGemm {
                     accumulators[column][i % subtile_m], accumulators[column][i % subtile_m + 1]);
       }
       ptx::sync_threads();
-      write_staged<typename Config::Input>(
+      write_staged_or_masked<typename Config::Input>(
           arguments, tile, scaling,
           Rectangle{&shared.staged[0][0][0], 0, pass * Rectangle::columns});
     }

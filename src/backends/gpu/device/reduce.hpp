@@ -1,29 +1,97 @@
 // dot, nrm2, asum, iamax and iamin. The order of the sums follows from the length alone, so every
-// run gives the same bits.
+// run gives the same bits, whatever the stride and the alignment.
 #pragma once
 
-#include "src/backends/gpu/device/common/vector.hpp"
+#include "src/backends/gpu/device/common/matrix.hpp"
 
 namespace cublas_lazy::builtin {
 
 template <class Config>
 struct Reduce {
-  using Number = typename Config::Input;
+  using Stored = typename Config::Input;
+  using Number = typename Config::Accumulator;
   static constexpr int threads = vector_threads;
+  static constexpr int length = chunk_bytes / sizeof(Stored);
+  static constexpr int apart = threads * length;
 
-  KERNEL(threads, 4) void run(const ReductionArguments arguments) {
+  using Chunks = RawChunk[chunks_in_flight];
+
+  /// `room` elements from `first` exist. What lies past them is given as 0.
+  DEVICE static void fetch(Chunks& chunks, const Matrix& vector, Index first, int room) {
+    const Stored* start = address_of<Stored>(vector, 0, 0) + first * vector.row_step;
+    if (is_chunked(vector) && room >= (chunks_in_flight - 1) * apart + length) {
+#pragma unroll
+      for (Index i = 0; i < chunks_in_flight; ++i)
+        chunks[i] = *reinterpret_cast<const RawChunk*>(start + i * apart);
+      return ptx::compiler_fence();
+    }
+#pragma unroll
+    for (int i = 0; i < chunks_in_flight; ++i) {
+      Vector<Stored, length> elements{};
+#pragma unroll
+      for (int j = 0; j < length; ++j) {
+        if (i * apart + j < room) elements.at[j] = start[(i * apart + j) * vector.row_step];
+      }
+      chunks[i] = bit_cast<RawChunk>(elements);
+    }
+  }
+
+  DEVICE static Partial reduce_elements(const Reduction& problem) {
+    constexpr int in_a_block = chunks_in_flight * apart;
+    Partial own{};
+#pragma unroll 1
+    for (Index first = ptx::block_index() * in_a_block + Index{thread_index()} * length;
+         first < problem.x.rows; first += ptx::block_count() * in_a_block) {
+      const auto room = static_cast<int>(minimum<Index>(problem.x.rows - first, in_a_block));
+      Chunks x;
+      Chunks y = {};
+      fetch(x, problem.x, first, room);
+      if (problem.kind == Reduction::dot) fetch(y, problem.y, first, room);
+      const auto take_in = [&](Reduction::Kind kind) {
+#pragma unroll
+        for (int i = 0; i < chunks_in_flight * length; ++i) {
+          const int place = i / length * apart + i % length;
+          if (gives_index(kind) && place >= room) continue;
+          const auto number_in = [&](const Chunks& chunks) {
+            return to_accumulator<Number>(
+                bit_cast<Vector<Stored, length>>(chunks[i / length]).at[i % length]);
+          };
+          accumulate(kind, own,
+                     conjugated_if(kind == Reduction::dot && problem.x.is_conjugated, number_in(x)),
+                     number_in(y), first + place);
+        }
+      };
+      switch (problem.kind) {
+        case Reduction::dot: take_in(Reduction::dot); break;
+        case Reduction::norm: take_in(Reduction::norm); break;
+        case Reduction::sum_of_magnitudes: take_in(Reduction::sum_of_magnitudes); break;
+        case Reduction::greatest: take_in(Reduction::greatest); break;
+        case Reduction::least: take_in(Reduction::least); break;
+      }
+    }
+    return own;
+  }
+
+  DEVICE static void finish(const Reduction& problem, const Partial& total) {
+    using Real = RealOf<Number>;
+    finish_reduction(problem, total, [&](int part, double value) {
+      if constexpr (sizeof(Stored) == 2) {
+        if (problem.result_type != Type::f32)
+          return store(*static_cast<Stored*>(problem.result), static_cast<float>(value));
+      }
+      static_cast<Real*>(problem.result)[part] = static_cast<Real>(value);
+    });
+  }
+
+  KERNEL(threads, sizeof(Stored) == 2 ? 2 : 4) void run(const ReductionArguments arguments) {
     auto& partials = ptx::static_shared<Partial[threads]>();
     const Reduction& problem = arguments.problem;
     const int thread = thread_index();
-    const bool is_second_pass = arguments.partial_count > 0;
-    const Index count = is_second_pass ? arguments.partial_count : problem.count;
     Partial own{};
+    if (arguments.partial_count == 0) own = reduce_elements(problem);
 #pragma unroll 1
-    for (Index i = ptx::block_index() * threads + thread; i < count;
-         i += ptx::block_count() * threads) {
-      own = reduced(problem.kind, own,
-                    is_second_pass ? arguments.partials[i] : partial_of<Number>(problem, i));
-    }
+    for (int i = thread; i < arguments.partial_count; i += threads)
+      own = reduced(problem.kind, own, arguments.partials[i]);
 #pragma unroll 1
     for (int half = threads / 2; half > 0; half /= 2) {
       if (thread >= half && thread < 2 * half) partials[thread] = own;
@@ -32,7 +100,7 @@ struct Reduce {
     }
     if (thread != 0) return;
     if (ptx::block_count() == 1) {
-      finish_reduction<Number>(problem, own);
+      finish(problem, own);
     } else {
       arguments.partials[ptx::block_index()] = own;
     }

@@ -14,7 +14,7 @@ struct SplitKReduce {
                               unsigned row, unsigned column, Accumulator sum) {
     const auto write = [&](auto stored) {
       auto* c = matrix_of<decltype(stored)>(product.c, ptx::block_z());
-      write_element(c[row + column * product.c.leading_dimension], scaling, sum);
+      write_element<true>(product, c, row, column, scaling, sum);
     };
     if constexpr (__is_same(Accumulator, float)) {
       if (product.c_storage == Storage::f16) return write(Half{});
@@ -37,7 +37,7 @@ struct SplitKReduce {
     if (scaling.changes_nothing()) return;
 
     Accumulator sum{};
-    if (column < product.n) {
+    if (column < product.n && is_written(product, row, column)) {
       const GemmMatrix& partial = arguments.partial_sums;
       const Accumulator* first =
           matrix_of<Accumulator>(partial, Index{ptx::block_z()} * arguments.splits) + row +

@@ -4,14 +4,14 @@
 #include "src/backends/gpu/gemm/plan.hpp"
 #include "src/backends/gpu/gemm/tensor_map.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
-#include "src/blas/ops/gemm.hpp"
-#include "src/blas/ops/handle_state.hpp"
+#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/queue.hpp"
 
 namespace cublas_lazy::builtin {
 
 class GemmCall {
  public:
-  GemmCall(const blas::Gemm& problem, const blas::HandleState& state);
+  GemmCall(const Product& problem, const blas::Queue& queue);
 
   const GemmFacts& facts() const { return facts_; }
   DeviceFacts& device() { return device_; }
@@ -29,7 +29,7 @@ class GemmCall {
   void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
   void reduce(const Kernel& kernel, const Plan& plan, const GemmMatrix& partial_sums) const;
 
-  blas::HandleState state_;
+  blas::Queue queue_;
   Matrices given_;
   GemmArguments whole_;
   GemmFacts facts_;

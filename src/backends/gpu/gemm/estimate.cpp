@@ -31,7 +31,7 @@ Index tiles_across(const GemmFacts& facts, const GemmKernel& kernel) {
 }
 
 double blocks_of(const GemmFacts& facts, const Plan& plan) {
-  return real(blocks_for(facts.m, plan.kernel->tile_m) * tiles_across(facts, *plan.kernel)) *
+  return real(computed_tiles(facts, blocks_for(facts.m, plan.kernel->tile_m), tiles_across(facts, *plan.kernel))) *
          real(plan.splits) * real(facts.batch_count);
 }
 
@@ -51,7 +51,8 @@ double time_to_multiply(const GemmFacts& facts, const DeviceFacts& device, const
     if (!plan.packs[input] && !facts.inputs[input].is_aligned) slices *= 1 + speed.unaligned_input;
   }
   const bool is_split = plan.splits > 1;
-  const double output = real(facts.m) * real(facts.n) * copies *
+  const double share = real(computed_tiles(facts, down, across)) / real(down) / real(across);
+  const double output = real(facts.m) * real(facts.n) * share * copies *
                         (is_split ? facts.accumulator_bytes : facts.output.element_bytes);
   const bool writes_fast =
       is_split ||
@@ -65,7 +66,7 @@ double time_to_multiply(const GemmFacts& facts, const DeviceFacts& device, const
   const double b = megabytes_of(facts, 1);
   const double from_memory = input_megabytes(facts) + output / megabyte;
   const double from_cache =
-      (a * real(across) / kernel.cluster_size + b * real(down)) * real(facts.batch_count);
+      (a * real(across) / kernel.cluster_size + b * real(down)) * share * real(facts.batch_count);
   return speed.start +
          overlapped(overlapped(busy, waiting),
                     overlapped(from_memory * costs.memory_rate, from_cache * costs.cache_rate));

@@ -4,65 +4,61 @@
 #include "loader/os/os.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
 #include "src/backends/gpu/gemm/plan_cache.hpp"
-#include "src/blas/api/arguments.hpp"
+#include "src/blas/ops/views.hpp"
+#include "src/core/errors.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
-using blas::Gemm;
+int bytes_of(Type type) { return static_cast<int>(blas::size_of(type)); }
 
-int bytes_of(cudaDataType type) { return static_cast<int>(blas::size_of(type)); }
-
-Storage storage_of(cudaDataType type) {
-  return type == CUDA_R_16F    ? Storage::f16
-         : type == CUDA_R_16BF ? Storage::bf16
-                               : Storage::as_accumulator;
+Storage storage_of(Type type) {
+  return type == Type::f16    ? Storage::f16
+         : type == Type::bf16 ? Storage::bf16
+                              : Storage::as_accumulator;
 }
 
 /// NVIDIA's libraries obey this variable too.
-bool may_round_to_tf32(const Gemm& problem) {
-  return problem.allows_tf32 == true && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
+bool may_round_to_tf32(const Product& problem) {
+  return problem.allows_tf32 && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
 }
 
-Precision precision_of(const Gemm& problem) {
+Precision precision_of(const Product& problem) {
   switch (problem.a.type) {
-    case CUDA_R_16F: return Precision::f16;
-    case CUDA_R_16BF: return Precision::bf16;
-    case CUDA_R_64F: return Precision::f64;
-    case CUDA_C_32F: return may_round_to_tf32(problem) ? Precision::ctf32 : Precision::c32;
-    case CUDA_C_64F: return Precision::c64;
-    case CUDA_C_8I: return Precision::ci8;
-    case CUDA_R_8I: return problem.c.type == CUDA_R_32F ? Precision::i8f : Precision::i8;
+    case Type::f16: return Precision::f16;
+    case Type::bf16: return Precision::bf16;
+    case Type::f64: return Precision::f64;
+    case Type::c32: return may_round_to_tf32(problem) ? Precision::ctf32 : Precision::c32;
+    case Type::c64: return Precision::c64;
+    case Type::ci8: return Precision::ci8;
+    case Type::i8: return problem.c.type == Type::f32 ? Precision::i8f : Precision::i8;
     default: return may_round_to_tf32(problem) ? Precision::tf32 : Precision::f32;
   }
 }
 
-/// A stride that is never used, as that of a single column, is set to an aligned value.
-StoredBatch stored(const Gemm& problem, const blas::Operand& operand, Index rows, Index columns,
-                   bool is_k_major) {
+/// For a matrix that lies by columns. A stride that is never used, as that of a single column, is
+/// set to an aligned value.
+StoredBatch stored(const Matrix& operand, Index batch_count, bool is_k_major) {
   const int size = bytes_of(operand.type);
-  const bool is_complex =
-      operand.type == CUDA_C_8I || operand.type == CUDA_C_32F || operand.type == CUDA_C_64F;
-  require(reinterpret_cast<uintptr_t>(operand.data) %
-                  static_cast<uintptr_t>(is_complex ? size / 2 : size) ==
-              0,
-          CUBLAS_STATUS_INVALID_VALUE, "a matrix is not aligned to its elements");
+  const auto alignment = static_cast<uintptr_t>(bytes_of(blas::real_type_of(operand.type)));
+  require(reinterpret_cast<uintptr_t>(operand.data) % alignment == 0, CUBLAS_STATUS_INVALID_VALUE,
+          "a matrix is not aligned to its elements");
+  const bool is_array = operand.is_pointer_array;
   const GemmMatrix matrix{
-      const_cast<void*>(operand.data),
-      columns == 1 ? padded(std::max<Index>(rows, 1), size) : operand.leading_dimension,
-      problem.batch_count == 1 ? 0 : operand.batch_stride,
-      problem.uses_pointer_arrays,
+      static_cast<char*>(operand.data) + (is_array ? 0 : operand.offset * size),
+      operand.columns == 1 ? padded(std::max<Index>(operand.rows, 1), size) : operand.column_step,
+      batch_count == 1 ? 0 : operand.batch_step,
+      is_array,
       is_k_major,
-      operand.operation == CUBLAS_OP_C};
-  return {matrix, rows, columns, problem.batch_count, size};
+      operand.is_conjugated,
+      is_array ? operand.offset : 0};
+  return {matrix, operand.rows, operand.columns, batch_count, size};
 }
 
-StoredBatch stored_input(const Gemm& problem, const blas::Operand& operand, Index lines,
-                         bool is_k_major) {
-  // A single contiguous line is K-major, whatever its transpose.
-  return is_k_major || (lines == 1 && operand.leading_dimension == 1)
-             ? stored(problem, operand, problem.k, lines, true)
-             : stored(problem, operand, lines, problem.k, false);
+/// Takes A, or the transpose of B.
+StoredBatch stored_input(const Matrix& lines, Index batch_count) {
+  return lines.column_step == 1 ? stored(blas::transposed(lines), batch_count, true)
+                                : stored(lines, batch_count, false);
 }
 
 MatrixFacts facts_of(const StoredBatch& batch) {
@@ -71,54 +67,54 @@ MatrixFacts facts_of(const StoredBatch& batch) {
           matrix.batch_stride == 0 && !matrix.is_pointer_array};
 }
 
-GemmArguments arguments_of(const Gemm& problem, const std::array<StoredBatch, 3>& matrices) {
-  const auto scalar = [&](const void* value) {
-    return blas::scalar_of(value, blas::size_of(problem.scalar_type), problem.scalars_on_device);
-  };
+GemmArguments arguments_of(const Product& problem, const std::array<StoredBatch, 3>& matrices) {
+  const Matrix& c = problem.c;
   GemmArguments arguments{};
-  arguments.m = problem.m;
-  arguments.n = problem.n;
-  arguments.k = problem.k;
+  arguments.m = c.rows;
+  arguments.n = c.columns;
+  arguments.k = problem.a.columns;
   arguments.a = matrices[0].matrix;
   arguments.b = matrices[1].matrix;
   arguments.c = matrices[2].matrix;
-  arguments.alpha = scalar(problem.alpha);
-  arguments.beta = scalar(problem.beta);
-  arguments.scalar_storage = storage_of(problem.scalar_type);
-  arguments.c_storage = storage_of(problem.c.type);
+  arguments.alpha = problem.alpha;
+  arguments.beta = problem.beta;
+  arguments.c_storage = storage_of(c.type);
+  if (!blas::is_general(c)) arguments.written = blas::is_lower(c) ? Written::lower : Written::upper;
+  arguments.has_real_diagonal = c.diagonal == Diagonal::real;
   arguments.splits = 1;
   return arguments;
 }
 
 }  // namespace
 
-GemmCall::GemmCall(const Gemm& problem, const blas::HandleState& state)
-    : state_(state),
-      given_{stored_input(problem, problem.a, problem.m, problem.a.operation != CUBLAS_OP_N),
-             stored_input(problem, problem.b, problem.n, problem.b.operation == CUBLAS_OP_N),
-             stored(problem, problem.c, problem.m, problem.n, false)},
+GemmCall::GemmCall(const Product& problem, const blas::Queue& queue)
+    : queue_(queue),
+      given_{stored_input(problem.a, problem.batch_count),
+             stored_input(blas::transposed(problem.b), problem.batch_count),
+             stored(problem.c, problem.batch_count, false)},
       whole_(arguments_of(problem, given_)),
       facts_{precision_of(problem),
-             std::max(bytes_of(problem.scalar_type), 4),
-             problem.m,
-             problem.n,
-             problem.k,
+             std::max(bytes_of(problem.c.type), 4),
+             whole_.m,
+             whole_.n,
+             whole_.k,
              problem.batch_count,
              {facts_of(given_[0]), facts_of(given_[1])},
-             facts_of(given_[2])},
-      launcher_(state.stream),
+             facts_of(given_[2]),
+             whole_.written != Written::all},
+      launcher_(queue.stream),
       device_(launcher_.device()) {
   // TMA stores 16 bytes at a time, which would reach into a column's padding.
-  if (problem.m % 16 * given_[2].element_bytes % 16 != 0 ||
+  if (whole_.m % 16 * given_[2].element_bytes % 16 != 0 ||
       (facts_.output.is_shared && problem.batch_count > 1)) {
     facts_.output.suits_tma = false;
   }
-  if (state.workspace)
-    device_.scratch_bytes = static_cast<Index>(std::min(state.workspace->bytes, size_t{1} << 60));
+  if (queue.workspace)
+    device_.scratch_bytes = static_cast<Index>(std::min(queue.workspace->bytes, size_t{1} << 60));
 }
 
-void queue_gemm(const Gemm& problem, const blas::HandleState& state) {
-  GemmCall call(problem, state);
+void queue_gemm(const Product& problem, const blas::Queue& queue) {
+  GemmCall call(problem, queue);
   const auto queue_best_for = [&](const DeviceFacts& device) {
     const std::optional<Plan> plan = cached_best_plan(call.facts(), device);
     require(plan.has_value(), CUBLAS_STATUS_INVALID_VALUE,

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "src/blas/ops/gemm.hpp"
-#include "src/blas/ops/handle_state.hpp"
+#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/queue.hpp"
 
 namespace cublas_lazy::builtin {
 
-/// Queues the best plan on the handle's stream. Throws a DriverError.
-void queue_gemm(const blas::Gemm& problem, const blas::HandleState& state);
+/// Queues the best plan on its stream. Throws a DriverError.
+void queue_gemm(const Product& problem, const blas::Queue& queue);
 
 }  // namespace cublas_lazy::builtin

@@ -31,7 +31,7 @@ std::string reduction_kernel(const GemmFacts& facts) {
 StoredBatch dense(void* data, Index rows, Index columns, Index batch_count, int element_bytes) {
   const Index leading_dimension = padded(rows, element_bytes);
   const Index stride = batch_count > 1 ? leading_dimension * columns : 0;
-  return {{data, leading_dimension, stride, false, true, false},
+  return {{data, leading_dimension, stride, false, true, false, 0},
           rows,
           columns,
           batch_count,
@@ -127,7 +127,7 @@ bool GemmCall::queue(const Plan& plan) const {
   const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0);
   const Kernel reducer = is_split ? launcher_.load(reduction_kernel(facts_)) : Kernel{};
   const Index bytes = plan.packs_any() || is_split ? scratch_offsets(facts_, plan).back() : 0;
-  const Scratch scratch(launcher_.generation(), state_.stream, state_.workspace, bytes);
+  const Scratch scratch(launcher_.generation(), queue_, bytes);
   if (bytes > 0 && scratch.data() == nullptr) return false;
 
   const Matrices matrices = as_multiplied(plan, scratch.data());

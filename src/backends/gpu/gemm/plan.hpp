@@ -2,6 +2,7 @@
 // the driver, and the same facts always give the same plan.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct GemmFacts {
   Index batch_count;
   std::array<MatrixFacts, 2> inputs;
   MatrixFacts output;
+  bool is_triangle = false;  ///< Whether the tiles of the other one are skipped.
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
   Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }
@@ -44,6 +46,11 @@ struct Plan {
 /// A leading dimension that keeps columns of this length aligned.
 inline Index padded(Index length, int element_bytes) {
   return (length * element_bytes + 15) / 16 * 16 / element_bytes;
+}
+
+/// How many of a grid of tiles are computed.
+inline Index computed_tiles(const GemmFacts& facts, Index down, Index across) {
+  return facts.is_triangle ? (down * across + std::max(down, across)) / 2 : down * across;
 }
 
 /// Where packed A, packed B and the partial sums lie in the workspace, and where they end.

@@ -9,7 +9,7 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-using Key = std::array<Index, 13>;
+using Key = std::array<Index, 14>;
 
 struct Entry {
   Key key;
@@ -35,7 +35,7 @@ Index as_number(const MatrixFacts& matrix) {
 }
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
-  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output] = facts;
+  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle] = facts;
   const auto& [tier, multiprocessors, shared_bytes, scratch_bytes] = device;
   return {static_cast<Index>(precision),
           accumulator_bytes,
@@ -46,6 +46,7 @@ Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
           as_number(inputs[0]),
           as_number(inputs[1]),
           as_number(output),
+          is_triangle ? 1 : 0,
           static_cast<Index>(tier),
           multiprocessors,
           shared_bytes,

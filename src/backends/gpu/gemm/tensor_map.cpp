@@ -13,7 +13,7 @@ bool is_aligned(const StoredBatch& batch) {
     return elements % 16 * batch.element_bytes % 16 == 0;
   };
   // The host cannot see the pointers of an array. The kernels check for themselves.
-  return is_whole(matrix.leading_dimension) &&
+  return is_whole(matrix.leading_dimension) && is_whole(matrix.offset) &&
          (matrix.is_pointer_array ||
           (reinterpret_cast<uintptr_t>(matrix.data) % 16 == 0 && is_whole(matrix.batch_stride)));
 }

@@ -1,7 +1,7 @@
-// What the host and the kernels agree on: arguments, and the shape of a block.
+// What the host and GEMM's kernels agree on: arguments, and the shape of a block.
 #pragma once
 
-#include "src/blas/ops/formulas.hpp"
+#include "src/backends/gpu/launch/routine_arguments.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -12,10 +12,13 @@ struct GemmMatrix {
   bool is_pointer_array;
   bool is_k_major;  ///< Whether neighbours along k are neighbours in memory.
   bool is_conjugated;
+  Index offset;  ///< From each pointer of an array, in elements.
 };
 
-/// How C or a scalar is stored, where the accumulator is f32.
+/// How C is stored, where the accumulator is f32.
 enum class Storage : int { as_accumulator, f16, bf16 };
+
+enum class Written : unsigned char { all, lower, upper };
 
 /// A grid's x counts tiles, its y the splits of split-K, and its z the batch.
 struct GemmArguments {
@@ -27,8 +30,9 @@ struct GemmArguments {
   GemmMatrix c;
   Scalar alpha;
   Scalar beta;
-  Storage scalar_storage;
   Storage c_storage;
+  Written written;
+  bool has_real_diagonal;
   Index first_batch;     ///< A batch that a grid cannot hold takes several launches.
   unsigned batch_count;  ///< For the kernels whose grid's x alone counts all the work.
   unsigned tiles_down;
@@ -79,20 +83,6 @@ struct WarpgroupArguments {
   TensorMap c;
   GemmArguments product;
   bool has_map_of_c;
-};
-
-constexpr int vector_threads = 256;
-
-/// How many rows of a GEMV one block takes. A warp reads along whichever way A is contiguous.
-CUBLAS_LAZY_SHARED int gemv_rows_in_block(const Gemv& problem) {
-  return problem.a.row_step == 1 ? 32 : vector_threads / 32;
-}
-
-/// A long reduction takes two launches: blocks leave partial results, and one block reduces them.
-struct ReductionArguments {
-  Reduction problem;
-  Partial* partials;
-  int partial_count;  ///< 0 in the launch that reads the elements.
 };
 
 }  // namespace cublas_lazy::builtin

@@ -110,6 +110,18 @@ Generation current_generation() {
   return known.generation;
 }
 
+ScopedDevice::ScopedDevice(int ordinal) : was_pushed_(device_handle(ordinal) != current_device()) {
+  if (was_pushed_) {
+    check(driver::cuCtxPushCurrent_v2(primary_context(device_handle(ordinal))),
+          "the context could not be made current");
+  }
+}
+
+ScopedDevice::~ScopedDevice() {
+  driver::CUcontext context = nullptr;
+  if (was_pushed_) driver::cuCtxPopCurrent_v2(&context);
+}
+
 ScopedContext::ScopedContext(const Generation& generation) {
   Contexts& all = shared_contexts.get();
   const std::lock_guard lock(all.mutex);

@@ -43,6 +43,18 @@ struct Generation {
 /// Enters the context too.
 Generation current_generation();
 
+/// Makes a device current for a scope. If it is already, the program's own context stays.
+class ScopedDevice {
+ public:
+  explicit ScopedDevice(int ordinal);
+  ~ScopedDevice();
+  ScopedDevice(const ScopedDevice&) = delete;
+  ScopedDevice& operator=(const ScopedDevice&) = delete;
+
+ private:
+  bool was_pushed_;
+};
+
 /// Makes a generation's context current for a scope. False if it has been reset since.
 class ScopedContext {
  public:

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loader/catalog/tiers.hpp"
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/operands.hpp"
 
 namespace cublas_lazy::builtin {
 

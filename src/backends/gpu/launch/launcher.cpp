@@ -110,6 +110,8 @@ Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) co
 }
 
 void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* arguments) const {
+  require(shape.blocks[0] <= INT32_MAX, CUBLAS_STATUS_INVALID_VALUE,
+          "the sizes reach past the end of memory");
   const auto count = [](Index number) { return static_cast<unsigned>(number); };
   std::array<driver::CUlaunchAttribute, 2> attributes{};
   driver::CUlaunchConfig launch{count(shape.blocks[0]),
@@ -143,13 +145,9 @@ void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* argu
         "a builtin kernel could not be launched");
 }
 
-const char* name_of(cudaDataType type) {
-  switch (type) {
-    case CUDA_R_64F: return "f64";
-    case CUDA_C_32F: return "c32";
-    case CUDA_C_64F: return "c64";
-    default: return "f32";
-  }
+const char* name_of(Type type) {
+  constexpr const char* names[] = {"f32", "f64", "c32", "c64", "f16", "bf16", "i8", "ci8", "i32"};
+  return names[static_cast<size_t>(type)];
 }
 
 }  // namespace cublas_lazy::builtin

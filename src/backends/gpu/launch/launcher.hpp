@@ -47,6 +47,6 @@ class Launcher {
 };
 
 /// As the kernels' names spell it.
-const char* name_of(cudaDataType type);
+const char* name_of(Type type);
 
 }  // namespace cublas_lazy::builtin

@@ -225,17 +225,17 @@ Index scratch_limit(int device) {
   return driver::cuDeviceTotalMem_v2(&total, device) == 0 ? static_cast<Index>(total / 32) : 0;
 }
 
-Scratch::Scratch(const Generation& generation, cudaStream_t stream,
-                 const std::optional<blas::Workspace>& workspace, Index bytes)
-    : stream_(stream) {
+Scratch::Scratch(const Generation& generation, const blas::Queue& queue, Index bytes)
+    : stream_(queue.stream) {
   if (bytes == 0) return;
   Arenas& all = shared_arenas.get();
-  if (workspace && workspace->bytes >= static_cast<size_t>(bytes)) {
-    workspace_lock_ = std::unique_lock(all.callers_workspace);
-    data_ = workspace->data;
+  if (queue.workspace && queue.workspace->bytes >= static_cast<size_t>(bytes)) {
+    if (!queue.holds_scratch) workspace_lock_ = std::unique_lock(all.callers_workspace);
+    data_ = queue.workspace->data;
     return;
   }
-  const std::optional<Request> request = request_for(stream, bytes);
+  if (queue.holds_scratch) return;
+  const std::optional<Request> request = request_for(stream_, bytes);
   if (!request) return;
   const OutsideCapture outside;
   ArenaLock lock(all.mutex);
@@ -243,7 +243,7 @@ Scratch::Scratch(const Generation& generation, cudaStream_t stream,
   Block* block = find_block(all, arena, *request, lock);
   if (block == nullptr || (block->capture != request->capture && !give_to_graph(*block, *request)))
     return;
-  if (block->may_be_running && driver::cuStreamWaitEvent(stream, block->last_use, 0) != 0) return;
+  if (block->may_be_running && driver::cuStreamWaitEvent(stream_, block->last_use, 0) != 0) return;
   const auto place = std::find_if(arena.blocks.begin(), arena.blocks.end(),
                                   [&](const Block& one) { return &one == block; });
   arena.blocks.splice(arena.blocks.end(), arena.blocks, place);

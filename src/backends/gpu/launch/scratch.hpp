@@ -1,12 +1,10 @@
 // Device memory for the time of one call. Every routine gets it here.
 #pragma once
 
-#include <optional>
-
 #include "loader/os/threads.hpp"
 #include "src/backends/gpu/launch/context.hpp"
-#include "src/blas/ops/handle_state.hpp"
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/operands.hpp"
+#include "src/blas/ops/queue.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -20,9 +18,8 @@ constexpr Index scratch_reserve_bytes = 64 << 10;
 /// capture it is the graph's, until that and every graph made from it are gone.
 class Scratch {
  public:
-  /// From the caller's workspace if that is large enough, else from blocks of our own.
-  Scratch(const Generation& generation, cudaStream_t stream,
-          const std::optional<blas::Workspace>& workspace, Index bytes);
+  /// From the queue's workspace if that is large enough, else from blocks of our own.
+  Scratch(const Generation& generation, const blas::Queue& queue, Index bytes);
   ~Scratch();
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

@@ -1,7 +1,7 @@
 // Strided copies, for the runtime and for cuBLAS's transfers.
 #pragma once
 
-#include "src/blas/ops/engine.hpp"
+#include "src/blas/ops/backend.hpp"
 
 namespace cublas_lazy::builtin {
 

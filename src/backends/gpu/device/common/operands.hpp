@@ -1,11 +1,11 @@
-// Finds a GEMM's scalars and matrices in its arguments.
+// Finds the scalars, and a GEMM's matrices, in a kernel's arguments.
 #pragma once
 
 #include "src/backends/gpu/device/common/elements.hpp"
 
 namespace cublas_lazy::builtin {
 
-/// Unlike value_of, it keeps the compiler from copying the arguments to local memory.
+/// In this form the compiler does not copy the arguments to local memory.
 template <class Number>
 DEVICE Number read_scalar(const Scalar& scalar) {
   Number number;
@@ -17,25 +17,28 @@ DEVICE Number read_scalar(const Scalar& scalar) {
   return number;
 }
 
-template <class Accumulator>
-DEVICE Accumulator scalar_of(const GemmArguments& arguments, const Scalar& scalar) {
-  if constexpr (__is_same(Accumulator, float)) {
-    if (arguments.scalar_storage == Storage::f16) return to_float(read_scalar<Half>(scalar));
+/// A 16-bit scalar has the type `Narrow`.
+template <class Number, class Narrow = Number>
+DEVICE Number value_of(const Scalar& scalar) {
+  if constexpr (Parts<Number>::count == 2) {
+    if (!is_complex(scalar.type)) return {read_scalar<RealOf<Number>>(scalar), 0};
+  } else if constexpr (sizeof(Narrow) == 2 && __is_same(Number, float)) {
+    if (scalar.type != Type::f32) return to_float(read_scalar<Narrow>(scalar));
   }
-  return read_scalar<Accumulator>(scalar);
+  return conjugated_if(scalar.is_conjugated, read_scalar<Number>(scalar));
 }
 
 /// False where k or alpha is 0. A and B must then not be read.
 template <class Accumulator>
 DEVICE bool has_product(const GemmArguments& arguments) {
-  return arguments.k > 0 && !equals(scalar_of<Accumulator>(arguments, arguments.alpha), 0);
+  return arguments.k > 0 && !equals(value_of<Accumulator, Half>(arguments.alpha), 0);
 }
 
 template <class Element>
 DEVICE Element* matrix_of(const GemmMatrix& matrix, Index batch) {
-  return ptx::in_global_memory(matrix.is_pointer_array ? static_cast<Element**>(matrix.data)[batch]
-                                                       : static_cast<Element*>(matrix.data) +
-                                                             batch * matrix.batch_stride);
+  return ptx::in_global_memory(matrix.is_pointer_array
+                                   ? static_cast<Element**>(matrix.data)[batch] + matrix.offset
+                                   : static_cast<Element*>(matrix.data) + batch * matrix.batch_stride);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -13,6 +13,25 @@ DEVICE constexpr Value minimum(Value a, Value b) {
   return b < a ? b : a;
 }
 
+template <class Value>
+DEVICE constexpr Value maximum(Value a, Value b) {
+  return a < b ? b : a;
+}
+
+template <int number>
+struct Constant {
+  DEVICE constexpr operator int() const { return number; }
+};
+
+/// For a loop whose body is too long for the compiler to keep arrays in registers by itself.
+template <int count, class Body>
+DEVICE void unrolled(Body body) {
+  if constexpr (count > 0) {
+    unrolled<count - 1>(body);
+    body(Constant<count - 1>{});
+  }
+}
+
 template <class To, class From>
 DEVICE To bit_cast(From from) {
   return __builtin_bit_cast(To, from);
@@ -25,9 +44,28 @@ struct alignas(count == 1 ? alignof(Element) : minimum(sizeof(Element) * count, 
   Element at[count];
 };
 
+/// The most that one instruction moves, of whatever type.
+using RawChunk = Vector<unsigned, chunk_bytes / 4>;
+
 template <int bytes>
 DEVICE bool is_aligned(const void* pointer, Index pitch_in_bytes) {
   return ((reinterpret_cast<Index>(pointer) | pitch_in_bytes) & (bytes - 1)) == 0;
+}
+
+template <class Real>
+DEVICE void store_whole(Real* place, Real number) {
+  *place = number;
+}
+
+/// In one piece where it is aligned so, since each store of a part costs as much as that.
+template <class Real>
+DEVICE void store_whole(Complex<Real>* place, Complex<Real> number) {
+  if (is_aligned<sizeof number>(place, 0)) {
+    *reinterpret_cast<Vector<Real, 2>*>(place) = {{number.real, number.imaginary}};
+    ptx::compiler_fence();
+  } else {
+    *place = number;
+  }
 }
 
 }  // namespace cublas_lazy::builtin

@@ -2,28 +2,20 @@
 #pragma once
 
 #include "src/backends/gpu/device/common/operands.hpp"
+#include "src/backends/gpu/device/scheduler/tile.hpp"
 
 namespace cublas_lazy::builtin {
-
-template <class Real>
-DEVICE Real one(Real /*of_its_type*/) {
-  return 1;
-}
-template <class Real>
-DEVICE Complex<Real> one(Complex<Real> /*of_its_type*/) {
-  return {1, 0};
-}
 
 /// With split-K the accumulators are written as they are, and the reduction scales them.
 template <class Accumulator>
 struct Scaling {
   DEVICE explicit Scaling(const GemmArguments& arguments)
       : has_product(builtin::has_product<Accumulator>(arguments)),
-        alpha(arguments.splits > 1 ? one(Accumulator{})
-              : has_product        ? scalar_of<Accumulator>(arguments, arguments.alpha)
+        alpha(arguments.splits > 1 ? from_real<Accumulator>(1)
+              : has_product        ? value_of<Accumulator, Half>(arguments.alpha)
                                    : Accumulator{}),
         beta(arguments.splits > 1 ? Accumulator{}
-                                  : scalar_of<Accumulator>(arguments, arguments.beta)) {}
+                                  : value_of<Accumulator, Half>(arguments.beta)) {}
 
   DEVICE bool changes_nothing() const { return !has_product && equals(beta, 1); }
 
@@ -41,11 +33,23 @@ DEVICE void with_type_of_c(const GemmArguments& arguments, Write write) {
   write(Accumulator{});
 }
 
-template <class Stored, class Accumulator>
-DEVICE void write_element(Stored& place, const Scaling<Accumulator>& scaling, Accumulator sum) {
+/// Only BLAS's own four types have routines that write a triangle.
+template <class Input, class Accumulator>
+constexpr bool writes_triangles = __is_same(Input, Accumulator);
+
+/// Leaves an element outside the triangle alone.
+template <bool may_be_triangle, class Stored, class Accumulator>
+DEVICE void write_element(const GemmArguments& arguments, Stored* c, Index row, Index column,
+                          const Scaling<Accumulator>& scaling, Accumulator sum) {
+  if (may_be_triangle && !is_written(arguments, row, column)) return;
+  const auto as_meant = [&](Accumulator number) {
+    const bool is_real = may_be_triangle && arguments.has_real_diagonal && row == column;
+    return is_real ? from_real<Accumulator>(real_part(number)) : number;
+  };
+  Stored& place = c[row + column * arguments.c.leading_dimension];
   Stored before{};
   if (!equals(scaling.beta, 0)) before = place;
-  store(place, scaling.alpha * sum + scaling.beta * to_accumulator<Accumulator>(before));
+  store(place, as_meant(scaling.alpha * sum + scaling.beta * as_meant(to_accumulator<Accumulator>(before))));
 }
 
 }  // namespace cublas_lazy::builtin

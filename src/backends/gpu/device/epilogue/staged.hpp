@@ -97,4 +97,25 @@ DEVICE void write_staged(const GemmArguments& arguments, const Tile& tile,
   });
 }
 
+/// The same for a kernel that can write a triangle, where a tile on the diagonal takes more care.
+template <class Input, class Accumulator, class Rectangle>
+DEVICE void write_staged_or_masked(const GemmArguments& arguments, const Tile& tile,
+                                   const Scaling<Accumulator>& scaling, const Rectangle& staged) {
+  if constexpr (writes_triangles<Input, Accumulator>) {
+    if (arguments.written != Written::all && meets_diagonal(tile)) {
+      auto* c = matrix_of<Accumulator>(arguments.c, tile.batch_of_c);
+#pragma unroll 1
+      for (int i = thread_index(); i < Rectangle::rows * Rectangle::columns; i += Rectangle::threads) {
+        const int row = i % Rectangle::rows;
+        const int column = i / Rectangle::rows;
+        if (row >= tile.rows || staged.first_column + column >= tile.columns) continue;
+        write_element<true>(arguments, c, tile.row + row, tile.column + staged.first_column + column,
+                            scaling, staged.template vector_at<1>(row, column).at[0]);
+      }
+      return;
+    }
+  }
+  write_staged<Input>(arguments, tile, scaling, staged);
+}
+
 }  // namespace cublas_lazy::builtin

@@ -4,7 +4,7 @@
 // to one toolkit's version of PTX. Keep logic out of it: the emulator replaces it with a host twin.
 #pragma once
 
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/operands.hpp"
 
 #define DEVICE __attribute__((device, always_inline)) inline
 #define KERNEL(threads, resident_blocks) \
@@ -19,6 +19,11 @@ DEVICE Index block_count() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 DEVICE unsigned block_y() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_y()); }
 DEVICE unsigned block_z() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_z()); }
 DEVICE void sync_threads() { __syncthreads(); }
+
+/// Atomically. Gives the value before.
+DEVICE unsigned increment(unsigned* counter) {
+  return static_cast<unsigned>(__nvvm_atom_add_gen_i(reinterpret_cast<int*>(counter), 1));
+}
 
 /// With programmatic dependent launch, a kernel starts before the one ahead of it has ended. It
 /// calls this before it touches global memory.

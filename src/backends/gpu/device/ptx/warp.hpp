@@ -1,11 +1,9 @@
 // What the Hopper kernels' warps do on their own.
 #pragma once
 
-#include "src/backends/gpu/device/ptx/thread.hpp"
+#include "src/backends/gpu/device/ptx/lanes.hpp"
 
 namespace cublas_lazy::builtin::ptx {
-
-DEVICE void sync_warp() { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
 /// Through a shuffle, so that the compiler knows it to be the same in the whole warp.
 DEVICE int uniform_warp_index() {

@@ -17,6 +17,19 @@ struct Tile {
   int columns;
 };
 
+DEVICE bool is_written(const GemmArguments& arguments, Index row, Index column) {
+  return arguments.written != (row > column ? Written::upper : Written::lower) || row == column;
+}
+
+DEVICE bool meets_diagonal(const Tile& tile) {
+  return tile.row < tile.column + tile.columns && tile.column < tile.row + tile.rows;
+}
+
+/// Whether it lies wholly in the other triangle.
+DEVICE bool is_skipped(const GemmArguments& arguments, const Tile& tile) {
+  return !meets_diagonal(tile) && !is_written(arguments, tile.row, tile.column);
+}
+
 /// Tiles are numbered down bands of a few rows, so that neighbours share A and B in L2.
 template <int rows, int columns>
 DEVICE Tile tile_at(const GemmArguments& arguments, unsigned number, unsigned split,

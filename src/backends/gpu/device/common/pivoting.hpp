@@ -1,0 +1,33 @@
+// The search for a pivot.
+#pragma once
+
+#include "src/backends/gpu/device/common/lanes.hpp"
+
+namespace cublas_lazy::builtin {
+
+template <class Real>
+struct PivotCandidate {
+  /// Loses to any row that may be chosen.
+  static constexpr Real no_weight = -2;
+
+  /// Of equal ones the upper wins, as in LAPACK.
+  DEVICE bool loses_to(const PivotCandidate& other) const {
+    return other.weight > weight || (other.weight == weight && other.row < row);
+  }
+
+  template <int width>
+  DEVICE PivotCandidate best_across() const {
+    PivotCandidate best = *this;
+#pragma unroll
+    for (int bits = width / 2; bits > 0; bits /= 2) {
+      const PivotCandidate other{shuffle_xor(best.weight, bits), shuffle_xor(best.row, bits)};
+      if (best.loses_to(other)) best = other;
+    }
+    return best;
+  }
+
+  Real weight;
+  int row;
+};
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,94 @@
+// Matrix-vector products, and what goes through a matrix element by element.
+#include <algorithm>
+
+#include "src/backends/gpu/launch/scratch.hpp"
+#include "src/backends/gpu/routines/kernels.hpp"
+#include "src/backends/gpu/routines/routines.hpp"
+
+namespace cublas_lazy::builtin {
+namespace {
+
+Index longest_row(const Matrix& a) { return std::min(a.columns, a.below + a.above + 1); }
+
+Index blocks_of(const MatvecArguments& arguments) {
+  return blocks_for(arguments.problem.c.rows * arguments.problem.batch_count,
+                    vector_threads >> arguments.log2_of_sharers);
+}
+
+/// A warp reads along whichever way A is contiguous, and a thread gets a few terms at least.
+MatvecArguments unsplit(const Product& problem) {
+  const Matrix& a = problem.a;
+  const Index terms = longest_row(a);
+  if (!lies_by_columns(a) || a.rows == 1)
+    return {problem, a.columns, log2_for(terms / 8, terms > 8 ? 2 : 0, 5), true, false};
+  // Where rows start at different columns, neighbours meet in a column only if several share a row.
+  const bool is_ragged = a.below < a.rows - 1;
+  const int for_few_rows = 8 - log2_for(a.rows * problem.batch_count, 2, 6);
+  const int log2_of_sharers = std::min(log2_for(terms / (is_ragged ? 8 : 32), 0, 6), std::max(for_few_rows, 3));
+  return {problem, a.columns, log2_of_sharers, false, false};
+}
+
+/// Enough to fill the device several times, so that the last blocks leave little of it idle.
+Index splits_for(const MatvecArguments& whole, const DeviceFacts& device) {
+  constexpr Index least_terms_in_thread = 32;
+  const Matrix& a = whole.problem.a;
+  // The kernel that adds the splits up takes and gives one type.
+  if (blas::size_of(a.type) < 4 || longest_row(a) < a.columns) return 1;
+  const Index most = (a.columns >> whole.log2_of_sharers) / least_terms_in_thread;
+  return most < 4 ? 1 : std::clamp<Index>(Index{32} * device.multiprocessors / blocks_of(whole), 1, most);
+}
+
+template <class Problem>
+void launch_strips(const char* job, const Problem& problem, const Matrix& out, Index batch_count,
+                   bool mixes_layouts, cudaStream_t stream) {
+  mixes_layouts = mixes_layouts && out.rows > 32;
+  const int log2_of_rows = mixes_layouts ? 6 : log2_for(out.rows, 0, 8);
+  const Index down = blocks_for(out.rows, Index{1} << log2_of_rows);
+  const Index across = blocks_for(
+      out.columns, Index{vector_threads >> log2_of_rows} * strip_length(blas::size_of(out.type)));
+  const StripLayout layout{log2_of_rows, mixes_layouts, static_cast<unsigned>(down),
+                           static_cast<unsigned>(across)};
+  launch_blocks(stream, job, out.type, down * across * batch_count,
+                StripArguments<Problem>{problem, layout});
+}
+
+}  // namespace
+
+void queue_matvec(const Product& problem, const blas::Queue& queue) {
+  const Launcher launcher(queue.stream);
+  const Kernel kernel = kernel_for(launcher, "matvec", problem.a.type);
+  const auto launch = [&](const MatvecArguments& arguments, Index splits) {
+    launcher.launch(kernel, {{blocks_of(arguments), splits, 1}, vector_threads}, &arguments);
+  };
+  MatvecArguments arguments = unsplit(problem);
+  const Index splits = splits_for(arguments, launcher.device());
+  const Index rows = problem.c.rows;
+  const Index sums = splits > 1 ? rows * splits * problem.batch_count : 0;
+  const Scratch scratch(launcher.generation(), queue, sums * blas::size_of(problem.c.type));
+  if (scratch.data() == nullptr) return launch(arguments, 1);
+
+  Product total = problem;
+  total.a = blas::dense(scratch.data(), problem.c.type, rows, splits, rows);
+  total.b = {};
+  arguments.problem.c = total.a;
+  // Whole sectors, in whichever way A lies.
+  arguments.split_length = blocks_for(blocks_for(problem.a.columns, splits), 32) * 32;
+  arguments.is_split = true;
+  launch(arguments, splits);
+  // Few rows of many sums, so as many threads as possible share each.
+  launch({total, splits, log2_for(splits / 8, 0, rows < 1024 ? 6 : 3), false, false}, 1);
+}
+
+void queue_map(const MatrixMap& problem, const blas::Queue& queue) {
+  const auto lies_by_rows = [](const Matrix& matrix) {
+    return matrix.column_step == 1 && matrix.row_step > 1;
+  };
+  launch_strips("map_matrices", problem, problem.out, problem.batch_count,
+                lies_by_rows(problem.a) || lies_by_rows(problem.b), queue.stream);
+}
+
+void queue_update(const RankUpdate& problem, const blas::Queue& queue) {
+  launch_strips("update_rank", problem, problem.a, 1, false, queue.stream);
+}
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,47 @@
+// NVIDIA's names for the types of elements.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <cstddef>
+#include <optional>
+
+#include "src/blas/ops/views.hpp"
+
+namespace cublas_lazy::blas {
+
+/// Nothing for one that we do not compute with.
+constexpr std::optional<Type> element_type(cudaDataType type) {
+  switch (type) {
+    case CUDA_R_32F: return Type::f32;
+    case CUDA_R_64F: return Type::f64;
+    case CUDA_C_32F: return Type::c32;
+    case CUDA_C_64F: return Type::c64;
+    case CUDA_R_16F: return Type::f16;
+    case CUDA_R_16BF: return Type::bf16;
+    case CUDA_R_8I: return Type::i8;
+    case CUDA_C_8I: return Type::ci8;
+    case CUDA_R_32I: return Type::i32;
+    default: return std::nullopt;
+  }
+}
+
+/// For a type that has been checked.
+constexpr Type known_type(cudaDataType type) { return element_type(type).value_or(Type::f32); }
+
+inline size_t size_of(cudaDataType type) { return static_cast<size_t>(size_of(known_type(type))); }
+
+template <class Element>
+constexpr cudaDataType type_of = CUDA_R_32F;
+template <>
+inline constexpr cudaDataType type_of<double> = CUDA_R_64F;
+template <>
+inline constexpr cudaDataType type_of<__half> = CUDA_R_16F;
+template <>
+inline constexpr cudaDataType type_of<__nv_bfloat16> = CUDA_R_16BF;
+template <>
+inline constexpr cudaDataType type_of<cuComplex> = CUDA_C_32F;
+template <>
+inline constexpr cudaDataType type_of<cuDoubleComplex> = CUDA_C_64F;
+
+}  // namespace cublas_lazy::blas
