@@ -55,3 +55,5 @@ foreach(package ctranslate2 pytorch)
   add_gpu_run(${package} "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${package}_under_run.py"
               $<TARGET_FILE:cublas-lazy> run)
 endforeach()
+add_gpu_run(cusolver "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cusolver_under_run.py"
+            $<TARGET_FILE:cublas-lazy> ${cuda_major})

@@ -72,6 +72,8 @@ void scal(const Call& call, Index n, ScalarPointer alpha, void* x, Index incx) {
 }
 
 void copy(const Call& call, Index n, const void* x, Index incx, void* y, Index incy) {
+  // Every write would then be the same one.
+  if (incx == 0 && incy == 0) n = std::min<Index>(n, 1);
   if (n > 0) submit(call, map_of(call, VectorMap::copy, n, x, incx, y, incy));
 }
 
