@@ -19,7 +19,7 @@ struct Caller {
   FunctionSet linked;                      ///< The entry points it can call.
   FunctionSet on_builtin;                  ///< Those that the builtin backend implements.
   FunctionSet on_vendor_handles;  ///< Those of them that it can compute within NVIDIA's cuBLAS.
-  FunctionSet on_cpu;                      ///< Those that the cpu backend implements.
+  FunctionSet on_cpu;             ///< Those that the cpu backend implements.
 
   int major() const { return runtime_headers.major; }
   const Version& headers(Component component) const {

@@ -45,7 +45,8 @@ bool works(const Facts& facts, const Candidate& candidate, const Route& route) {
 }
 
 bool can_use_kernels_for(const Facts& facts, FunctionId id) {
-  return facts.caller.on_vendor_handles[id] && contains(facts.settings.backends, Backend::builtin) &&
+  return facts.caller.on_vendor_handles[id] &&
+         contains(facts.settings.backends, Backend::builtin) &&
          why_node_lacks_builtin(facts, Component::cublas).empty();
 }
 
@@ -107,9 +108,7 @@ Served served_on(const Facts& facts, Backend backend, FunctionId id) {
   const bool is_possible =
       route.is_portable && (route.needs == no_function ||
                             served_on(facts, backend, route.needs).service != Service::missing);
-  return fallback_if(
-      is_possible,
-      is_allowed ? why_not_on(backend, function(id)) : disabled);
+  return fallback_if(is_possible, is_allowed ? why_not_on(backend, function(id)) : disabled);
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -60,7 +60,8 @@ void log_call(const char* name, std::initializer_list<LoggedArgument> arguments)
 void configure_call_log(bool is_on, bool goes_to_stderr, const char* file) {
   const std::string path = is_on && file != nullptr ? file : "";
   if (const std::string error = path.empty() ? "" : os::append_to_file(path, ""); !error.empty())
-    reject(CUBLAS_STATUS_INVALID_VALUE, "the log file cannot be written", concat(path, ": ", error));
+    reject(CUBLAS_STATUS_INVALID_VALUE, "the log file cannot be written",
+           concat(path, ": ", error));
   CallLog& log = shared_call_log.get();
   const std::lock_guard lock(log.mutex);
   log.file.assign(path.begin(), path.end());
@@ -82,7 +83,9 @@ void configure_call_log_from_environment() {
   }
 }
 
-void set_call_log_callback(cublasLogCallback callback) { shared_call_log.get().callback = callback; }
+void set_call_log_callback(cublasLogCallback callback) {
+  shared_call_log.get().callback = callback;
+}
 
 cublasLogCallback call_log_callback() { return shared_call_log.get().callback; }
 

@@ -52,7 +52,8 @@ Binding bind_in(const Report& report, FunctionId id) {
   if (is_runtime) hand_over_kernels(report);
   if (how.service == Service::builtin) {
     if (choice.backend == Backend::vendor) {
-      log_once(LogLevel::info, concat(entry.name, " is computed by the builtin kernels: ", how.reason));
+      log_once(LogLevel::info,
+               concat(entry.name, " is computed by the builtin kernels: ", how.reason));
       builtin::prepare(report.facts.driver);
       bridge::use_vendor_handles();
     }

@@ -26,4 +26,8 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   foreach(tier portable tensor hopper)
     add_gpu_run(${tier}.agreement "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" agreement_tests)
   endforeach()
+  string(JOIN , disabled cublasSgemm_v2 cublasDdot_v2 cublasZtrsm_v2 cublasDtrsv_v2 cublasSgetrfBatched
+         cublasDtrsm cublasXtDsyrk)
+  add_gpu_run(vendor_handles "CUBLAS_LAZY_BACKEND=vendor,builtin;CUBLAS_LAZY_DISABLE=${disabled}" agreement_tests
+              --gtest_filter=Disabled/*)
 endif()

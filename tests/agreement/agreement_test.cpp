@@ -1,5 +1,6 @@
 // Every routine beside another cuBLAS, on random operands: NVIDIA's, or else the one that
 // AGREEMENT_REFERENCE names, which is ours on its cpu backend.
+#include <cublas_lazy/cublas_lazy.h>
 #include <dlfcn.h>
 
 #include "loader/base/text.hpp"
@@ -40,17 +41,21 @@ class Agreement : public EachRoutine {
     const int volume = std::max(chosen["m"], chosen["n"]);
     chosen["batchcount"] = size_up_to(std::clamp(largest_side() * 4 / volume / volume * 8, 3, 300));
     if (!routine.has("ldc")) {
-      for (const char* diagonals : {"k", "kl", "ku"}) chosen[diagonals] = size_up_to(longest / 4) - 1;
+      for (const char* diagonals : {"k", "kl", "ku"})
+        chosen[diagonals] = size_up_to(longest / 4) - 1;
     }
-    if (routine.is({"gelsBatched"}) && chosen["m"] < chosen["n"]) std::swap(chosen["m"], chosen["n"]);
-    if (routine.has("pivots") && !routine.is({"getrfBatched"}) && random() % 4 == 0) chosen["pivots"] = null;
+    if (routine.is({"gelsBatched"}) && chosen["m"] < chosen["n"])
+      std::swap(chosen["m"], chosen["n"]);
+    if (routine.has("pivots") && !routine.is({"getrfBatched"}) && random() % 4 == 0)
+      chosen["pivots"] = null;
     return chosen;
   }
 
   /// A sum's rounding errors grow with its terms, of which the largest size is a bound.
   static double terms_of(const Trial& trial) {
     int terms = 1;
-    if (!trial.routine.has("result") && !trial.routine.has("lda") && !trial.routine.has("ap")) return terms;
+    if (!trial.routine.has("result") && !trial.routine.has("lda") && !trial.routine.has("ap"))
+      return terms;
     for (const char* size : {"m", "n", "k"}) {
       if (trial.routine.has(size)) terms = std::max(terms, trial.values.at(size));
     }
@@ -62,7 +67,8 @@ class Agreement : public EachRoutine {
     const std::vector<Number>& before = trial.operands.at(name).elements;
     const double epsilon = epsilon_of(ours.type);
     // The 16-bit types are summed in f32, but cuBLAS's Hgemm is not.
-    const double of_sums = starts_with(trial.routine.name, "cublasHgemm") ? epsilon : std::min(epsilon, 0x1p-23);
+    const double of_sums =
+        starts_with(trial.routine.name, "cublasHgemm") ? epsilon : std::min(epsilon, 0x1p-23);
     const double absolute = of_sums * (16 + 2 * terms_of(trial));
     size_t wrong = 0;
     for (size_t index = 0; index < before.size() && wrong < 3; ++index) {
@@ -70,7 +76,8 @@ class Agreement : public EachRoutine {
       const Number found = ours.elements[index];
       if (found == expected) continue;
       const bool is_guard = expected == before[index] && expected.real() == guard_value;
-      const double allowed = is_guard ? 0 : absolute + (2 * epsilon + 30 * of_sums) * std::abs(expected);
+      const double allowed =
+          is_guard ? 0 : absolute + (2 * epsilon + 30 * of_sums) * std::abs(expected);
       if (std::abs(found - expected) <= allowed) continue;
       ++wrong;
       ADD_FAILURE() << trial.description() << ": element " << index << " of " << name << " is "
@@ -83,7 +90,8 @@ class Agreement : public EachRoutine {
     const Outcome first = trial.run(ours());
     ASSERT_EQ(theirs.status, 0) << trial.description();
     ASSERT_EQ(first.status, 0) << trial.description();
-    for (const auto& [name, output] : first.outputs) expect_alike(trial, name, output, theirs.outputs.at(name));
+    for (const auto& [name, output] : first.outputs)
+      expect_alike(trial, name, output, theirs.outputs.at(name));
     const Outcome second = trial.run(ours(), trial.is_asynchronous() ? stream() : nullptr);
     EXPECT_TRUE(second.status == 0 && second.bytes == first.bytes)
         << trial.description() << ": a second run, from a graph if one can hold it, differs";
@@ -98,10 +106,32 @@ TEST_P(Agreement, OnRandomOperands) {
     check(Trial(routine, random_case(routine, sizes(is_plain && index == 1), random), random));
 }
 
-/// Grouped GEMM and the transfers have tests of their own.
-bool has_trials(const Routine& routine) { return !routine.has("groupcount") && !routine.has("elemsize"); }
+/// Our kernels on a handle of NVIDIA's, for the routines that CUBLAS_LAZY_DISABLE names.
+class OnAVendorHandle : public Agreement {};
 
-INSTANTIATE_TEST_SUITE_P(All, Agreement, testing::ValuesIn(routines_where(has_trials)), name_of_routine);
+TEST_P(OnAVendorHandle, OurKernelsFollowItsStreamAndPointerMode) {
+  ASSERT_EQ(cublas_lazy_function_service("cublasCreate_v2"), CUBLAS_LAZY_SERVICE_NATIVE);
+  ASSERT_EQ(cublas_lazy_function_service(routine.name.c_str()), CUBLAS_LAZY_SERVICE_BUILTIN);
+  for (int index = 0; index < 8; ++index)
+    check(Trial(routine, random_case(routine, sizes(index == 1), random), random));
+}
+
+bool is_disabled(const Routine& routine) {
+  const std::string names = concat(",", setting("CUBLAS_LAZY_DISABLE", ""), ",");
+  return names.find(concat(",", routine.name, ",")) != std::string::npos;
+}
+
+INSTANTIATE_TEST_SUITE_P(Disabled, OnAVendorHandle, testing::ValuesIn(routines_where(is_disabled)),
+                         name_of_routine);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(OnAVendorHandle);
+
+/// Grouped GEMM and the transfers have tests of their own.
+bool has_trials(const Routine& routine) {
+  return !routine.has("groupcount") && !routine.has("elemsize");
+}
+
+INSTANTIATE_TEST_SUITE_P(All, Agreement, testing::ValuesIn(routines_where(has_trials)),
+                         name_of_routine);
 
 }  // namespace
 }  // namespace cublas_lazy::test

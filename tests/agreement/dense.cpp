@@ -39,7 +39,9 @@ Dense Dense::with_operation(int operation) const {
 Dense Dense::top(size_t count) const { return made_of(count, columns, std::cref(*this)); }
 
 Dense Dense::upper_triangle() const {
-  return made_of(rows, columns, [&](size_t row, size_t column) { return row <= column ? (*this)(row, column) : 0; });
+  return made_of(rows, columns, [&](size_t row, size_t column) {
+    return row <= column ? (*this)(row, column) : 0;
+  });
 }
 
 Dense Dense::unit_lower_triangle() const {
@@ -49,11 +51,13 @@ Dense Dense::unit_lower_triangle() const {
 }
 
 Dense Dense::moduli() const {
-  return made_of(rows, columns, [&](size_t row, size_t column) { return std::abs((*this)(row, column)); });
+  return made_of(rows, columns,
+                 [&](size_t row, size_t column) { return std::abs((*this)(row, column)); });
 }
 
 void Dense::swap_rows(size_t one, size_t other) {
-  for (size_t column = 0; column < columns; ++column) std::swap((*this)(one, column), (*this)(other, column));
+  for (size_t column = 0; column < columns; ++column)
+    std::swap((*this)(one, column), (*this)(other, column));
 }
 
 double Dense::largest() const {
@@ -78,7 +82,8 @@ Dense operator*(const Dense& a, const Dense& b) {
 }
 
 Dense operator-(const Dense& a, const Dense& b) {
-  return made_of(a.rows, a.columns, [&](size_t row, size_t column) { return a(row, column) - b(row, column); });
+  return made_of(a.rows, a.columns,
+                 [&](size_t row, size_t column) { return a(row, column) - b(row, column); });
 }
 
 }  // namespace cublas_lazy::test

@@ -7,7 +7,8 @@ namespace cublas_lazy::test {
 
 class Dense {
  public:
-  Dense(size_t its_rows, size_t its_columns) : rows(its_rows), columns(its_columns), elements_(rows * columns) {}
+  Dense(size_t its_rows, size_t its_columns)
+      : rows(its_rows), columns(its_columns), elements_(rows * columns) {}
   Dense(const Operand& operand, size_t member);
   static Dense identity(size_t order);
 

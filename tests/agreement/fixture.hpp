@@ -53,7 +53,8 @@ class EachRoutine : public testing::TestWithParam<const Routine*> {
 
   /// From 1, with small sizes as likely as large ones.
   int size_up_to(int most) {
-    return static_cast<int>(std::lround(std::pow(most, std::sqrt(static_cast<double>(random()) * 0x1p-32))));
+    return static_cast<int>(
+        std::lround(std::pow(most, std::sqrt(static_cast<double>(random()) * 0x1p-32))));
   }
 
   const Routine& routine = *GetParam();

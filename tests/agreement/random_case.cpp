@@ -14,9 +14,10 @@ bool works_on_complex(const Routine& routine) {
 }
 
 void pick_vector_types(const Routine& routine, Case& values, std::mt19937& random) {
-  const int vectors = routine.is({"RotgEx", "RotmEx", "RotmgEx"})
-                          ? pick({CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF}, random)
-                          : pick({CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF, CUDA_C_32F, CUDA_C_64F}, random);
+  const int vectors =
+      routine.is({"RotgEx", "RotmEx", "RotmgEx"})
+          ? pick({CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF}, random)
+          : pick({CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF, CUDA_C_32F, CUDA_C_64F}, random);
   const auto real_of = [](int type) {
     return type == CUDA_C_32F ? CUDA_R_32F : type == CUDA_C_64F ? CUDA_R_64F : type;
   };
@@ -32,18 +33,21 @@ void pick_vector_types(const Routine& routine, Case& values, std::mt19937& rando
 }
 
 void pick_matrix_types(const Routine& routine, Case& values, std::mt19937& random) {
-  const int inputs = starts_with(routine.name, "cublasC") ? CUDA_C_32F
-                     : routine.has("computetype")
-                         ? pick({CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF, CUDA_R_64F, CUDA_C_64F}, random)
-                         : pick({CUDA_R_32F, CUDA_R_16F}, random);
+  const int inputs =
+      starts_with(routine.name, "cublasC") ? CUDA_C_32F
+      : routine.has("computetype")
+          ? pick({CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF, CUDA_R_64F, CUDA_C_64F}, random)
+          : pick({CUDA_R_32F, CUDA_R_16F}, random);
   const bool is_double = inputs == CUDA_R_64F || inputs == CUDA_C_64F;
   values["atype"] = values["btype"] = values["ctype"] = inputs;
-  if (routine.has("computetype")) values["computetype"] = is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+  if (routine.has("computetype"))
+    values["computetype"] = is_double ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
 }
 
 int pick_operation(const Routine& routine, std::mt19937& random) {
   if (routine.is({"gelsBatched"})) return CUBLAS_OP_N;
-  if (routine.name.find("her") != std::string::npos) return pick({CUBLAS_OP_N, CUBLAS_OP_C}, random);
+  if (routine.name.find("her") != std::string::npos)
+    return pick({CUBLAS_OP_N, CUBLAS_OP_C}, random);
   if (routine.name.find("syr") != std::string::npos && works_on_complex(routine))
     return pick({CUBLAS_OP_N, CUBLAS_OP_T}, random);
   return pick({CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C}, random);
@@ -58,7 +62,8 @@ int pick_value(const Routine& routine, const std::string& name, std::mt19937& ra
   if (name == "algo") return CUBLAS_GEMM_DEFAULT;
   if (!starts_with(name, "inc")) return 1;
   // To a routine of one vector, a negative stride means an empty one.
-  const bool may_be_negative = routine.has("y") || routine.has("a") || routine.has("ap") || routine.has("yarray");
+  const bool may_be_negative =
+      routine.has("y") || routine.has("a") || routine.has("ap") || routine.has("yarray");
   return may_be_negative ? pick({1, 1, 1, 2, -1, -3}, random) : pick({1, 1, 3}, random);
 }
 
@@ -68,7 +73,8 @@ Case random_case(const Routine& routine, const Case& sizes, std::mt19937& random
   Case values{{"mode", routine.has("handle") && !routine.is_xt() ? pick({0, 1}, random) : 0}};
   for (const Parameter& parameter : routine.parameters) {
     const auto given = sizes.find(parameter.name);
-    values[parameter.name] = given != sizes.end() ? given->second : pick_value(routine, parameter.name, random);
+    values[parameter.name] =
+        given != sizes.end() ? given->second : pick_value(routine, parameter.name, random);
   }
   if (routine.has("xtype")) pick_vector_types(routine, values, random);
   if (routine.has("atype")) pick_matrix_types(routine, values, random);

@@ -12,21 +12,25 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 class OperandMaker {
  public:
-  OperandMaker(const Routine& routine, const Case& values, const Parameter& parameter, std::mt19937& random)
+  OperandMaker(const Routine& routine, const Case& values, const Parameter& parameter,
+               std::mt19937& random)
       : routine_(routine), values_(values), parameter_(parameter), random_(random) {}
 
   Operand make() {
     const std::string& name = parameter_.name;
     const cudaDataType type = type_of(parameter_, values_);
     const Shape shape = shape_of(routine_, values_, name);
-    const auto members = static_cast<size_t>(is_batched(routine_, parameter_) ? values_.at("batchcount") : 1);
-    const size_t step = routine_.has("stride" + name) ? static_cast<size_t>(values_.at("stride" + name))
-                                                      : shape.columns * shape.pitch + random_() % 2 * 3;
+    const auto members =
+        static_cast<size_t>(is_batched(routine_, parameter_) ? values_.at("batchcount") : 1);
+    const size_t step = routine_.has("stride" + name)
+                            ? static_cast<size_t>(values_.at("stride" + name))
+                            : shape.columns * shape.pitch + random_() % 2 * 3;
     const size_t first = random_() % 4 == 0 ? 1 : 0;
     // Often none, so that memcheck sees a read past the end.
     const size_t guards_after = random_() % 2 * 3;
     Operand operand{type, shape, members, step, first, {}};
-    operand.elements.assign(first + (members - 1) * step + shape.elements() + guards_after, unused());
+    operand.elements.assign(first + (members - 1) * step + shape.elements() + guards_after,
+                            unused());
     for (size_t member = 0; member < members; ++member) fill(operand, member);
     return operand;
   }
@@ -38,7 +42,8 @@ class OperandMaker {
 
   Number unused() const {
     const bool is_whole = epsilon_of(type_of(parameter_, values_)) == 0;
-    return parameter_.is_output || is_whole ? Number(guard_value, guard_value) : Number(not_a_number, not_a_number);
+    return parameter_.is_output || is_whole ? Number(guard_value, guard_value)
+                                            : Number(not_a_number, not_a_number);
   }
 
   double uniform() { return static_cast<double>(random_()) * 0x1p-31 - 1; }
@@ -74,12 +79,14 @@ class OperandMaker {
   Number small_element(size_t index) {
     const std::string& name = parameter_.name;
     const int value = values_.at(name);
-    if (name == "alpha" || name == "beta") return std::abs(value) < 2 ? Number(value) : Number(0.3 * value, -0.7);
+    if (name == "alpha" || name == "beta")
+      return std::abs(value) < 2 ? Number(value) : Number(0.3 * value, -0.7);
     if (name == "pivots" && !parameter_.is_output) {
       const auto order = static_cast<size_t>(values_.at("n"));
       return static_cast<double>(index % order + 1 + random_() % (order - index % order));
     }
-    if (name == "pivots" || name == "info" || name == "infos" || name == "result") return guard_value;
+    if (name == "pivots" || name == "info" || name == "infos" || name == "result")
+      return guard_value;
     if (name == "param" && index == 0) return value;
     if (name == "d1" || name == "d2") return std::exp2(uniform() * 4);
     return number();
@@ -87,10 +94,12 @@ class OperandMaker {
 
   void fill(Operand& operand, size_t member) {
     const Shape& shape = operand.shape;
-    const bool is_matrix_or_vector = parameter_.name.size() == 1 || ends_with(parameter_.name, "array") || is_a();
+    const bool is_matrix_or_vector =
+        parameter_.name.size() == 1 || ends_with(parameter_.name, "array") || is_a();
     const bool is_divisor = is_a() && routine_.solves();
     const double order = std::max(value_or("m", 1), value_or("n", 1));
-    const double scale = is_divisor ? 0.4 / std::sqrt(std::min<double>(order, value_or("k", INT32_MAX) + 1.0)) : 1;
+    const double scale =
+        is_divisor ? 0.4 / std::sqrt(std::min<double>(order, value_or("k", INT32_MAX) + 1.0)) : 1;
     const bool starts_as_nan = is_matrix_or_vector && is_overwritten();
     for (size_t column = 0; column < shape.columns; ++column) {
       for (size_t row = 0; row < shape.rows; ++row) {
@@ -109,7 +118,8 @@ class OperandMaker {
                                            : std::min(values_.at("n"), value_or("m", INT32_MAX));
     for (size_t column = 0; column < static_cast<size_t>(order); ++column) {
       const Number large(std::copysign(2.5, uniform()) + uniform() / 2, uniform());
-      operand.at(member, diagonal_place(routine_, values_, column), 0) = value_or("diag", 0) == 1 ? unused() : large;
+      operand.at(member, diagonal_place(routine_, values_, column), 0) =
+          value_or("diag", 0) == 1 ? unused() : large;
     }
   }
 
@@ -132,7 +142,8 @@ class OperandMaker {
 Trial::Trial(const Routine& its_routine, Case its_values, std::mt19937& random)
     : routine(its_routine), values(std::move(its_values)) {
   for (const Parameter& parameter : routine.parameters) {
-    const bool is_whole_number = parameter.indirections == 0 && (!parameter.type || parameter.type == CUDA_R_32I);
+    const bool is_whole_number =
+        parameter.indirections == 0 && (!parameter.type || parameter.type == CUDA_R_32I);
     if (!is_whole_number && values.at(parameter.name) != null)
       operands.emplace(parameter.name, OperandMaker(routine, values, parameter, random).make());
   }

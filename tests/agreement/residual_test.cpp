@@ -21,7 +21,11 @@ class Residual : public EachRoutine {
   }
 
   static double epsilon(const Trial& trial) {
-    return epsilon_of(trial.operands.at(trial.routine.has("ap") ? "ap" : trial.routine.has("a") ? "a" : "aarray").type);
+    return epsilon_of(
+        trial.operands.at(trial.routine.has("ap")  ? "ap"
+                          : trial.routine.has("a") ? "a"
+                                                   : "aarray")
+            .type);
   }
 
   double uniform() { return static_cast<double>(random()) * 0x1p-31 - 1; }
@@ -34,7 +38,8 @@ class Residual : public EachRoutine {
     for (size_t column = 0; column < columns; ++column) {
       for (size_t row = 0; row < rows; ++row) {
         Number& element = matrix(row, column) = scale * Number(uniform(), uniform());
-        if (kind == ill_conditioned) element = 1.0 / static_cast<double>(row + column + 1) + element * epsilon * 100.0;
+        if (kind == ill_conditioned)
+          element = 1.0 / static_cast<double>(row + column + 1) + element * epsilon * 100.0;
         if (kind == zero_column && column == columns / 2) element = 0;
         if (kind == equal_rows && row == rows - 1) element = matrix(0, column);
       }
@@ -60,14 +65,17 @@ class Residual : public EachRoutine {
   }
 
   static void expect_small(const Trial& trial, size_t kind, double residual, double scale) {
-    const double terms = std::max(trial.values.at("n"), trial.routine.has("m") ? trial.values.at("m") : 0);
-    EXPECT_LE(residual, (8 + terms) * epsilon(trial) * scale) << trial.description() << ", kind " << kind;
+    const double terms =
+        std::max(trial.values.at("n"), trial.routine.has("m") ? trial.values.at("m") : 0);
+    EXPECT_LE(residual, (8 + terms) * epsilon(trial) * scale)
+        << trial.description() << ", kind " << kind;
   }
 
   static void expect_info(const Trial& trial, const Operands& outputs, size_t kind) {
     // Rounding decides whether equal rows leave an exact zero.
     if (kind == equal_rows) return;
-    EXPECT_EQ(outputs.at("infos").at(0, 0, kind).real(), kind == zero_column ? trial.values.at("n") / 2 + 1 : 0)
+    EXPECT_EQ(outputs.at("infos").at(0, 0, kind).real(),
+              kind == zero_column ? trial.values.at("n") / 2 + 1 : 0)
         << trial.description() << ", kind " << kind;
   }
 
@@ -77,7 +85,8 @@ class Residual : public EachRoutine {
   Operand factor_for(Trial& trial) {
     const std::string name = routine.name.substr(0, 7) + "getrfBatched";
     const auto all = routines_where([](const Routine& one) { return one.is({"getrfBatched"}); });
-    const Routine& getrf = **std::find_if(all.begin(), all.end(), [&](const Routine* one) { return one->name == name; });
+    const Routine& getrf = **std::find_if(all.begin(), all.end(),
+                                          [&](const Routine* one) { return one->name == name; });
     const Trial factoring = trial_of(getrf, {{"n", trial.values.at("n")}});
     const Operands factors = outputs_of(factoring);
     for (size_t kind = 0; kind < kinds; ++kind)
@@ -99,7 +108,8 @@ class Residual : public EachRoutine {
       const Dense factors(outputs.at("aarray"), kind);
       const Dense lower = factors.unit_lower_triangle();
       const Dense upper = factors.upper_triangle();
-      EXPECT_LE(lower.largest(), 1 + 8 * epsilon(trial)) << trial.description() << ", kind " << kind;
+      EXPECT_LE(lower.largest(), 1 + 8 * epsilon(trial))
+          << trial.description() << ", kind " << kind;
       expect_small(trial, kind, (a - lower * upper).largest(), upper.largest());
       expect_info(trial, outputs, kind);
     }
@@ -119,7 +129,8 @@ class Residual : public EachRoutine {
 
   void check_inverse(int order) {
     Trial trial = trial_of(routine, {{"n", order}});
-    const Operand matrices = routine.has("pivots") ? factor_for(trial) : trial.operands.at("aarray");
+    const Operand matrices =
+        routine.has("pivots") ? factor_for(trial) : trial.operands.at("aarray");
     const Operands outputs = outputs_of(trial);
     for (size_t kind = 0; kind < kinds; ++kind) {
       expect_info(trial, outputs, kind);
@@ -128,8 +139,9 @@ class Residual : public EachRoutine {
       const Dense x(outputs.at("carray"), kind);
       const Dense identity = Dense::identity(a.rows);
       // No method makes both small.
-      expect_small(trial, kind, std::min((a * x - identity).largest(), (x * a - identity).largest()),
-                   std::max((a.moduli() * x.moduli()).largest(), (x.moduli() * a.moduli()).largest()));
+      expect_small(
+          trial, kind, std::min((a * x - identity).largest(), (x * a - identity).largest()),
+          std::max((a.moduli() * x.moduli()).largest(), (x.moduli() * a.moduli()).largest()));
     }
   }
 
@@ -153,7 +165,8 @@ class Residual : public EachRoutine {
   }
 
   void check_least_squares(int order) {
-    const Trial trial = trial_of(routine, {{"m", order + size_up_to(20) - 1}, {"n", order}, {"nrhs", size_up_to(9)}});
+    const Trial trial = trial_of(
+        routine, {{"m", order + size_up_to(20) - 1}, {"n", order}, {"nrhs", size_up_to(9)}});
     const Operands outputs = outputs_of(trial);
     for (size_t kind = 0; kind < kinds; ++kind) {
       expect_info(trial, outputs, kind);
@@ -164,7 +177,8 @@ class Residual : public EachRoutine {
       // What is left is orthogonal to the columns of A.
       const Dense adjoint = a.with_operation(CUBLAS_OP_C);
       expect_small(trial, kind, (adjoint * (a * x - b)).largest(),
-                   2 * (adjoint.moduli() * (a.moduli() * x.moduli())).largest() + (adjoint.moduli() * b.moduli()).largest());
+                   2 * (adjoint.moduli() * (a.moduli() * x.moduli())).largest() +
+                       (adjoint.moduli() * b.moduli()).largest());
     }
   }
 
@@ -183,7 +197,11 @@ class Residual : public EachRoutine {
           if (distance > band || (distance == 0 && values.at("diag") == 1)) continue;
           Number& place = a.at(member, diagonal_place(routine, values, column) + row - column, 0);
           if (is_rounded) triangle(row, column) = place;
-          if (!is_rounded) place = (distance == 0 ? 1 : distance == 1 ? -growth : 0) + 0.3 * Number(uniform(), uniform()) / static_cast<double>(order);
+          if (!is_rounded)
+            place = (distance == 0   ? 1
+                     : distance == 1 ? -growth
+                                     : 0) +
+                    0.3 * Number(uniform(), uniform()) / static_cast<double>(order);
         }
       }
       trial.round();
@@ -196,8 +214,17 @@ class Residual : public EachRoutine {
     const int others = size_up_to(50);
     const bool is_right = routine.has("side") && side == 1;
     const bool has_m = routine.has("m") && !is_right;
-    Trial trial(routine, random_case(routine, {{"side", side}, {"m", has_m ? order : others}, {"n", has_m ? others : order},
-                                               {"k", size_up_to(order)}, {"incx", 1}, {"alpha", 1}, {"batchcount", 1}}, random), random);
+    Trial trial(routine,
+                random_case(routine,
+                            {{"side", side},
+                             {"m", has_m ? order : others},
+                             {"n", has_m ? others : order},
+                             {"k", size_up_to(order)},
+                             {"incx", 1},
+                             {"alpha", 1},
+                             {"batchcount", 1}},
+                            random),
+                random);
     const Dense a = steep_triangle(trial, static_cast<size_t>(order), 0);
     const char* name = routine.has("x") ? "x" : routine.has("b") ? "b" : "barray";
     const int as_columns = routine.has("x") || is_right ? CUBLAS_OP_T : CUBLAS_OP_N;
@@ -222,7 +249,8 @@ TEST_P(Residual, IsWithinItsBound) {
     if (routine.is({"getrsBatched"})) check_lu_solve(order);
     if (routine.is({"getriBatched", "matinvBatched"})) check_inverse(order);
     if (routine.is({"gelsBatched"})) check_least_squares(order);
-    if (routine.is({"geqrfBatched"})) check_qr(order, random() % 2 == 0 ? size_up_to(order) : order + 2);
+    if (routine.is({"geqrfBatched"}))
+      check_qr(order, random() % 2 == 0 ? size_up_to(order) : order + 2);
   }
 }
 
@@ -230,7 +258,8 @@ bool is_plain_solver(const Routine& routine) {
   return routine.solves() && routine.has("handle") && !ends_with(routine.name, "_64");
 }
 
-INSTANTIATE_TEST_SUITE_P(All, Residual, testing::ValuesIn(routines_where(is_plain_solver)), name_of_routine);
+INSTANTIATE_TEST_SUITE_P(All, Residual, testing::ValuesIn(routines_where(is_plain_solver)),
+                         name_of_routine);
 
 }  // namespace
 }  // namespace cublas_lazy::test

@@ -34,7 +34,8 @@ class Buffer {
   char* data() { return device_ != nullptr ? static_cast<char*>(device_) : host_.data(); }
 
   const std::string& contents() {
-    if (device_ != nullptr) succeed(cudaMemcpy(host_.data(), device_, host_.size(), cudaMemcpyDeviceToHost));
+    if (device_ != nullptr)
+      succeed(cudaMemcpy(host_.data(), device_, host_.size(), cudaMemcpyDeviceToHost));
     return host_;
   }
 
@@ -62,7 +63,8 @@ int replayed(cudaStream_t stream, Call call) {
 
 void Trial::round() {
   for (auto& [name, operand] : operands)
-    operand.elements = read_elements(bytes_of(operand).data(), operand.type, operand.elements.size());
+    operand.elements =
+        read_elements(bytes_of(operand).data(), operand.type, operand.elements.size());
 }
 
 bool Trial::is_on_host(const Parameter& parameter) const {
@@ -74,7 +76,8 @@ bool Trial::is_on_host(const Parameter& parameter) const {
 }
 
 bool Trial::is_asynchronous() const {
-  return routine.has("handle") && !routine.is_xt() && (values.at("mode") == 1 || !routine.has("result"));
+  return routine.has("handle") && !routine.is_xt() &&
+         (values.at("mode") == 1 || !routine.has("result"));
 }
 
 Outcome Trial::run(const Library& library, cudaStream_t captured_stream) const {
@@ -90,7 +93,8 @@ Outcome Trial::run(const Library& library, cudaStream_t captured_stream) const {
     }
     const Operand& operand = found->second;
     const size_t size = size_of(operand.type);
-    char* first = buffers.try_emplace(parameter.name, bytes_of(operand), is_on_host(parameter)).first->second.data() +
+    char* first = buffers.try_emplace(parameter.name, bytes_of(operand), is_on_host(parameter))
+                      .first->second.data() +
                   operand.first * size;
     Word& word = words.emplace_back(word_of(first));
     if (parameter.indirections == 0) std::memcpy(word.data(), first, size);

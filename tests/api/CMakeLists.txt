@@ -1,6 +1,6 @@
 # runtime_test.cpp asks NVIDIA's headers for the per-thread twins, which holds for a whole file.
-set(sources SOURCES blas_arguments_test.cpp gemm_case.cpp gemm_results_test.cpp ordering_test.cpp
-    vector_routines_test.cpp
+set(sources SOURCES blas_arguments_test.cpp gemm_case.cpp gemm_results_test.cpp logger_test.cpp
+    ordering_test.cpp structured_test.cpp vector_routines_test.cpp xt_test.cpp
     SEPARATE runtime_test.cpp)
 add_test_program(api_tests LIBRARIES cublas_lazy::cublas_lazy bench_encoding ${sources})
 target_compile_options(api_tests PRIVATE -include cublas_lazy/compat.h)

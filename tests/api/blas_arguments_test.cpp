@@ -174,9 +174,6 @@ TEST_F(CpuGuards, ALeadingDimensionPast32BitsIsNotTruncated) {
 }
 
 TEST_F(CpuGuards, OtherFunctionsSayNotSupported) {
-  float result = 7;
-  EXPECT_EQ(cublasSswap(handle, 1, &result, 1, &result, 1), CUBLAS_STATUS_NOT_SUPPORTED);
-  EXPECT_EQ(result, 7);
   EXPECT_EQ(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal), cudaErrorNotSupported);
   EXPECT_EQ(cudaGetLastError(), cudaErrorNotSupported);
 }

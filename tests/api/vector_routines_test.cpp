@@ -244,6 +244,24 @@ TEST_F(VectorEdges, ARealFactorAndAProductWithoutConjugation) {
   EXPECT_EQ(std::pair(square.x, square.y), std::pair(-27.0F, 36.0F));
 }
 
+TEST_F(VectorEdges, AModifiedRotationOfExtremeWeightsKeepsTheLengthAndClearsY) {
+  for (const auto& [weight_of_x, weight_of_y] :
+       {std::pair{1e-20, 2e-20}, {3e20, 1e20}, {1e-20, 1e20}, {2.0, 1e-30}}) {
+    double d1 = weight_of_x;
+    double d2 = weight_of_y;
+    double length = 3;
+    const double y = -2;
+    double h[5] = {};
+    ASSERT_EQ(cublasDrotmg(handle, &d1, &d2, &length, &y, h), success);
+    EXPECT_NEAR(d1 * length * length / (9 * weight_of_x + 4 * weight_of_y), 1, 1e-14);
+    double* pair = upload(std::vector{3, y});
+    ASSERT_EQ(cublasDrotm(handle, 1, pair, 1, pair + 1, 1, h), success);
+    const std::vector<double> rotated = download(pair, 2);
+    EXPECT_NEAR(rotated[0] / length, 1, 1e-14) << weight_of_x;
+    EXPECT_NEAR(rotated[1] * std::sqrt(d2 / d1) / length, 0, 1e-14) << weight_of_x;
+  }
+}
+
 TEST_F(VectorEdges, BadArgumentsLeaveTheOutputAlone) {
   constexpr cublasStatus_t invalid = CUBLAS_STATUS_INVALID_VALUE;
   constexpr cublasOperation_t none = CUBLAS_OP_N;

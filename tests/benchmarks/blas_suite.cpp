@@ -64,8 +64,8 @@ Case case_of(const Routine& routine, const Row& row) {
   Case values{{"mode", CUBLAS_POINTER_MODE_DEVICE}};
   for (const Parameter& parameter : routine.parameters) {
     const std::string& name = parameter.name;
-    const bool is_vector_type = name == "xtype" || name == "ytype" || name == "resulttype" ||
-                                name == "cstype";
+    const bool is_vector_type =
+        name == "xtype" || name == "ytype" || name == "resulttype" || name == "cstype";
     values[name] = starts_with(name, "inc") ? 1 : is_vector_type ? int{CUDA_R_16F} : 0;
   }
   std::istringstream sizes(row.sizes);
@@ -94,7 +94,8 @@ class Suite {
       graphs[side] = captured([&] { return sides_[side].call(routine, values, words); });
       if (graphs[side] == nullptr) return fail(state, "a call failed");
     }
-    const auto [theirs, ours] = side_by_side(state, [&](size_t side) { return time(graphs[side]); });
+    const auto [theirs, ours] =
+        side_by_side(state, [&](size_t side) { return time(graphs[side]); });
     for (cudaGraphExec_t graph : graphs) cudaGraphExecDestroy(graph);
     if (cudaDeviceSynchronize() != cudaSuccess) return fail(state, "a kernel failed");
     state.counters = {{"cublas_us", theirs}, {"builtin_us", ours}, {"speed_ratio", theirs / ours}};

@@ -60,7 +60,8 @@ char* TimedOperands::upload(const void* host, size_t bytes) {
   return data;
 }
 
-Word TimedOperands::operand(const Routine& routine, const Case& values, const Parameter& parameter) {
+Word TimedOperands::operand(const Routine& routine, const Case& values,
+                            const Parameter& parameter) {
   const cudaDataType type = type_of(parameter, values);
   if (parameter.is_scalar() || parameter.name == "param" || parameter.name == "pivots") {
     const std::vector<char> bytes = bytes_of(small_operand(parameter, values), type);

@@ -38,11 +38,11 @@ TEST_F(Checking, EachImportIsNativeBridgedOrUnavailable) {
   search({scratch / "driver"});
   SampleDll program;
   program.needed = "cublas64_12.dll";
-  program.imports = {"cublasSgemm_v2", "cublasStrsm_v2"};
+  program.imports = {"cublasSgemm_v2", "cublasUint8gemmBias"};
   const json bare = check(write_file(scratch / "program.dll", program.bytes()));
   EXPECT_EQ(bare["uses"][0]["served_by"], "the builtin backend");
-  EXPECT_EQ(standing(bare, "cublasStrsm_v2"), "unavailable");
-  EXPECT_EQ(bare["obstacle"], "cublasStrsm_v2 is unavailable");
+  EXPECT_EQ(standing(bare, "cublasUint8gemmBias"), "unavailable");
+  EXPECT_EQ(bare["obstacle"], "cublasUint8gemmBias is unavailable");
 }
 
 TEST_F(Checking, TheAnswerComesFirstAndSaysWhetherRunIsNeeded) {
@@ -65,7 +65,7 @@ TEST_F(Checking, TheArchivesNoteSurvivesStrip) {
   EXPECT_EQ(use["name"], "cublas_lazy " CUBLAS_LAZY_VERSION_STRING);
   EXPECT_EQ(use["major"], headers_major);
   EXPECT_EQ(use["functions_are_known"], false);
-  EXPECT_EQ(standing(answer, "cublasStrsm_v2"), "unavailable");
+  EXPECT_EQ(standing(answer, "cublasUint8gemmBias"), "unavailable");
   EXPECT_EQ(standing(answer, "cublasSgemm_v2"), "not listed");
   EXPECT_THAT(tool({"check", program}).out, HasSubstr("cannot tell which are used"));
 }

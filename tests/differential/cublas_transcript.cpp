@@ -1,5 +1,6 @@
 // Calls cuBLAS's routines, and prints what each call did.
 //
+//   cublas_transcript all                       the routines that it knows
 //   cublas_transcript served                    the routines that this backend serves
 //   cublas_transcript waiting ROUTINE...        what each waits for, in both pointer modes
 //   cublas_transcript arguments ROUTINE...      the status and outputs of each edge case
@@ -108,7 +109,8 @@ class Transcriber {
   std::vector<Word> prepare(const Routine& routine, const Case& values) {
     if (routine.has("handle"))
       cublasSetPointerMode(handle_, static_cast<cublasPointerMode_t>(values.at("mode")));
-    return operands_.arguments(routine, values, routine.is_xt() ? static_cast<void*>(xt()) : handle_);
+    return operands_.arguments(routine, values,
+                               routine.is_xt() ? static_cast<void*>(xt()) : handle_);
   }
 
   std::vector<Routine> flushers_;

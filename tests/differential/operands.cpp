@@ -55,8 +55,7 @@ Operands::Operands() {
     throw std::runtime_error("no pinned memory");
 }
 
-std::vector<Word> Operands::arguments(const Routine& routine, const Case& values,
-                                      void* handle) {
+std::vector<Word> Operands::arguments(const Routine& routine, const Case& values, void* handle) {
   std::vector<Word> words;
   outputs_.clear();
   info_ = nullptr;

@@ -1,4 +1,5 @@
 // The limit and the lifetime of scratch memory. The emulator runs this too.
+#include <cublasXt.h>
 #include <cublas_lazy/compat.h>
 #include <gmock/gmock.h>
 
@@ -25,6 +26,25 @@ class BuiltinScratch : public Device {
     EXPECT_EQ(cudaMemGetInfo(&available, &total), cudaSuccess);
     return static_cast<Index>(available);
   }
+
+  /// Holds all free memory but some bytes.
+  class Hoard {
+   public:
+    explicit Hoard(size_t spared_bytes = 0) {
+      void* spared = nullptr;
+      cudaMalloc(&spared, spared_bytes);
+      for (auto size = static_cast<size_t>(free_bytes()); size >= 256;) {
+        if (cudaMalloc(&blocks_.emplace_back(), size) != cudaSuccess) size /= 2;
+      }
+      cudaFree(spared);
+    }
+    ~Hoard() { std::for_each(blocks_.begin(), blocks_.end(), cudaFree); }
+    Hoard(const Hoard&) = delete;
+    Hoard& operator=(const Hoard&) = delete;
+
+   private:
+    std::vector<void*> blocks_;
+  };
 
   static Index limit() { return builtin::scratch_limit(0); }
 
@@ -127,14 +147,60 @@ TEST_F(BuiltinScratch, ACapturedSumNeedsNeitherPoolsNorAGraphThatHoldsMemory) {
   cudaStreamDestroy(stream);
 }
 
+TEST_F(BuiltinScratch, StructuredMatricesNeedNoneEither) {
+  constexpr int order = 200;
+  constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
+  const float* ones = upload(std::vector<float>(size_t{order} * order, 1));
+  float* b = upload(std::vector<float>(size_t{2} * order));
+  float* c = upload(std::vector<float>(size_t{2} * order));
+  const auto compute = [&] {
+    cudaMemcpy(b, ones, sizeof(float) * 2 * order, cudaMemcpyDeviceToDevice);
+    // Row i of B becomes i + 1, and then 1 again.
+    EXPECT_EQ(cublasStrmm(handle, CUBLAS_SIDE_LEFT, lower, none, CUBLAS_DIAG_NON_UNIT, order, 2,
+                          &one, ones, order, b, order, b, order),
+              success);
+    EXPECT_EQ(cublasSsymm(handle, CUBLAS_SIDE_LEFT, lower, order, 2, &one, ones, order, b, order,
+                          &zero, c, order),
+              success);
+    EXPECT_EQ(cublasStrsv(handle, lower, none, CUBLAS_DIAG_NON_UNIT, order, ones, order, b, 1),
+              success);
+    EXPECT_THAT(download(b, order), testing::Each(1));
+    EXPECT_THAT(download(c, size_t{2} * order), testing::Each(order * (order + 1) / 2));
+  };
+  compute();
+  renew_handle();
+  const Hoard hoard;
+  compute();
+}
+
+TEST_F(BuiltinScratch, XtTakesMatricesLargerThanTheFreeMemory) {
+  constexpr size_t side = 1280;
+  constexpr int device = 0;
+  cublasXtHandle_t xt = nullptr;
+  ASSERT_EQ(cublasXtCreate(&xt), success);
+  ASSERT_EQ(cublasXtDeviceSelect(xt, 1, std::array{device}.data()), success);
+  ASSERT_EQ(cublasXtSetBlockDim(xt, 256), success);
+  const std::vector<float> twos(side, 2);
+  std::vector<float> c(side * side, 1);
+  const auto add_product = [&](size_t order) {
+    return cublasXtSgemm(xt, none, none, order, order, 1, &one, twos.data(), side, twos.data(), 1,
+                         &one, c.data(), side);
+  };
+  // A kernel takes memory too as it is loaded.
+  ASSERT_EQ(add_product(256), success);
+  std::fill(c.begin(), c.end(), 1);
+  const Hoard hoard(4 << 20);
+  ASSERT_LT(free_bytes(), Index{side * side * sizeof(float)});
+  EXPECT_EQ(add_product(side), success);
+  EXPECT_EQ(std::count(c.begin(), c.end(), 5), Index{side * side});
+  EXPECT_EQ(cublasXtDestroy(xt), success);
+}
+
 TEST_F(BuiltinScratch, AFullGpuStillComputes) {
   constexpr int count = 1 << 14;
   const float* ones = upload(std::vector<float>(count, 1));
   float* product = upload(std::vector<float>(4));
-  std::vector<void*> hoard;
-  for (auto size = static_cast<size_t>(free_bytes()); size >= 256;) {
-    if (cudaMalloc(&hoard.emplace_back(), size) != cudaSuccess) size /= 2;
-  }
+  const Hoard hoard;
   float dot = 0;
   EXPECT_EQ(cublasSdot(handle, count, ones, 1, ones, 1, &dot), success);
   EXPECT_EQ(dot, count);
@@ -142,7 +208,6 @@ TEST_F(BuiltinScratch, AFullGpuStillComputes) {
                         product, 2),
             success);
   EXPECT_THAT(download(product, 4), testing::Each(count / 2));
-  for (void* memory : hoard) cudaFree(memory);
 }
 
 }  // namespace

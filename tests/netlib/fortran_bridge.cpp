@@ -24,7 +24,8 @@ const Routine& routine_named(std::string_view fortran) {
   static const std::vector<Routine> all = all_routines();
   std::string name = concat("cublas", fortran.substr(0, fortran.size() - 1));
   name[6] = static_cast<char>(std::toupper(name[6]));
-  return *std::find_if(all.begin(), all.end(), [&](const Routine& one) { return one.name == name; });
+  return *std::find_if(all.begin(), all.end(),
+                       [&](const Routine& one) { return one.name == name; });
 }
 
 /// The modes as cuBLAS numbers them.
@@ -58,21 +59,25 @@ void call(const Routine& routine, const std::vector<void*>& arguments) {
     const Parameter& parameter = parameters[i];
     if (parameter.indirections == 0) {
       const bool is_size = parameter.size > 1 && values.count(parameter.name) != 0;
-      std::memcpy(words[i].data(), is_size ? &values[parameter.name] : arguments[i], parameter.size);
+      std::memcpy(words[i].data(), is_size ? &values[parameter.name] : arguments[i],
+                  parameter.size);
     } else if (parameter.name.size() > 1 && parameter.name != "ap") {
       words[i] = word_of(arguments[i]);
     } else {
       const Shape shape = shape_of(routine, values, parameter.name);
-      const bool is_one_place = values.count("inc" + parameter.name) != 0 && values["inc" + parameter.name] == 0;
+      const bool is_one_place =
+          values.count("inc" + parameter.name) != 0 && values["inc" + parameter.name] == 0;
       copied[i] = (is_one_place ? 1 : shape.elements()) * parameter.size;
       words[i] = word_of(device_room_for(i));
-      succeed(cudaMemcpy(device_room_for(i), arguments[i], copied[i], cudaMemcpyHostToDevice), "an upload");
+      succeed(cudaMemcpy(device_room_for(i), arguments[i], copied[i], cudaMemcpyHostToDevice),
+              "an upload");
     }
   }
   succeed(routine.call(words.data()), routine.name);
   for (size_t i = 0; i < parameters.size(); ++i) {
     if (copied[i] > 0 && parameters[i].is_output)
-      succeed(cudaMemcpy(arguments[i], device_room_for(i), copied[i], cudaMemcpyDeviceToHost), "a download");
+      succeed(cudaMemcpy(arguments[i], device_room_for(i), copied[i], cudaMemcpyDeviceToHost),
+              "a download");
   }
 }
 
@@ -87,9 +92,11 @@ Result result_of(const Routine& routine, std::vector<void*> arguments) {
 /// Not in cuBLAS, but the testers need it to load.
 double dot_in_f64(int* n, const float* x, int* incx, const float* y, int* incy) {
   const auto widened = [&](const float* vector, int stride) {
-    return std::vector<double>(vector, vector + 1 + ptrdiff_t{std::max(*n - 1, 0)} * std::abs(stride));
+    return std::vector<double>(vector,
+                               vector + 1 + ptrdiff_t{std::max(*n - 1, 0)} * std::abs(stride));
   };
-  return result_of<double>(routine_named("ddot_"), {n, widened(x, *incx).data(), incx, widened(y, *incy).data(), incy, nullptr});
+  return result_of<double>(routine_named("ddot_"), {n, widened(x, *incx).data(), incx,
+                                                    widened(y, *incy).data(), incy, nullptr});
 }
 
 }  // namespace
@@ -104,13 +111,15 @@ using namespace cublas_lazy::test;
 #define EXPORTED extern "C" __attribute__((visibility("default")))
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming)
-#define SUBROUTINE(name)                                 \
-  EXPORTED void name##_(ADDRESSES, MORE_ADDRESSES) {     \
+#define SUBROUTINE(name)                                      \
+  EXPORTED void name##_(ADDRESSES, MORE_ADDRESSES) {          \
     static const Routine& routine = routine_named(#name "_"); \
-    call(routine, {a, b, c, d, e, f, g, h, i, j, k, l, m}); \
+    call(routine, {a, b, c, d, e, f, g, h, i, j, k, l, m});   \
   }
-#define FUNCTION(Result, name) \
-  EXPORTED Result name##_(ADDRESSES) { return result_of<Result>(routine_named(#name "_"), {a, b, c, d, e, f}); }
+#define FUNCTION(Result, name)                                              \
+  EXPORTED Result name##_(ADDRESSES) {                                      \
+    return result_of<Result>(routine_named(#name "_"), {a, b, c, d, e, f}); \
+  }
 #define REAL(name) SUBROUTINE(s##name) SUBROUTINE(d##name)
 #define COMPLEX(name) SUBROUTINE(c##name) SUBROUTINE(z##name)
 #define ALL(name) REAL(name) COMPLEX(name)
@@ -135,7 +144,8 @@ EXPORTED double dsdot_(int* n, const float* x, int* incx, const float* y, int* i
   return dot_in_f64(n, x, incx, y, incy);
 }
 
-EXPORTED float sdsdot_(int* n, const float* start, const float* x, int* incx, const float* y, int* incy) {
+EXPORTED float sdsdot_(int* n, const float* start, const float* x, int* incx, const float* y,
+                       int* incy) {
   return static_cast<float>(*start + dot_in_f64(n, x, incx, y, incy));
 }
 // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)

@@ -67,9 +67,10 @@ size_t size_of(cudaDataType type) {
 double epsilon_of(cudaDataType type) {
   return with_part(type, [](auto part) {
     using Part = decltype(part);
-    return std::is_same_v<Part, __half>          ? 0x1p-10
-           : std::is_same_v<Part, __nv_bfloat16> ? 0x1p-7
-                                                 : std::numeric_limits<Bridge<Part>>::epsilon() * 1.0;
+    return std::is_same_v<Part, __half> ? 0x1p-10
+           : std::is_same_v<Part, __nv_bfloat16>
+               ? 0x1p-7
+               : std::numeric_limits<Bridge<Part>>::epsilon() * 1.0;
   });
 }
 

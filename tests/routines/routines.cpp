@@ -124,7 +124,8 @@ bool name_parameters(Routine& routine) {
   }();
   const std::string stem = stem_of(routine.name);
   const auto found = std::find_if(stems.begin(), stems.end(), [&](const std::string& end) {
-    return stem.size() >= end.size() && stem.compare(stem.size() - end.size(), end.size(), end) == 0;
+    return stem.size() >= end.size() &&
+           stem.compare(stem.size() - end.size(), end.size(), end) == 0;
   });
   if (found == stems.end()) return false;
   std::istringstream names(parameter_names[found - stems.begin()].second);
@@ -150,7 +151,8 @@ bool Routine::is_xt() const { return name.rfind("cublasXt", 0) == 0; }
 bool Routine::is(std::initializer_list<std::string_view> families) const {
   const std::string stem = stem_of(name);
   return std::any_of(families.begin(), families.end(), [&](std::string_view end) {
-    return stem.size() >= end.size() && stem.compare(stem.size() - end.size(), end.size(), end) == 0;
+    return stem.size() >= end.size() &&
+           stem.compare(stem.size() - end.size(), end.size(), end) == 0;
   });
 }
 

@@ -116,13 +116,14 @@ TEST_F(Binding, OurErrorsShowInCudaGetLastErrorInOrder) {
 
 TEST_F(Binding, ARefusedLegacyFunctionGivesNanAndSetsTheLegacyError) {
   search({fake_kit("12.4")});
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   environment["CUBLAS_LAZY_DISABLE"] = "cublasSdot,cublasAlloc";
   EXPECT_THAT(run(built("legacy")).values(), ElementsAre("0", "nan", "15", "0"));
 }
 
 TEST_F(Binding, TheLegacyApiComputesOnTheCpu) {
   environment["CUBLAS_LAZY_BACKEND"] = "cpu";
-  EXPECT_THAT(run(built("legacy")).values(), ElementsAre("0", "64 0", "nan", "15", "0"));
+  EXPECT_THAT(run(built("legacy")).values(), ElementsAre("0", "64 0", "0", "0", "0"));
 }
 
 TEST_F(Binding, StatusTextsNeedNoLibrary) {

@@ -66,6 +66,7 @@ TEST_F(Disabling, ASetterTakesItsGetterAlong) {
 
 TEST_F(Disabling, WhatAFallbackIsBuiltFromTakesItAway) {
   search({fake_kit("11.8")});
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   const std::vector<std::string> question{"service:cublasSgemmGroupedBatched"};
   EXPECT_EQ(probe(question)["service"], std::to_string(CUBLAS_LAZY_SERVICE_FALLBACK));
   environment["CUBLAS_LAZY_DISABLE"] = "cublasSgemmBatched";

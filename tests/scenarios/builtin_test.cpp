@@ -56,6 +56,19 @@ TEST_F(WithOnlyADriver, TheProgramComputesAndSaysSoOnce) {
   EXPECT_EQ(report["gpus"][0]["builtin_tier"], "tensor");
 }
 
+TEST_F(WithOnlyADriver, OneFunctionOutsideLtIsMissingAndItsRefusalSaysWhatToInstall) {
+  std::vector<std::string> missing;
+  const json report = doctor();
+  for (const json& group : report["cublas"]["functions"]) {
+    if (group["service"] != "missing") continue;
+    EXPECT_THAT(group["reason"].get<std::string>(), HasSubstr("install NVIDIA's cuBLAS "));
+    for (const std::string name : group["names"]) {
+      if (!starts_with(name, "cublasLt")) missing.push_back(name);
+    }
+  }
+  EXPECT_THAT(missing, ElementsAre("cublasUint8gemmBias"));
+}
+
 TEST_F(WithOnlyADriver, OnlyTheKernelsThatACallNeedsAreCompiled) {
   probe({"create"});
   EXPECT_THAT(traced("cuModuleLoadDataEx"), IsEmpty());
@@ -242,6 +255,47 @@ TEST_F(WithAToolkit, WhosePtxasIsOfAnotherReleaseOurKernelsAreUnaffected) {
     ++kernels;
   }
   EXPECT_GT(kernels, 40U);
+}
+
+class BesideACublas : public WithOnlyADriver {
+ protected:
+  BesideACublas() {
+    search({fake_kit("12.4")});
+    environment["CUBLAS_LAZY_DISABLE"] = "cublasGemmEx";
+  }
+};
+
+TEST_F(BesideACublas, OurKernelsComputeADisabledFunctionAndTheReportSaysSo) {
+  const Outcome outcome =
+      probe({"create", "product:0,64,64", "service:cublasGemmEx", "service:cublasSgemm"});
+  EXPECT_THAT(outcome.values(), ElementsAre("0", "0", std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN),
+                                            std::to_string(CUBLAS_LAZY_SERVICE_NATIVE)));
+  EXPECT_THAT(traced("cublasGemmEx"), IsEmpty());
+  EXPECT_THAT(launches(), ElementsAre(HasSubstr("gemm_f32")));
+  const json report = doctor();
+  EXPECT_EQ(report["backend"], "vendor");
+  EXPECT_THAT(report["cublas"]["functions"],
+              testing::Contains(json{{"service", "builtin"},
+                                     {"reason", "disabled by CUBLAS_LAZY_DISABLE"},
+                                     {"count", 1},
+                                     {"names", {"cublasGemmEx"}}}));
+}
+
+TEST_F(BesideACublas, TheyFollowTheHandlesMathMode) {
+  probe({"create", "product:0,4096,4096", "math_mode:3", "product:0,4096,4096"});
+  EXPECT_THAT(gemm_launches(), ElementsAre(HasSubstr("gemm_f32"), HasSubstr("gemm_tf32")));
+}
+
+TEST_F(BesideACublas, TheyDoNotInStrictModeOrWithoutACompiler) {
+  const auto expect_refusal = [&] {
+    EXPECT_THAT(probe({"create", "product:0"}).values(), ElementsAre("0", "15"));
+    EXPECT_THAT(launches(), IsEmpty());
+  };
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
+  expect_refusal();
+  environment.erase("CUBLAS_LAZY_BACKEND");
+  environment["CUDA_DISABLE_PTX_JIT"] = "1";
+  expect_refusal();
 }
 
 }  // namespace

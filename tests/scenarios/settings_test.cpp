@@ -62,6 +62,7 @@ TEST_F(Variables, AnUnmetRequirementFailsTheVeryFirstCall) {
 }
 
 TEST_F(Variables, DisableTreatsAFunctionAsMissing) {
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   environment["CUBLAS_LAZY_DISABLE"] = "CUBLASSGEMM";
   const Outcome outcome = probe({"create", "sgemm", "service:cublasSgemm", "service:cublasDgemm"});
   EXPECT_THAT(outcome.values(), ElementsAre("0", "15 0 0 0 0 0 0 0 0 0 0 0 0", "1", "2"));

@@ -25,18 +25,27 @@ class CpuBackend final : public blas::Backend {
   void matmul(const Product& problem, const Queue& /*queue*/) const override {
     cpu::matmul(problem, *system_blas.get());
   }
-  void matvec(const Product& problem, const Queue& /*queue*/) const override { cpu::matvec(problem); }
-  void update(const RankUpdate& problem, const Queue& /*queue*/) const override { compute(problem); }
+  void matvec(const Product& problem, const Queue& /*queue*/) const override {
+    cpu::matvec(problem);
+  }
+  void update(const RankUpdate& problem, const Queue& /*queue*/) const override {
+    compute(problem);
+  }
   void map(const VectorMap& problem, const Queue& /*queue*/) const override { compute(problem); }
   void map(const MatrixMap& problem, const Queue& /*queue*/) const override { compute(problem); }
-  void reduce(const Reduction& problem, bool /*is_for_host*/, const Queue& /*queue*/) const override {
+  void reduce(const Reduction& problem, bool /*is_for_host*/,
+              const Queue& /*queue*/) const override {
     compute(problem);
   }
   void make_rotation(const RotationSetup& problem, const Queue& /*queue*/) const override {
     blas::make_rotation_on_host(problem);
   }
-  void factor(const QrFactorisation& problem, const Queue& /*queue*/) const override { compute(problem); }
-  void swap_rows(const RowSwaps& problem, const Queue& /*queue*/) const override { compute(problem); }
+  void factor(const QrFactorisation& problem, const Queue& /*queue*/) const override {
+    compute(problem);
+  }
+  void swap_rows(const RowSwaps& problem, const Queue& /*queue*/) const override {
+    compute(problem);
+  }
   void check_diagonal(const DiagonalCheck& problem, const Queue& /*queue*/) const override {
     compute(problem);
   }

@@ -53,9 +53,9 @@ bool is_in_bounds(const Matrix& operand, Index batch_count) {
   }
   // A negative step puts the last matrix first.
   const Index to_last = operand.batch_step * (batch_count - 1);
-  return holds(operand.data,
-               {places.first + std::min<Index>(to_last, 0), places.end + std::max<Index>(to_last, 0)},
-               size);
+  return holds(
+      operand.data,
+      {places.first + std::min<Index>(to_last, 0), places.end + std::max<Index>(to_last, 0)}, size);
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ void eliminate(const LuFactorisation& problem, Index batch) {
     }
     const Number pivot = a.at(step, step);
     if (equals(pivot, 0)) continue;
-    for (Index row = step + 1; row < rows; ++row) a.set(row, step, quotient(a.at(row, step), pivot));
+    for (Index row = step + 1; row < rows; ++row)
+      a.set(row, step, quotient(a.at(row, step), pivot));
     for (Index column = step + 1; column < problem.a.columns; ++column) {
       const Number factor = -a.at(step, column);
       for (Index row = step + 1; row < rows; ++row)
@@ -124,8 +125,9 @@ void compute(const LuFactorisation& problem) {
 }
 
 void compute(const QrFactorisation& problem) {
-  for_each_member(problem.a.type, problem.batch_count,
-                  [&](auto number, Index batch) { triangularise<decltype(number)>(problem, batch); });
+  for_each_member(problem.a.type, problem.batch_count, [&](auto number, Index batch) {
+    triangularise<decltype(number)>(problem, batch);
+  });
 }
 
 void compute(const RowSwaps& problem) {

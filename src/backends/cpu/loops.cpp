@@ -128,7 +128,8 @@ void compute(const Reduction& problem) {
     const Elements<decltype(number), decltype(stored)> x(problem.x);
     const Elements<decltype(number), decltype(stored)> y(problem.y);
     for (Index row = 0; row < problem.x.rows; ++row)
-      accumulate(problem.kind, total, x(row), problem.kind == Reduction::dot ? y(row) : number, row);
+      accumulate(problem.kind, total, x(row), problem.kind == Reduction::dot ? y(row) : number,
+                 row);
   });
   finish_reduction(problem, total, [&](int part, double value) {
     blas::store_real(problem.result, blas::real_type_of(problem.result_type), part, value);

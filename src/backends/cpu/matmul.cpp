@@ -68,7 +68,8 @@ Multiplier* multiplier_for(Type input, Type output) {
       return gives_f32 ? multiply<__nv_bfloat16, float, float>
                        : multiply<__nv_bfloat16, __nv_bfloat16, float>;
     case Type::i8:
-      return gives_f32 ? multiply<int8_t, float, float> : multiply<int8_t, WrappingInt, WrappingInt>;
+      return gives_f32 ? multiply<int8_t, float, float>
+                       : multiply<int8_t, WrappingInt, WrappingInt>;
     case Type::ci8: return multiply<Complex<signed char>, Complex<float>, Complex<float>>;
     case Type::f64: return multiply<double, double, double>;
     case Type::c32: return multiply<Complex<float>, Complex<float>, Complex<float>>;
@@ -82,7 +83,8 @@ Multiplier* multiplier_for(Type input, Type output) {
 void matmul(const Product& given, const SystemBlas& system) {
   Product problem = given;
   // Here even the scalars "on the device" can be read.
-  if (equals(blas::value_of<Complex<double>>(problem.alpha), 0)) problem.a.columns = problem.b.rows = 0;
+  if (equals(blas::value_of<Complex<double>>(problem.alpha), 0))
+    problem.a.columns = problem.b.rows = 0;
   if (problem.a.columns == 0 && equals(blas::value_of<Complex<double>>(problem.beta), 1)) return;
   check_bounds("A", problem.a, problem.batch_count);
   check_bounds("B", problem.b, problem.batch_count);

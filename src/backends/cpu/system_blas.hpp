@@ -41,10 +41,10 @@ class SystemBlas {
                        const void*, void*, const int64_t*, size_t, size_t);
 
   template <class T>
-  static constexpr size_t routine_index = std::is_same_v<T, float>                 ? 0
-                                          : std::is_same_v<T, double>              ? 1
+  static constexpr size_t routine_index = std::is_same_v<T, float>            ? 0
+                                          : std::is_same_v<T, double>         ? 1
                                           : std::is_same_v<T, Complex<float>> ? 2
-                                                                                   : 3;
+                                                                              : 3;
 
   /// Waits until few enough threads are inside the BLAS. A fork waits for those that are.
   static std::unique_lock<os::Mutex> take_seat();

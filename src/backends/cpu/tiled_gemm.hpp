@@ -69,8 +69,9 @@ class TiledGemm {
     const Input* first = member_of<Input>(block, batch) + block.offset;
     for (Index j = 0; j < block.columns; ++j) {
       for (Index i = 0; i < block.rows; ++i, ++tile) {
-        *tile = conjugated_if(block.is_conjugated, blas::load_as<Sum, Input>(
-                                                       first, i * block.row_step + j * block.column_step));
+        *tile = conjugated_if(
+            block.is_conjugated,
+            blas::load_as<Sum, Input>(first, i * block.row_step + j * block.column_step));
       }
     }
   }
@@ -99,7 +100,8 @@ class TiledGemm {
     for_each_stored(out, [&](Index row, Index column) {
       // With nothing to sum alpha plays no part, and with beta 0 neither does C: even as NaN.
       Sum value{};
-      if (problem_.a.columns > 0) value = alpha_ * sums_[static_cast<size_t>(row + column * out.rows)];
+      if (problem_.a.columns > 0)
+        value = alpha_ * sums_[static_cast<size_t>(row + column * out.rows)];
       c.set(row, column, equals(beta_, 0) ? value : value + beta_ * c(row, column));
     });
   }

@@ -36,7 +36,8 @@ bool lend_scratch(Index bytes, const Queue& queue, const blas::Backend::ScratchW
   if (bytes + spare > launcher.device().scratch_bytes) return false;
   const Scratch scratch(launcher.generation(), queue, bytes + spare);
   if (scratch.data() == nullptr) return false;
-  work(scratch.data(), {queue.stream, {{scratch.data() + bytes, static_cast<size_t>(spare)}}, true});
+  work(scratch.data(),
+       {queue.stream, {{scratch.data() + bytes, static_cast<size_t>(spare)}}, true});
   return true;
 }
 
@@ -89,7 +90,8 @@ class BuiltinBackend final : public blas::Backend {
   }
 
   /// Asking the driver would cost more than a short call takes.
-  void check_bounds(const char* /*name*/, const Matrix& /*operand*/, Index /*batch_count*/) const override {}
+  void check_bounds(const char* /*name*/, const Matrix& /*operand*/,
+                    Index /*batch_count*/) const override {}
 
   bool is_on_host() const override { return false; }
 

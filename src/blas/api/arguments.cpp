@@ -87,7 +87,11 @@ Matrix full_matrix(Type type, const void* data, Index rows, Index columns,
   check_size("columns", columns);
   check_at_least("a leading dimension is too small", leading_dimension, std::max<Index>(rows, 1));
   if (rows > 0) check_span(columns, columns > 1 ? leading_dimension : rows);
-  return {const_cast<void*>(data), type, rows, columns, 1,
+  return {const_cast<void*>(data),
+          type,
+          rows,
+          columns,
+          1,
           columns > 1 ? leading_dimension : std::max<Index>(rows, 1)};
 }
 

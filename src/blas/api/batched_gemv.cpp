@@ -35,9 +35,10 @@ void strided(const Call& call, Operation operation, Index m, Index n, ScalarPoin
   if (is_transposing(operation) && n == 1) lda = m;
   const Matrix matrix = with_operation(operation, full_matrix(a.type, a.data, m, n, lda));
   check_output_stride(incy, matrix.rows);
-  submit(call, {call.scalar(alpha), a.apart(stride_a, matrix),
-                x.apart(stride_x, vector_of(x.type, x.data, matrix.columns, incx)), call.scalar(beta),
-                y.apart(stride_y, vector_of(y.type, y.data, matrix.rows, incy)), batch_count});
+  submit(call,
+         {call.scalar(alpha), a.apart(stride_a, matrix),
+          x.apart(stride_x, vector_of(x.type, x.data, matrix.columns, incx)), call.scalar(beta),
+          y.apart(stride_y, vector_of(y.type, y.data, matrix.rows, incy)), batch_count});
 }
 
 void with_arrays(const Call& call, Operation operation, Index m, Index n, ScalarPointer alpha,
@@ -50,7 +51,7 @@ void with_arrays(const Call& call, Operation operation, Index m, Index n, Scalar
 }  // namespace batched_gemv
 
 void add_batched_gemv(FunctionTable& table) {
-#define CUBLAS_LAZY_BOTH_BATCHES(T, types)                                \
+#define CUBLAS_LAZY_BOTH_BATCHES(T, types)                             \
   CUBLAS_LAZY_PLAIN(T, types##gemvBatched, batched_gemv::with_arrays); \
   CUBLAS_LAZY_PLAIN(T, types##gemvStridedBatched, batched_gemv::strided)
   CUBLAS_LAZY_BOTH_BATCHES(S, S);

@@ -78,7 +78,8 @@ constexpr Type type_named(std::string_view letter) {
                          : Type::c64;
 }
 
-// Each takes the letter of the type, the name without "cublas", and the routine. They add to `table`.
+// Each takes the letter of the type, the name without "cublas", and the routine. They add to
+// `table`.
 #define CUBLAS_LAZY_32_BIT(T, name, ...) \
   CUBLAS_LAZY_ADD(table, cublas##name, on_handle<type_named(#T), __VA_ARGS__>)
 #define CUBLAS_LAZY_PLAIN(T, name, ...) \
@@ -93,10 +94,10 @@ constexpr Type type_named(std::string_view letter) {
   CUBLAS_LAZY_LEGACY(T, name, __VA_ARGS__)
 
 // Each takes one of those, the name without the letter, and the routine.
-#define CUBLAS_LAZY_REAL(FORM, name, ...) \
+#define CUBLAS_LAZY_REAL(FORM, name, ...)      \
   CUBLAS_LAZY_##FORM(S, S##name, __VA_ARGS__); \
   CUBLAS_LAZY_##FORM(D, D##name, __VA_ARGS__)
-#define CUBLAS_LAZY_COMPLEX(FORM, name, ...) \
+#define CUBLAS_LAZY_COMPLEX(FORM, name, ...)   \
   CUBLAS_LAZY_##FORM(C, C##name, __VA_ARGS__); \
   CUBLAS_LAZY_##FORM(Z, Z##name, __VA_ARGS__)
 #define CUBLAS_LAZY_ALL_TYPES(FORM, name, ...) \

@@ -159,8 +159,9 @@ Product product_of(const Gemm& problem) {
   };
   const auto matrix = [&](const Operand& operand, Index rows, Index columns) {
     const Extent extent = stored_extent(operand, rows, columns);
-    Matrix stored{const_cast<void*>(operand.data), known_type(operand.type), extent.rows,
-                  extent.columns, 1, operand.leading_dimension, operand.batch_stride};
+    Matrix stored{
+        const_cast<void*>(operand.data), known_type(operand.type), extent.rows, extent.columns, 1,
+        operand.leading_dimension,       operand.batch_stride};
     stored.is_pointer_array = problem.uses_pointer_arrays;
     return with_operation(operand.operation, stored);
   };

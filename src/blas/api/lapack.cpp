@@ -90,7 +90,8 @@ std::optional<Inversion> inversion_of(const Call& call, Index n, const void* a, 
 
 void getri(const Call& call, Index n, const void* a, Index lda, const int* pivots, const void* c,
            Index ldc, int* infos, Index batch_count) {
-  const std::optional<Inversion> problem = inversion_of(call, n, a, lda, c, ldc, infos, batch_count);
+  const std::optional<Inversion> problem =
+      inversion_of(call, n, a, lda, c, ldc, infos, batch_count);
   if (!problem) return;
   require(a != c, CUBLAS_STATUS_INVALID_VALUE, "the inverse cannot take the place of the factors");
   solve(LuSolve{problem->a, problem->inverse, checked_pivots(pivots, n, batch_count), batch_count,
@@ -115,9 +116,11 @@ void geqrf(const Call& call, Index m, Index n, const void* a, Index lda, const v
                          {4, "lda", holds(lda, m)},
                          {7, "the batch count", batch_count >= 0}});
   if (m == 0 || n == 0 || batch_count == 0) return;
-  const QrFactorisation problem{batch_of(call, a, m, n, lda), {},
+  const QrFactorisation problem{batch_of(call, a, m, n, lda),
+                                {},
                                 as_pointer_array(vector_of(call.type, taus, std::min(m, n), 1)),
-                                nullptr, batch_count};
+                                nullptr,
+                                batch_count};
   check_operand("A", problem.a, batch_count);
   check_operand("tau", problem.taus, batch_count);
   backend().factor(problem, call.queue);

@@ -108,8 +108,8 @@ void rotg(const Call& call, void* a, void* b, void* cosine, void* sine) {
 }
 
 void rotmg(const Call& call, void* d1, void* d2, void* x1, const void* y1, void* parameters) {
-  submit(call, {RotationSetup::modified, call.type, {d1, d2, x1, const_cast<void*>(y1), parameters}},
-         5);
+  submit(call,
+         {RotationSetup::modified, call.type, {d1, d2, x1, const_cast<void*>(y1), parameters}}, 5);
 }
 
 void dot_product(const Call& call, bool conjugates, Index n, const void* x, Index incx,

@@ -79,7 +79,8 @@ void apply_triangle(const Call& call, Task task, const Matrix& triangle, Operati
 template <Task task>
 void on_full(const Call& call, FillMode fill, Operation operation, DiagonalType diagonal, Index n,
              const void* a, Index lda, void* x, Index incx) {
-  apply_triangle(call, task, full_triangle(call.type, a, fill, n, lda), operation, diagonal, x, incx);
+  apply_triangle(call, task, full_triangle(call.type, a, fill, n, lda), operation, diagonal, x,
+                 incx);
 }
 
 template <Task task>

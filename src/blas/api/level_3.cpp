@@ -1,5 +1,5 @@
-// Level 3 beside GEMM's own family. A matrix on the right becomes one on the left by transposing the
-// whole equation.
+// Level 3 beside GEMM's own family. A matrix on the right becomes one on the left by transposing
+// the whole equation.
 #include "loader/base/text.hpp"
 #include "src/blas/api/api.hpp"
 #include "src/blas/api/entry_points.hpp"
@@ -43,8 +43,8 @@ void symm(const Call& call, SideMode side, FillMode fill, Index m, Index n, Scal
 void spmm(const Call& call, SideMode side, FillMode fill, Index m, Index n, ScalarPointer alpha,
           const void* a, const void* b, Index ldb, ScalarPointer beta, void* c, Index ldc) {
   const Matrix half = packed_triangle(call.type, a, fill, is_left(side) ? m : n);
-  multiply_symmetric(call, side, m, n, alpha, with_symmetry(Symmetry::symmetric, half), b, ldb, beta,
-                     c, ldc);
+  multiply_symmetric(call, side, m, n, alpha, with_symmetry(Symmetry::symmetric, half), b, ldb,
+                     beta, c, ldc);
 }
 
 /// One triangle of c = alpha * op(a) * op(b)ᵀ + beta * c, or with the adjoint.
@@ -90,8 +90,9 @@ void syrk_ex(const Call& call, FillMode fill, Operation operation, Index n, Inde
       rank_k_update<symmetry>(call, fill, operation, n, k, alpha, a, lda, a, lda, beta, c, ldc);
   if (!problem) return;
   if (a_type != CUDA_C_32F || c_type != CUDA_C_32F) {
-    reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
-           concat("cudaDataType of A ", static_cast<int>(a_type), ", C ", static_cast<int>(c_type)));
+    reject(
+        CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
+        concat("cudaDataType of A ", static_cast<int>(a_type), ", C ", static_cast<int>(c_type)));
   }
   submit(call, *problem);
 }

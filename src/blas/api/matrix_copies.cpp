@@ -16,10 +16,12 @@ void geam(const Call& call, Operation op_a, Operation op_b, Index m, Index n, Sc
   if (m == 0 || n == 0) return;
   require((a != c || (op_a == CUBLAS_OP_N && lda == ldc)) &&
               (b != c || (op_b == CUBLAS_OP_N && ldb == ldc)),
-          CUBLAS_STATUS_INVALID_VALUE, "C can share its memory only with an operand of the same layout");
+          CUBLAS_STATUS_INVALID_VALUE,
+          "C can share its memory only with an operand of the same layout");
   const auto factor_of = [&](const char* name, const Matrix& term, ScalarPointer pointer) {
     // Here cuBLAS takes a null scalar for 0.
-    const Scalar factor = pointer.address != nullptr ? call.scalar(pointer) : constant(call.type, 0);
+    const Scalar factor =
+        pointer.address != nullptr ? call.scalar(pointer) : constant(call.type, 0);
     const bool may_be_zero = factor.on_device != nullptr;
     if (!is_known_to_be(factor, 0) && (term.data != nullptr || !may_be_zero))
       check_operand(name, term);

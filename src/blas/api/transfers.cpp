@@ -30,8 +30,8 @@ cublasStatus_t transfer(cudaMemcpyKind kind, int64_t rows, int64_t columns, int6
           "a leading dimension is smaller than the number of rows");
   require(from != nullptr && to != nullptr, CUBLAS_STATUS_MAPPING_ERROR, "a pointer is null");
   backend().copy({to, bytes(to_step, element_size), from, bytes(from_step, element_size),
-                 bytes(rows, element_size), static_cast<size_t>(columns), kind},
-                stream != nullptr ? *stream : nullptr, stream == nullptr);
+                  bytes(rows, element_size), static_cast<size_t>(columns), kind},
+                 stream != nullptr ? *stream : nullptr, stream == nullptr);
   return CUBLAS_STATUS_SUCCESS;
 }
 

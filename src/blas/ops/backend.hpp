@@ -44,7 +44,9 @@ class Backend {
   virtual bool try_factor(const LuFactorisation& problem, const Queue& queue) const = 0;
 
   /// Shortcuts for what the algorithms can do in several steps.
-  virtual bool try_solve_lu(const LuSolve& /*problem*/, const Queue& /*queue*/) const { return false; }
+  virtual bool try_solve_lu(const LuSolve& /*problem*/, const Queue& /*queue*/) const {
+    return false;
+  }
   virtual bool try_invert(const Inversion& /*problem*/, const Queue& /*queue*/) const {
     return false;
   }

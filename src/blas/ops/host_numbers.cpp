@@ -48,8 +48,7 @@ Number value_of(const Scalar& scalar) {
     return static_cast<RealOf<Number>>(load_real(memory, real_type_of(scalar.type), index));
   };
   if constexpr (Parts<Number>::count == 2) {
-    if (is_complex(scalar.type))
-      return {part(0), scalar.is_conjugated ? -part(1) : part(1)};
+    if (is_complex(scalar.type)) return {part(0), scalar.is_conjugated ? -part(1) : part(1)};
   }
   return from_real<Number>(part(0));
 }

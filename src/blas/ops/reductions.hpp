@@ -28,8 +28,7 @@ CUBLAS_LAZY_SHARED Partial reduced(Reduction::Kind kind, Partial a, Partial b) {
   const double theirs = b.sums[0];
   const bool is_better = kind == Reduction::greatest ? theirs > ours : theirs < ours;
   const bool takes_b =
-      a.index == 0 ||
-      (b.index != 0 && (is_better || (theirs == ours && b.index < a.index)));
+      a.index == 0 || (b.index != 0 && (is_better || (theirs == ours && b.index < a.index)));
   return {{takes_b ? theirs : ours, 0, 0}, takes_b ? b.index : a.index};
 }
 
@@ -40,7 +39,9 @@ CUBLAS_LAZY_SHARED void add_square(Partial& partial, float part) {
 CUBLAS_LAZY_SHARED void add_square(Partial& partial, double part) {
   const bool is_huge = modulus(part) > norm_bound;
   const bool is_tiny = modulus(part) < 1 / norm_bound;
-  const double square = squared_modulus(part * (is_huge ? 1 / norm_scale : is_tiny ? norm_scale : 1));
+  const double square = squared_modulus(part * (is_huge   ? 1 / norm_scale
+                                                : is_tiny ? norm_scale
+                                                          : 1));
   partial.sums[0] += is_huge || is_tiny ? 0 : square;
   partial.sums[1] += is_huge ? square : 0;
   partial.sums[2] += is_tiny ? square : 0;
@@ -68,7 +69,8 @@ CUBLAS_LAZY_SHARED void accumulate(Reduction::Kind kind, Partial& partial, Numbe
   } else {
     // NaN is never an extreme.
     const double size = sum_of_parts(x);
-    const bool is_better = kind == Reduction::greatest ? size > partial.sums[0] : size < partial.sums[0];
+    const bool is_better =
+        kind == Reduction::greatest ? size > partial.sums[0] : size < partial.sums[0];
     if (is_better || (partial.index == 0 && size >= 0)) {
       partial.sums[0] = size;
       partial.index = position + 1;

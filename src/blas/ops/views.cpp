@@ -99,7 +99,8 @@ Matrix stored_half(Matrix matrix) {
 }
 
 Matrix mirrored_half(const Matrix& matrix) {
-  Matrix half = conjugated_if(matrix.symmetry == Symmetry::hermitian, transposed(stored_half(matrix)));
+  Matrix half =
+      conjugated_if(matrix.symmetry == Symmetry::hermitian, transposed(stored_half(matrix)));
   (is_lower(half) ? half.above : half.below) = -1;
   half.diagonal = Diagonal::stored;
   return half;

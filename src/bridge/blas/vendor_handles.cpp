@@ -28,7 +28,8 @@ blas::Tiling tiling_of_vendor_handle(cublasXtHandle_t handle) {
 
 cublasStatus_t select_xt_devices(cublasXtHandle_t handle, int count, int* devices) {
   const cublasStatus_t status = call_cublas("cublasXtDeviceSelect", handle, count, devices);
-  if (status == CUBLAS_STATUS_SUCCESS) remember(handle, xt_device, static_cast<uint64_t>(*devices));
+  if (status == CUBLAS_STATUS_SUCCESS && count > 0 && devices != nullptr)
+    remember(handle, xt_device, static_cast<uint64_t>(*devices));
   return status;
 }
 

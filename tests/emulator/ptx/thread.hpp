@@ -5,7 +5,7 @@
 #include "tests/emulator/grid.hpp"
 
 #define DEVICE inline
-#define KERNEL(threads, resident_blocks)             \
+#define KERNEL(threads, resident_blocks)               \
   static constexpr int threads_in_a_block = (threads); \
   static
 

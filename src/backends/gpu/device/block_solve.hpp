@@ -68,7 +68,8 @@ struct BlockSolve {
         const Number solved = shuffle<32>(inverse * x[panel][c], j);
 #pragma unroll
         for (int slot = panel; slot < slots; ++slot) {
-          const Number rest = plus_product(x[slot][c], -shared.panel[j][slot * 32 + lane()], solved);
+          const Number rest =
+              plus_product(x[slot][c], -shared.panel[j][slot * 32 + lane()], solved);
           if (slot > panel || lane() > j) x[slot][c] = rest;
         }
       }
@@ -90,7 +91,8 @@ struct BlockSolve {
 #pragma unroll
     for (int slot = 0; slot < slots; ++slot) side(slot).fetch(x[slot]);
     if (thread_index() < order)
-      shared.inverses[thread_index()] = reciprocal(diagonal_element<Number>(problem.a, batch, thread_index()));
+      shared.inverses[thread_index()] =
+          reciprocal(diagonal_element<Number>(problem.a, batch, thread_index()));
 #pragma unroll
     for (int i = 0; i < slots * columns; ++i)
       x[i / columns][i % columns] = scaled_side(problem, alpha, x[i / columns][i % columns]);

@@ -112,7 +112,8 @@ struct ChainSolve {
     if (thread >= 32) return;
 
 #pragma unroll
-    for (int i = 0; i < 2 * sharers; ++i) x[i % 2] = x[i % 2] + -shared.sums[i / 2][i % 2 * 32 + thread];
+    for (int i = 0; i < 2 * sharers; ++i)
+      x[i % 2] = x[i % 2] + -shared.sums[i / 2][i % 2 * 32 + thread];
     substitute(x, inverses, shared);
 #pragma unroll
     for (int slot = 0; slot < 2; ++slot) {

@@ -88,7 +88,8 @@ struct DirectGemm {
 #pragma unroll
       for (int j = 0; j < (k_threads > 1 ? 1 : columns); ++j) {
         if (const Index own = column + k_thread() + j; own < arguments.n)
-          write_element<writes_triangles<Input, Accumulator>>(arguments, c, row, own, scaling, accumulators[j]);
+          write_element<writes_triangles<Input, Accumulator>>(arguments, c, row, own, scaling,
+                                                              accumulators[j]);
       }
     });
   }

@@ -7,7 +7,8 @@
 
 namespace cublas_lazy::builtin {
 
-/// A thread's row, and what its team does together. Only the widest rows have teams of several warps.
+/// A thread's row, and what its team does together. Only the widest rows have teams of several
+/// warps.
 template <class Number, int width>
 class EliminatedRow {
  public:
@@ -41,7 +42,8 @@ class EliminatedRow {
     if (candidate.row == position) {
       offers[best].candidate = candidate;
 #pragma unroll
-      for (int column = first; column < width; ++column) offers[best].elements[column] = elements[column];
+      for (int column = first; column < width; ++column)
+        offers[best].elements[column] = elements[column];
     }
     if (team_ > 32) {
       ptx::sync_threads();
@@ -79,7 +81,8 @@ struct FactorLu {
   using Number = typename Config::Input;
   static constexpr int width = Config::tile_n;
 
-  KERNEL(vector_threads, Config::resident_blocks) void run(const TeamArguments<LuFactorisation> arguments) {
+  KERNEL(vector_threads, Config::resident_blocks)
+  void run(const TeamArguments<LuFactorisation> arguments) {
     const LuFactorisation& problem = arguments.problem;
     const Pivots& pivots = problem.pivots;
     const auto columns = static_cast<int>(problem.a.columns);
@@ -96,7 +99,8 @@ struct FactorLu {
     if (!row.exists) return;
     Strip<Number, width>(problem.a, row.batch, row.position, 0, 1).store(row.elements);
     if (pivots.data != nullptr && row.own() < columns)
-      pivots.data[row.batch * pivots.batch_step + row.own()] = pivots.first_row + row.pivot_of_own_step + 1;
+      pivots.data[row.batch * pivots.batch_step + row.own()] =
+          pivots.first_row + row.pivot_of_own_step + 1;
     if (row.own() == 0) report_zero_pivot(problem, row.batch, row.first_zero);
   }
 };
@@ -107,10 +111,12 @@ struct Invert {
   using Number = typename Config::Input;
   static constexpr int width = Config::tile_n;
 
-  KERNEL(vector_threads, Config::resident_blocks) void run(const TeamArguments<Inversion> arguments) {
+  KERNEL(vector_threads, Config::resident_blocks)
+  void run(const TeamArguments<Inversion> arguments) {
     const Inversion& problem = arguments.problem;
     const auto order = static_cast<int>(problem.a.columns);
-    EliminatedRow<Number, width> row(problem.a, problem.batch_count, width == 32 ? 5 : arguments.log2_of_team);
+    EliminatedRow<Number, width> row(problem.a, problem.batch_count,
+                                     width == 32 ? 5 : arguments.log2_of_team);
     int* column_of = &ptx::static_shared<int[vector_threads]>()[thread_index() - row.own()];
     Number scale{};
     unrolled<width>([&](auto step) {
@@ -136,7 +142,8 @@ struct Invert {
 #pragma unroll
     for (int step = 0; step < width; ++step) {
       if (step < order)
-        store_whole(out + column_of[step] * problem.inverse.column_step, scale * row.elements[step]);
+        store_whole(out + column_of[step] * problem.inverse.column_step,
+                    scale * row.elements[step]);
     }
     if (row.own() == 0) problem.infos[row.batch] = row.first_zero;
   }

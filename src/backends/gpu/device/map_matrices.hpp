@@ -10,7 +10,8 @@ template <class Number>
 struct StripPlace {
   static constexpr int length = strip_length(sizeof(Number));
 
-  DEVICE explicit StripPlace(const StripLayout& layout) : stride(vector_threads >> layout.log2_of_rows) {
+  DEVICE explicit StripPlace(const StripLayout& layout)
+      : stride(vector_threads >> layout.log2_of_rows) {
     const auto tile = static_cast<unsigned>(ptx::block_index());
     const unsigned tile_column = tile / layout.tiles_down;
     const int thread = thread_index();

@@ -14,8 +14,8 @@ struct MapVectors {
 
   /// The units are chunks or single elements, and those from `first` to `end` are mapped.
   template <class Unit>
-  DEVICE static void map(const VectorMap& problem, const VectorFormula<Number>& formula, Index first,
-                         Index end) {
+  DEVICE static void map(const VectorMap& problem, const VectorFormula<Number>& formula,
+                         Index first, Index end) {
     const VectorMap::Kind kind = problem.kind;
     constexpr int in_a_block = threads * chunks_in_flight;
     first += ptx::block_index() * in_a_block + thread_index();
@@ -79,7 +79,8 @@ struct MapVectors {
     const VectorFormula<Number> formula(
         problem, [](const Scalar& scalar) { return value_of<Number, Stored>(scalar); });
     if (formula.changes_nothing(problem.kind)) return;
-    const Index chunks = is_chunked(problem.x) && is_chunked(problem.y) ? problem.y.rows / length : 0;
+    const Index chunks =
+        is_chunked(problem.x) && is_chunked(problem.y) ? problem.y.rows / length : 0;
     map<RawChunk>(problem, formula, 0, chunks);
     map<Stored>(problem, formula, chunks * length, problem.y.rows);
   }
@@ -99,7 +100,9 @@ struct MakeRotation {
     builtin::store(static_cast<Stored*>(memory)[index], value);
   }
 
-  KERNEL(1, 1) void run(const RotationSetup setup) { RotationMaker<Real, MakeRotation>::make(setup); }
+  KERNEL(1, 1) void run(const RotationSetup setup) {
+    RotationMaker<Real, MakeRotation>::make(setup);
+  }
 };
 
 }  // namespace cublas_lazy::builtin

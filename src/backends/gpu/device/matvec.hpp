@@ -1,5 +1,5 @@
-// A matrix in any storage times a vector. The threads of a block run on from one matrix of the batch
-// to the next.
+// A matrix in any storage times a vector. The threads of a block run on from one matrix of the
+// batch to the next.
 #pragma once
 
 #include "src/backends/gpu/device/common/lanes.hpp"
@@ -32,7 +32,8 @@ struct Matvec {
     Number sum{};
     if constexpr (__is_same(Input, Number)) {
       if (a.diagonal != Diagonal::stored && row >= columns.first && row < columns.end) {
-        if (share == 0) sum = term(sum, diagonal_element<Number>(a, batch, row), x_start[row * x.row_step]);
+        if (share == 0)
+          sum = term(sum, diagonal_element<Number>(a, batch, row), x_start[row * x.row_step]);
         if (a.above == 0) --columns.end;
         if (a.above != 0) ++columns.first;
       }
@@ -89,8 +90,9 @@ struct Matvec {
     const bool by_rows = arguments.lies_by_rows;
     const int share =
         by_rows ? thread & ((1 << arguments.log2_of_sharers) - 1) : thread >> log2_of_rows;
-    const Index job = (ptx::block_index() << log2_of_rows) +
-                      (by_rows ? thread >> arguments.log2_of_sharers : thread & ((1 << log2_of_rows) - 1));
+    const Index job =
+        (ptx::block_index() << log2_of_rows) +
+        (by_rows ? thread >> arguments.log2_of_sharers : thread & ((1 << log2_of_rows) - 1));
     const Index batch = problem.batch_count > 1 ? job / problem.c.rows : 0;
     const Index row = job - batch * problem.c.rows;
     const bool has_job = job < problem.c.rows * problem.batch_count;

@@ -49,7 +49,8 @@ struct PortableGemm {
     constexpr int subtile_m = Config::subtile_m;
     auto& shared = ptx::static_shared<SharedStorage, 16>();
     const Tile tile = tile_of_block<Config>(arguments);
-    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile)) return;
+    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))
+      return;
     typename Mainloop::Accumulators accumulators = {};
     if (has_product<Accumulator>(arguments))
       Mainloop::run(accumulators, arguments, tile, shared.stages);

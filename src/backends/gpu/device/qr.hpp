@@ -71,7 +71,8 @@ struct FactorQr {
       Number* vector = column_at(step) + step;
       Number diagonal{};
       if (own < 32) {
-        const auto reflector = make_reflector(vector, rows - step, own, minimum(arguments.team, 32));
+        const auto reflector =
+            make_reflector(vector, rows - step, own, minimum(arguments.team, 32));
         diagonal = reflector.diagonal;
         if (own == 0) tau = reflector.tau;
       }
@@ -88,7 +89,8 @@ struct FactorQr {
       if (own != 0) continue;
       *vector = diagonal;
       if (first_zero == 0 && equals(diagonal, 0)) first_zero = step + 1;
-      if (exists && problem.taus.data != nullptr) *address_of<Number>(problem.taus, batch, step) = own_tau;
+      if (exists && problem.taus.data != nullptr)
+        *address_of<Number>(problem.taus, batch, step) = own_tau;
     }
     if (own == 0 && exists && problem.infos != nullptr) problem.infos[batch] = first_zero;
   }
@@ -105,7 +107,8 @@ struct FactorQr {
     const Index a_step = problem.a.column_step;
     const Index b_step = problem.b.column_step;
     const auto in_memory = [=](int column) {
-      return ptx::in_global_memory(column < of_a ? a + column * a_step : b + (column - of_a) * b_step);
+      return ptx::in_global_memory(column < of_a ? a + column * a_step
+                                                 : b + (column - of_a) * b_step);
     };
     auto* taus = reinterpret_cast<Number*>(ptx::dynamic_shared<128>());
     if (arguments.pitch == 0) return factor(arguments, batch, exists, taus[team], in_memory);
@@ -116,7 +119,8 @@ struct FactorQr {
     const auto in_copy = [&](int column) { return copy + column * arguments.pitch; };
     const auto for_each_element = [&](auto visit) {
 #pragma unroll 4
-      for (unsigned i = thread_index() & (arguments.team - 1); i < rows * columns; i += arguments.team) {
+      for (unsigned i = thread_index() & (arguments.team - 1); i < rows * columns;
+           i += arguments.team) {
         const auto column = static_cast<int>(i / rows);
         visit(in_memory(column) + i % rows, in_copy(column) + i % rows);
       }
@@ -125,7 +129,8 @@ struct FactorQr {
     ptx::sync_threads();
     factor(arguments, batch, exists, taus[team], in_copy);
     ptx::sync_threads();
-    if (exists) for_each_element([](Number* original, const Number* copied) { *original = *copied; });
+    if (exists)
+      for_each_element([](Number* original, const Number* copied) { *original = *copied; });
   }
 };
 

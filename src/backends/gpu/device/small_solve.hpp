@@ -37,7 +37,8 @@ struct SmallSolve {
     const auto order = static_cast<int>(problem.a.rows);
     const Index team = (ptx::block_index() * threads + thread_index()) / width;
     const Index any_batch = team / arguments.teams_per_matrix;
-    const Index first_column = (team - any_batch * arguments.teams_per_matrix) * arguments.columns_per_team;
+    const Index first_column =
+        (team - any_batch * arguments.teams_per_matrix) * arguments.columns_per_team;
     const Index batch = minimum(any_batch, problem.batch_count - 1);
     const bool has_row = any_batch == batch && lane() < order;
     const auto alpha = value_of<Number>(problem.alpha);
@@ -46,7 +47,8 @@ struct SmallSolve {
     Strip<Number, width>(problem.a, batch, lane(), 0, 1).fetch(row);
 #pragma unroll
     for (Number& element : row) element = conjugated_if(problem.a.is_conjugated, element);
-    const Number diagonal = has_row ? diagonal_element<Number>(problem.a, batch, lane()) : from_real<Number>(1);
+    const Number diagonal =
+        has_row ? diagonal_element<Number>(problem.a, batch, lane()) : from_real<Number>(1);
     // Of two factors, the lower has the unit diagonal until they are transposed.
     const bool is_transposed = arguments.is_transposed;
     Number lower_inverse = reciprocal(diagonal);
@@ -66,9 +68,12 @@ struct SmallSolve {
       unswapped = row_before_swaps<width>(lane(), 0, partner, false);
     }
     const Index step = problem.b.column_step;
-    const Number* in = address_of<Number>(problem.b, batch, is_transposed ? lane() : unswapped, first_column);
-    Number* out = address_of<Number>(problem.b, batch, is_transposed ? unswapped : lane(), first_column);
-    const Index columns = has_row ? minimum<Index>(problem.b.columns - first_column, arguments.columns_per_team) : 0;
+    const Number* in =
+        address_of<Number>(problem.b, batch, is_transposed ? lane() : unswapped, first_column);
+    Number* out =
+        address_of<Number>(problem.b, batch, is_transposed ? unswapped : lane(), first_column);
+    const Index columns =
+        has_row ? minimum<Index>(problem.b.columns - first_column, arguments.columns_per_team) : 0;
     const auto side = [&](Index column) {
       if (inverts) return from_real<Number>(first_column + column == unswapped ? 1 : 0);
       return column < columns ? in[column * step] : Number{};

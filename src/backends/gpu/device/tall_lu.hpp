@@ -28,7 +28,9 @@ struct FactorTallLu {
     best = best.template best_across<32>();
     if (thread_index() % 32 == 0) shared.of_warps[thread_index() / 32] = best;
     ptx::sync_threads();
-    return shared.of_warps[thread_index() % (threads / 32)].template best_across<threads / 32>().row;
+    return shared.of_warps[thread_index() % (threads / 32)]
+        .template best_across<threads / 32>()
+        .row;
   }
 
   DEVICE static void eliminate(const Shared& shared, const Matrix& a, int row, int step) {
@@ -60,7 +62,8 @@ struct FactorTallLu {
       int best = step;
       if (pivots.data != nullptr) {
         best = find_pivot(shared, address_of<Number>(a, batch, 0, step), step, rows);
-        if (thread == 0) pivots.data[batch * pivots.batch_step + step] = pivots.first_row + best + 1;
+        if (thread == 0)
+          pivots.data[batch * pivots.batch_step + step] = pivots.first_row + best + 1;
       }
       if (thread < a.columns) {
         Number* column = address_of<Number>(a, batch, 0, thread);
@@ -73,7 +76,8 @@ struct FactorTallLu {
         if (first_zero == 0) first_zero = step + 1;
       } else {
 #pragma unroll 1
-        for (int row = step + 1 + thread; row < rows; row += threads) eliminate(shared, a, row, step);
+        for (int row = step + 1 + thread; row < rows; row += threads)
+          eliminate(shared, a, row, step);
       }
       ptx::sync_threads();
     }

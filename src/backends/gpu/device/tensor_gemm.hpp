@@ -17,7 +17,8 @@ struct TensorGemm {
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
     const Tile tile = tile_of_block<Config>(arguments);
-    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile)) return;
+    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))
+      return;
     typename Mainloop::Accumulators accumulators = {};
     ptx::wait_for_prior_grid();
     if (has_product<Accumulator>(arguments)) Mainloop::run(accumulators, arguments, tile, shared);
@@ -38,7 +39,8 @@ struct TensorGemm {
           accumulators[down][across][i % 4];
     }
     ptx::sync_threads();
-    write_staged_or_masked<typename Config::Input>(arguments, tile, scaling, Rectangle{staged, 0, 0});
+    write_staged_or_masked<typename Config::Input>(arguments, tile, scaling,
+                                                   Rectangle{staged, 0, 0});
   }
 };
 

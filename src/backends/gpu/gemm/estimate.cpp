@@ -31,7 +31,8 @@ Index tiles_across(const GemmFacts& facts, const GemmKernel& kernel) {
 }
 
 double blocks_of(const GemmFacts& facts, const Plan& plan) {
-  return real(computed_tiles(facts, blocks_for(facts.m, plan.kernel->tile_m), tiles_across(facts, *plan.kernel))) *
+  return real(computed_tiles(facts, blocks_for(facts.m, plan.kernel->tile_m),
+                             tiles_across(facts, *plan.kernel))) *
          real(plan.splits) * real(facts.batch_count);
 }
 

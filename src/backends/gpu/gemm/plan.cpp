@@ -14,7 +14,8 @@ double product(Factors... factors) {
 }
 
 Index tiles_of(const GemmFacts& facts, const GemmKernel& kernel) {
-  return computed_tiles(facts, blocks_for(facts.m, kernel.tile_m), blocks_for(facts.n, kernel.tile_n));
+  return computed_tiles(facts, blocks_for(facts.m, kernel.tile_m),
+                        blocks_for(facts.n, kernel.tile_n));
 }
 
 bool is_superseded(const GemmKernel& kernel, Tier tier) {
@@ -33,7 +34,8 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
            std::min(facts.m, facts.n) <= 32;
   if (kernel.tier > device.tier || is_superseded(kernel, device.tier)) return false;
   if (kernel.method != Method::warpgroup) return true;
-  return !facts.is_triangle && facts.k > 0 && product(std::max({facts.m, facts.n, facts.k})) < index_limit;
+  return !facts.is_triangle && facts.k > 0 &&
+         product(std::max({facts.m, facts.n, facts.k})) < index_limit;
 }
 
 /// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.

@@ -73,8 +73,8 @@ constexpr int solved_columns_in_block = 32;
 /// Blocks solve a lower triangle's rows in a chain, and pass the solution on through memory.
 struct ChainArguments {
   Solve problem;
-  /// All 0 at first. The first counts the blocks that have started. Each of the others takes 32 bits
-  /// of the solution, and a flag that says so.
+  /// All 0 at first. The first counts the blocks that have started. Each of the others takes 32
+  /// bits of the solution, and a flag that says so.
   unsigned long long* words;
 };
 

@@ -69,7 +69,8 @@ void queue_qr(const QrFactorisation& problem, const blas::Queue& queue) {
 
 void queue_swaps(const RowSwaps& problem, const blas::Queue& queue) {
   launch_blocks(queue.stream, "swap_rows", problem.b.type,
-                blocks_for(problem.b.columns, swapped_columns_in_block) * problem.batch_count, problem);
+                blocks_for(problem.b.columns, swapped_columns_in_block) * problem.batch_count,
+                problem);
 }
 
 void queue_check(const DiagonalCheck& problem, const blas::Queue& queue) {

@@ -24,7 +24,8 @@ MatvecArguments unsplit(const Product& problem) {
   // Where rows start at different columns, neighbours meet in a column only if several share a row.
   const bool is_ragged = a.below < a.rows - 1;
   const int for_few_rows = 8 - log2_for(a.rows * problem.batch_count, 2, 6);
-  const int log2_of_sharers = std::min(log2_for(terms / (is_ragged ? 8 : 32), 0, 6), std::max(for_few_rows, 3));
+  const int log2_of_sharers =
+      std::min(log2_for(terms / (is_ragged ? 8 : 32), 0, 6), std::max(for_few_rows, 3));
   return {problem, a.columns, log2_of_sharers, false, false};
 }
 
@@ -35,7 +36,9 @@ Index splits_for(const MatvecArguments& whole, const DeviceFacts& device) {
   // The kernel that adds the splits up takes and gives one type.
   if (blas::size_of(a.type) < 4 || longest_row(a) < a.columns) return 1;
   const Index most = (a.columns >> whole.log2_of_sharers) / least_terms_in_thread;
-  return most < 4 ? 1 : std::clamp<Index>(Index{32} * device.multiprocessors / blocks_of(whole), 1, most);
+  return most < 4
+             ? 1
+             : std::clamp<Index>(Index{32} * device.multiprocessors / blocks_of(whole), 1, most);
 }
 
 template <class Problem>

@@ -61,7 +61,8 @@ bool queue_solve(const Solve& problem, const blas::Queue& queue) {
   }
   if (b.rows <= largest_in_block(blas::size_of(b.type))) {
     launch_blocks(queue.stream, "block_solve", b.type,
-                  blocks_for(b.columns, solved_columns_in_block) * problem.batch_count, forward(problem));
+                  blocks_for(b.columns, solved_columns_in_block) * problem.batch_count,
+                  forward(problem));
     return true;
   }
   return b.columns == 1 && problem.batch_count == 1 && try_chain(forward(problem), queue);
@@ -69,8 +70,10 @@ bool queue_solve(const Solve& problem, const blas::Queue& queue) {
 
 bool queue_solve(const LuSolve& problem, const blas::Queue& queue) {
   if (problem.b.rows > largest_in_warp) return false;
-  const Solve solve{blas::constant(problem.b.type, 1), problem.factors, problem.b, problem.batch_count};
-  launch_small({solve, problem.pivots, problem.infos, true, problem.is_transposed, 0, 0}, queue.stream);
+  const Solve solve{blas::constant(problem.b.type, 1), problem.factors, problem.b,
+                    problem.batch_count};
+  launch_small({solve, problem.pivots, problem.infos, true, problem.is_transposed, 0, 0},
+               queue.stream);
   return true;
 }
 

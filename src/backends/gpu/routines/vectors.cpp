@@ -39,8 +39,10 @@ bool is_host_memory(const void* address) {
 
 void queue_map(const VectorMap& problem, const blas::Queue& queue) {
   const Matrix& y = problem.y;
-  const Index in_a_unit = is_chunked(problem.x) && is_chunked(y) ? chunk_bytes / blas::size_of(y.type) : 1;
-  launch_blocks(queue.stream, "map_vectors", y.type, blocks_for(y.rows, units_in_a_block * in_a_unit), problem);
+  const Index in_a_unit =
+      is_chunked(problem.x) && is_chunked(y) ? chunk_bytes / blas::size_of(y.type) : 1;
+  launch_blocks(queue.stream, "map_vectors", y.type,
+                blocks_for(y.rows, units_in_a_block * in_a_unit), problem);
 }
 
 void queue_rotation(const RotationSetup& problem, const blas::Queue& queue) {
@@ -74,13 +76,12 @@ void queue_reduction(const Reduction& problem, bool is_for_host, const blas::Que
   if (blocks > 1) launcher.launch(kernel, {{1, 1, 1}, vector_threads}, &arguments);
 
   if (is_for_host) {
-    check(driver::cuMemcpyAsync(problem.result, arguments.problem.result,
-                                result_size(problem), queue.stream),
+    check(driver::cuMemcpyAsync(problem.result, arguments.problem.result, result_size(problem),
+                                queue.stream),
           not_fetched);
   }
   // With cuBLAS, the 0 of an empty reduction is in pinned memory when the call returns.
-  if (is_for_host ||
-      (count == 0 && is_host_memory(problem.result) && !is_capturing(queue.stream)))
+  if (is_for_host || (count == 0 && is_host_memory(problem.result) && !is_capturing(queue.stream)))
     check(driver::cuStreamSynchronize(queue.stream), not_fetched);
 }
 

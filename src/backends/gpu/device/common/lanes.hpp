@@ -54,7 +54,8 @@ template <int width>
 DEVICE int first_across(int number) {
   auto before = static_cast<unsigned>(number - 1);
 #pragma unroll
-  for (int bits = width / 2; bits > 0; bits /= 2) before = minimum(before, shuffle_xor(before, bits));
+  for (int bits = width / 2; bits > 0; bits /= 2)
+    before = minimum(before, shuffle_xor(before, bits));
   return static_cast<int>(before + 1);
 }
 

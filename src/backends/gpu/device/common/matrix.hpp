@@ -59,7 +59,9 @@ class Strip {
   }
 
   DEVICE bool is_empty() const { return end_ <= maximum(first_, 0); }
-  DEVICE bool stores(int index) const { return index * stride_ >= first_ && index * stride_ < end_; }
+  DEVICE bool stores(int index) const {
+    return index * stride_ >= first_ && index * stride_ < end_;
+  }
   DEVICE bool is_on_diagonal(int index) const { return index * stride_ == diagonal_; }
 
   /// Gives 0 for what is not stored.

@@ -36,9 +36,9 @@ DEVICE bool has_product(const GemmArguments& arguments) {
 
 template <class Element>
 DEVICE Element* matrix_of(const GemmMatrix& matrix, Index batch) {
-  return ptx::in_global_memory(matrix.is_pointer_array
-                                   ? static_cast<Element**>(matrix.data)[batch] + matrix.offset
-                                   : static_cast<Element*>(matrix.data) + batch * matrix.batch_stride);
+  return ptx::in_global_memory(
+      matrix.is_pointer_array ? static_cast<Element**>(matrix.data)[batch] + matrix.offset
+                              : static_cast<Element*>(matrix.data) + batch * matrix.batch_stride);
 }
 
 }  // namespace cublas_lazy::builtin

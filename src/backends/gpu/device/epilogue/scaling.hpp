@@ -14,8 +14,7 @@ struct Scaling {
         alpha(arguments.splits > 1 ? from_real<Accumulator>(1)
               : has_product        ? value_of<Accumulator, Half>(arguments.alpha)
                                    : Accumulator{}),
-        beta(arguments.splits > 1 ? Accumulator{}
-                                  : value_of<Accumulator, Half>(arguments.beta)) {}
+        beta(arguments.splits > 1 ? Accumulator{} : value_of<Accumulator, Half>(arguments.beta)) {}
 
   DEVICE bool changes_nothing() const { return !has_product && equals(beta, 1); }
 
@@ -49,7 +48,8 @@ DEVICE void write_element(const GemmArguments& arguments, Stored* c, Index row, 
   Stored& place = c[row + column * arguments.c.leading_dimension];
   Stored before{};
   if (!equals(scaling.beta, 0)) before = place;
-  store(place, as_meant(scaling.alpha * sum + scaling.beta * as_meant(to_accumulator<Accumulator>(before))));
+  store(place, as_meant(scaling.alpha * sum +
+                        scaling.beta * as_meant(to_accumulator<Accumulator>(before))));
 }
 
 }  // namespace cublas_lazy::builtin

@@ -105,12 +105,14 @@ DEVICE void write_staged_or_masked(const GemmArguments& arguments, const Tile& t
     if (arguments.written != Written::all && meets_diagonal(tile)) {
       auto* c = matrix_of<Accumulator>(arguments.c, tile.batch_of_c);
 #pragma unroll 1
-      for (int i = thread_index(); i < Rectangle::rows * Rectangle::columns; i += Rectangle::threads) {
+      for (int i = thread_index(); i < Rectangle::rows * Rectangle::columns;
+           i += Rectangle::threads) {
         const int row = i % Rectangle::rows;
         const int column = i / Rectangle::rows;
         if (row >= tile.rows || staged.first_column + column >= tile.columns) continue;
-        write_element<true>(arguments, c, tile.row + row, tile.column + staged.first_column + column,
-                            scaling, staged.template vector_at<1>(row, column).at[0]);
+        write_element<true>(arguments, c, tile.row + row,
+                            tile.column + staged.first_column + column, scaling,
+                            staged.template vector_at<1>(row, column).at[0]);
       }
       return;
     }
