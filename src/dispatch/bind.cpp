@@ -38,6 +38,12 @@ void hand_over_kernels(const Report& report) {
   }
 }
 
+void prepare_beside_vendor(const Report& report, const Function& entry, const Served& how) {
+  log_once(LogLevel::info, concat(entry.name, " is computed by the builtin kernels: ", how.reason));
+  builtin::prepare(report.facts.driver);
+  bridge::use_vendor_handles();
+}
+
 Binding bind_in(const Report& report, FunctionId id) {
   const Function& entry = function(id);
   const Component component = entry.component();
@@ -51,12 +57,7 @@ Binding bind_in(const Report& report, FunctionId id) {
 
   if (is_runtime) hand_over_kernels(report);
   if (how.service == Service::builtin) {
-    if (choice.backend == Backend::vendor) {
-      log_once(LogLevel::info,
-               concat(entry.name, " is computed by the builtin kernels: ", how.reason));
-      builtin::prepare(report.facts.driver);
-      bridge::use_vendor_handles();
-    }
+    if (choice.backend == Backend::vendor) prepare_beside_vendor(report, entry, how);
     return {ours.builtin[id], is_lasting};
   }
   if (how.service == Service::cpu) return {ours.cpu[id], is_lasting};

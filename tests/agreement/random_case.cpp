@@ -70,12 +70,15 @@ int pick_value(const Routine& routine, const std::string& name, std::mt19937& ra
 }  // namespace
 
 Case random_case(const Routine& routine, const Case& sizes, std::mt19937& random) {
-  Case values{{"mode", routine.has("handle") && !routine.is_xt() ? pick({0, 1}, random) : 0}};
+  Case values{{"mode", routine.takes_device_mode() ? pick({0, 1}, random) : 0}};
   for (const Parameter& parameter : routine.parameters) {
     const auto given = sizes.find(parameter.name);
     values[parameter.name] =
         given != sizes.end() ? given->second : pick_value(routine, parameter.name, random);
   }
+  // Whether the diagonal is then made real differs among cuBLAS's kernels.
+  if (routine.name.find("her") != std::string::npos && values["alpha"] == 0 && values["beta"] == 1)
+    values["beta"] = -2;
   if (routine.has("xtype")) pick_vector_types(routine, values, random);
   if (routine.has("atype")) pick_matrix_types(routine, values, random);
   fit_strides(routine, values, pick({0, 0, 1, 4}, random));

@@ -25,7 +25,9 @@ class OperandMaker {
     const size_t step = routine_.has("stride" + name)
                             ? static_cast<size_t>(values_.at("stride" + name))
                             : shape.columns * shape.pitch + random_() % 2 * 3;
-    const size_t first = random_() % 4 == 0 ? 1 : 0;
+    // A 64-bit index takes two elements.
+    const size_t first =
+        random_() % 4 == 0 ? std::max<size_t>(parameter_.size / size_of(type), 1) : 0;
     // Often none, so that memcheck sees a read past the end.
     const size_t guards_after = random_() % 2 * 3;
     Operand operand{type, shape, members, step, first, {}};
@@ -79,6 +81,8 @@ class OperandMaker {
   Number small_element(size_t index) {
     const std::string& name = parameter_.name;
     const int value = values_.at(name);
+    // The result of herkx must be Hermitian, and cuBLAS makes use of that on the diagonal.
+    if (name == "alpha" && routine_.is({"herkx"})) return value;
     if (name == "alpha" || name == "beta")
       return std::abs(value) < 2 ? Number(value) : Number(0.3 * value, -0.7);
     if (name == "pivots" && !parameter_.is_output) {

@@ -190,22 +190,22 @@ class Residual : public EachRoutine {
     const bool is_upper = values.at("uplo") == 1;
     const double growth = std::pow(1e12, 1.0 / static_cast<double>(order));
     Dense triangle = Dense::identity(order);
-    for (const bool is_rounded : {false, true}) {
-      for (size_t column = 0; column < order; ++column) {
-        for (size_t row = 0; row < order; ++row) {
-          const size_t distance = is_upper ? column - row : row - column;
-          if (distance > band || (distance == 0 && values.at("diag") == 1)) continue;
-          Number& place = a.at(member, diagonal_place(routine, values, column) + row - column, 0);
-          if (is_rounded) triangle(row, column) = place;
-          if (!is_rounded)
-            place = (distance == 0   ? 1
-                     : distance == 1 ? -growth
-                                     : 0) +
-                    0.3 * Number(uniform(), uniform()) / static_cast<double>(order);
-        }
+    const auto for_each_element = [&](auto visit) {
+      for (size_t index = 0; index < order * order; ++index) {
+        const size_t row = index % order;
+        const size_t column = index / order;
+        const size_t distance = is_upper ? column - row : row - column;
+        if (distance > band || (distance == 0 && values.at("diag") == 1)) continue;
+        visit(a.at(member, diagonal_place(routine, values, column) + row - column, 0),
+              triangle(row, column), distance);
       }
-      trial.round();
-    }
+    };
+    for_each_element([&](Number& stored, Number /*meant*/, size_t distance) {
+      stored = 0.3 * Number(uniform(), uniform()) / static_cast<double>(order);
+      if (distance < 2) stored += distance == 0 ? 1 : -growth;
+    });
+    trial.round();
+    for_each_element([](Number stored, Number& meant, size_t /*distance*/) { meant = stored; });
     return triangle.with_operation(values.at("trans"));
   }
 

@@ -71,8 +71,9 @@ bool Trial::is_on_host(const Parameter& parameter) const {
   if (parameter.name == "info" || parameter.indirections == 0) return true;
   const bool follows_mode = parameter.is_scalar() || parameter.name == "result" ||
                             parameter.name == "param" || routine.has("x1");
-  // Xt takes matrices on either side.
-  return follows_mode ? values.at("mode") == 0 : routine.is_xt() && values.at("n") % 3 != 0;
+  if (follows_mode) return values.at("mode") == 0;
+  // Xt takes matrices on either side, though NVIDIA's spmm does not.
+  return routine.is_xt() && (values.at("n") % 3 != 0 || routine.has("ap"));
 }
 
 bool Trial::is_asynchronous() const {

@@ -45,7 +45,7 @@ constexpr Row rows[] = {
     {"level 2", "gemv", "m=64 n=1048576 trans=1"},
     {"level 2", "gbmv sbmv hbmv tbmv", banded},
     {"level 2", "gbmv tbmv", "m=262144 n=262144 k=64 kl=64 ku=64 trans=1"},
-    {"level 2", "gbmv sbmv tbmv", "m=4194304 n=4194304 k=2 kl=2 ku=2"},
+    {"level 2", "gbmv sbmv tbmv", "m=262144 n=262144 k=2 kl=2 ku=2"},
     {"level 2", "tbsv", "n=16384 k=64"},
     {"matrix copies", "geam dgmm tpttr trttp", square},
     {"matrix copies", "geam dgmm", "m=8192 n=8192 transa=1 side=1"},
@@ -61,7 +61,7 @@ constexpr Row rows[] = {
 };
 
 Case case_of(const Routine& routine, const Row& row) {
-  Case values{{"mode", CUBLAS_POINTER_MODE_DEVICE}};
+  Case values{{"mode", routine.takes_device_mode() ? 1 : 0}};
   for (const Parameter& parameter : routine.parameters) {
     const std::string& name = parameter.name;
     const bool is_vector_type =

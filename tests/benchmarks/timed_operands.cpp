@@ -99,6 +99,7 @@ std::vector<Word> TimedOperands::arguments(const Routine& routine, const Case& v
   taken_ = cache_flush_bytes;
   outputs_.clear();
   std::vector<Word> words;
+  words.reserve(routine.parameters.size());
   for (const Parameter& parameter : routine.parameters) {
     words.push_back(parameter.indirections == 0 ? whole_number(parameter, values.at(parameter.name))
                     : parameter.name == "info"  ? word_of(&info_)

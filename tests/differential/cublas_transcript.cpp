@@ -72,7 +72,7 @@ class Transcriber {
       outcome = "crash";
     } else if (status == 0 && has_racing_writes(routine, values)) {
       outcome += ":race";
-    } else if (!operands_.are_outputs_untouched()) {
+    } else if (status == 0 ? operands_.have_values_changed() : !operands_.are_outputs_untouched()) {
       outcome += concat(":", operands_.digest());
     }
     print_case(describe(routine, values), outcome);

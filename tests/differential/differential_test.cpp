@@ -90,7 +90,7 @@ TEST_P(Recorded, EdgeArgumentsGiveTheStatusesAndOutputsOfCublas) {
   const std::string manual = read_file(source / "docs/differences.md");
   for (const KnownDifference& known : known_differences())
     EXPECT_NE(manual.find(concat("\n| ", known.row)), std::string::npos) << known.row;
-  EXPECT_EQ(met.size(), known_differences().size() - 1) << "only the one about waiting needs a GPU";
+  EXPECT_EQ(met.size(), known_differences().size());
 }
 
 INSTANTIATE_TEST_SUITE_P(Backends, Recorded, testing::Values("cpu", "emulator"));

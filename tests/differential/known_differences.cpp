@@ -25,13 +25,9 @@ bool broke_down(const Entry& entry) {
       entry.status());
 }
 
-bool is_below_one(const Entry& entry, const char* name) {
-  return std::stoi(entry.argument(name)) < 1;
-}
+bool has_null(const Entry& entry) { return entry.call.find("=null") != std::string::npos; }
 
-bool is_16_bit_gemv(const Entry& entry) {
-  return contains(std::array{"cublasHS", "cublasTS"}, entry.call.substr(0, 8));
-}
+bool is_rank_k_ex(const Entry& entry) { return is_a(entry, "rkEx") || is_a(entry, "rk3mEx"); }
 
 bool has_input_type(const Entry& entry, cudaDataType type) {
   return entry.argument("atype") == std::to_string(type);
@@ -48,7 +44,11 @@ const std::vector<KnownDifference>& known_differences() {
          return ours.argument("handle") == "null" && ours.status() == CUBLAS_STATUS_NOT_INITIALIZED;
        }},
       {"A zero stride in an output", nullptr,
-       [](Theirs, Ours ours) { return ours.argument("incy") == "0" && is_invalid(ours); }},
+       [](Theirs, Ours ours) {
+         const bool writes_x = is_a(ours, "rot") || is_a(ours, "Rot") || is_a(ours, "wap");
+         return (ours.argument("incy") == "0" || (writes_x && ours.argument("incx") == "0")) &&
+                is_invalid(ours);
+       }},
       {"An operation other than N, T or C", nullptr,
        [](Theirs, Ours ours) {
          return is_a(ours, "gemv") &&
@@ -58,25 +58,24 @@ const std::vector<KnownDifference>& known_differences() {
        [](Theirs, Ours ours) { return ours.argument("batchcount") == "-1" && is_invalid(ours); }},
       {"An `lda` below 1", nullptr,
        [](Theirs, Ours ours) {
-         return is_a(ours, "gemv") && is_a(ours, "Batched") && is_below_one(ours, "lda") &&
-                is_invalid(ours);
+         return is_a(ours, "gemv") && is_a(ours, "Batched") &&
+                std::stoi(ours.argument("lda")) < 1 && is_invalid(ours);
        }},
       {"A negative length", nullptr,
        [](Theirs theirs, Ours ours) {
          return is_a(ours, "etVector") && ours.argument("n") == "-1" && broke_down(theirs);
        }},
-      {"A stride below 1", nullptr,
-       [](Theirs, Ours ours) {
-         return is_16_bit_gemv(ours) &&
-                (is_below_one(ours, "incx") || is_below_one(ours, "incy")) && is_unsupported(ours);
-       }},
       {"A null scalar, result or operand", nullptr,
-       [](Theirs theirs, Ours ours) {
-         return broke_down(theirs) && ours.call.find("=null") != std::string::npos;
-       }},
+       [](Theirs theirs, Ours ours) { return broke_down(theirs) && has_null(ours); }},
       {"Unsupported types and another wrong argument", nullptr,
        [](Theirs theirs, Ours ours) {
-         return is_a(ours, "BatchedEx") && is_unsupported(theirs) && is_invalid(ours);
+         return (is_a(ours, "BatchedEx") || is_rank_k_ex(ours)) && is_unsupported(theirs) &&
+                is_invalid(ours);
+       }},
+      {"A type for C other than complex f32", nullptr,
+       [](Theirs, Ours ours) {
+         return is_rank_k_ex(ours) && ours.argument("ctype") != std::to_string(CUDA_C_32F) &&
+                is_unsupported(ours);
        }},
       {"int8 with B transposed", "int8 GEMM: this layout",
        [](Theirs theirs, Ours ours) {
@@ -101,11 +100,29 @@ const std::vector<KnownDifference>& known_differences() {
        [](Theirs theirs, Ours ours) {
          return is_a(ours, "GroupedBatchedEx") && is_unsupported(theirs);
        }},
-      {"Strides that no GEMM takes", "fallback waits for the stream",
+      {"A null operand where `alpha` is 0", "a null operand is not read",
        [](Theirs theirs, Ours ours) {
-         return is_a(ours, "gemvBatched") && theirs.status() == 0 &&
-                ends_with(ours.outcome, "waits for the stream");
+         return theirs.status() != 0 && ours.argument("alpha") == "0" && has_null(ours);
        }},
+      {"A null scalar in an empty problem", "may fail on a null scalar",
+       [](Theirs theirs, Ours ours) {
+         return theirs.status() != 0 &&
+                (ours.argument("alpha") == "null" || ours.argument("beta") == "null");
+       }},
+      {"Null infos", "may fault on null infos",
+       [](Theirs theirs, Ours ours) {
+         return is_a(ours, "getrf") && ours.argument("infos") == "null" && broke_down(theirs);
+       }},
+      {"An empty batch", "fails on an empty batch",
+       [](Theirs theirs, Ours ours) {
+         return is_a(ours, "getrs") && ours.argument("batchcount") == "0" && broke_down(theirs);
+       }},
+      {"A `k` of 0 | `syrk3mEx`", "herk3mEx: C is scaled",
+       [](Theirs theirs, Ours ours) {
+         return is_a(ours, "rk3mEx") && ours.argument("k") == "0" && is_unsupported(theirs);
+       }},
+      {"A `k` of 0 | Xt", "NVIDIA's Xt does not",
+       [](Theirs, Ours ours) { return is_a(ours, "cublasXt") && ours.argument("k") == "0"; }},
   };
   return all;
 }

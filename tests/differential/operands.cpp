@@ -130,6 +130,10 @@ std::string Operands::changes() const {
   return text;
 }
 
+bool Operands::have_values_changed() const {
+  return !are_outputs_untouched() && changes().find(':') != std::string::npos;
+}
+
 bool Operands::are_outputs_untouched() const {
   return std::all_of(outputs_.begin(), outputs_.end(), [](const Output& output) {
     return output.before.compare(0, output.before.size(), output.start, output.before.size()) == 0;

@@ -23,6 +23,8 @@ class Operands {
   std::string changes() const;
 
   bool are_outputs_untouched() const;
+  /// The sign of a zero does not count.
+  bool have_values_changed() const;
 
  private:
   struct Output {

@@ -57,6 +57,8 @@ struct Routine {
   int call(const Word* arguments) const;
   bool has(const std::string& parameter) const;
   bool is_xt() const;
+  /// NVIDIA's getrsBatched and gelsBatched, which have no scalars, crash in it on large matrices.
+  bool takes_device_mode() const { return has("handle") && !is_xt() && !has("nrhs"); }
   /// Whether the name, without _v2 and _64, ends in one of these.
   bool is(std::initializer_list<std::string_view> families) const;
   /// Whether it divides by elements of A.

@@ -88,7 +88,13 @@ CUBLAS_FAMILIES = [
         is_setting=True,
         in_compat=True,
     ),
-    Family("Environment mode", "cublas?etEnvironmentMode", fallback=_ON_A_HANDLE, is_setting=True, in_compat=True),
+    Family(
+        "Environment mode",
+        "cublas?etEnvironmentMode",
+        fallback=_ON_A_HANDLE,
+        is_setting=True,
+        in_compat=True,
+    ),
     Family("Emulation tuning", "cublas?et*Emulation*", fallback=_ON_A_HANDLE, is_setting=True),
     Family(
         "Lt heuristics cache",

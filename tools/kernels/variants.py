@@ -120,6 +120,7 @@ VARIANTS = [
     *_in_each("f32 f64 f16 bf16", PORTABLE, "make_rotation", "MakeRotation"),
     *_in_each(_VECTOR_TYPES, PORTABLE, "reduce", "Reduce"),
     *_in_each(_VECTOR_TYPES, PORTABLE, "matvec", "Matvec"),
+    *_in_each(_BLAS_TYPES, PORTABLE, "symmetric_matvec", "SymmetricMatvec"),
     *_in_each(_BLAS_TYPES, PORTABLE, "map_matrices", "MapMatrices"),
     *_in_each(_BLAS_TYPES, PORTABLE, "update_rank", "UpdateRank"),
     *_in_each_width("small_solve", "SmallSolve"),

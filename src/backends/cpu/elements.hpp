@@ -1,6 +1,8 @@
 // The elements of one matrix of a batch, in any storage.
 #pragma once
 
+#include <cstdint>
+
 #include "src/blas/ops/formulas.hpp"
 #include "src/blas/ops/host_numbers.hpp"
 #include "src/blas/ops/views.hpp"

@@ -85,7 +85,9 @@ void matmul(const Product& given, const SystemBlas& system) {
   // Here even the scalars "on the device" can be read.
   if (equals(blas::value_of<Complex<double>>(problem.alpha), 0))
     problem.a.columns = problem.b.rows = 0;
-  if (problem.a.columns == 0 && equals(blas::value_of<Complex<double>>(problem.beta), 1)) return;
+  if (problem.a.columns == 0 && equals(blas::value_of<Complex<double>>(problem.beta), 1) &&
+      problem.c.diagonal == Diagonal::stored)
+    return;
   check_bounds("A", problem.a, problem.batch_count);
   check_bounds("B", problem.b, problem.batch_count);
   check_bounds("C", problem.c, problem.batch_count);

@@ -79,6 +79,9 @@ class BuiltinBackend final : public blas::Backend {
   bool try_factor(const LuFactorisation& problem, const Queue& queue) const override {
     return executing([&] { return queue_lu(problem, queue); });
   }
+  bool try_symmetric_matvec(const Product& problem, const Queue& queue) const override {
+    return executing([&] { return queue_symmetric_matvec(problem, queue); });
+  }
   bool try_solve_lu(const LuSolve& problem, const Queue& queue) const override {
     return executing([&] { return queue_solve(problem, queue); });
   }

@@ -26,6 +26,7 @@ void map_by_columns(MatrixMap problem, const Queue& queue) {
 
 void multiply_vector(Product problem, const Queue& queue) {
   const Matrix whole = problem.a;
+  if (whole.symmetry != Symmetry::none && backend().try_symmetric_matvec(problem, queue)) return;
   problem.a = stored_half(whole);
   backend().matvec(problem, queue);
   if (whole.symmetry == Symmetry::none) return;

@@ -103,6 +103,7 @@ void invert(const Inversion& problem, const Queue& queue) {
 void solve_least_squares(const QrFactorisation& problem, const Queue& queue) {
   const Range top{0, problem.a.columns};
   backend().factor(problem, queue);
+  if (stores_nothing(problem.b)) return;
   solve_unscaled(upper_triangle(rows_of(problem.a, top), Diagonal::stored), rows_of(problem.b, top),
                  problem.batch_count, queue);
 }

@@ -88,31 +88,35 @@ struct TileBuffers {
   TileBuffer c;
 };
 
+void multiply_tile(const Product& problem, Range rows, Range columns, Index side,
+                   const TileBuffers& buffers) {
+  const Matrix out = block_of(problem.c, rows, columns);
+  if (stores_nothing(out)) return;
+  const Index depth = is_known_to_be(problem.alpha, 0) ? 0 : problem.a.columns;
+  Product part = problem;
+  part.c = is_known_to_be(problem.beta, 0) ? buffers.c.place_for(out) : buffers.c.load(out);
+  for (const Range along : tiles_along(depth, side, false)) {
+    const Matrix of_a = block_of(problem.a, rows, along);
+    if (stores_nothing(of_a)) continue;
+    part.a = buffers.a.load(of_a);
+    part.b = buffers.b.load(block_of(problem.b, along, columns));
+    multiply(part, {});
+    part.beta = constant(out.type, 1);
+  }
+  if (depth == 0) scale(part.beta, part.c, 1, {});
+  transfer(part.c, out);
+}
+
 }  // namespace
 
 void multiply_by_tiles(const Product& problem, const Tiling& tiling) {
   const Index side = tiling.side;
-  const Index depth = is_known_to_be(problem.alpha, 0) ? 0 : problem.a.columns;
   backend().run_on_device(tiling.device, [&] {
     const TileBuffers buffers{{problem.a, side}, {problem.b, side}, {problem.c, side}};
     for (const Range columns : tiles_along(problem.c.columns, side, false)) {
       // In this order no row of b is overwritten before its last use.
-      for (const Range rows : tiles_along(problem.c.rows, side, is_lower(problem.a))) {
-        const Matrix out = block_of(problem.c, rows, columns);
-        if (stores_nothing(out)) continue;
-        Product part = problem;
-        part.c = is_known_to_be(problem.beta, 0) ? buffers.c.place_for(out) : buffers.c.load(out);
-        for (const Range along : tiles_along(depth, side, false)) {
-          const Matrix of_a = block_of(problem.a, rows, along);
-          if (stores_nothing(of_a)) continue;
-          part.a = buffers.a.load(of_a);
-          part.b = buffers.b.load(block_of(problem.b, along, columns));
-          multiply(part, {});
-          part.beta = constant(out.type, 1);
-        }
-        if (depth == 0) scale(part.beta, part.c, 1, {});
-        transfer(part.c, out);
-      }
+      for (const Range rows : tiles_along(problem.c.rows, side, is_lower(problem.a)))
+        multiply_tile(problem, rows, columns, side, buffers);
     }
   });
 }

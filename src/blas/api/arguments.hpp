@@ -16,6 +16,11 @@ void check_size(const char* name, Index size);
 void check_at_least(const char* complaint, Index value, Index least);
 void check_stride(Index stride);
 
+/// For the few routines in which cuBLAS lets an empty matrix have a leading dimension of 0.
+inline Index at_least_1_if_empty(Index order, Index leading_dimension) {
+  return order == 0 && leading_dimension == 0 ? 1 : leading_dimension;
+}
+
 /// cuBLAS lets the writes race, and gives any result.
 void check_output_stride(Index stride, Index count);
 

@@ -1,5 +1,6 @@
 // The batched factorisations, inverses and solves.
 #include "loader/base/text.hpp"
+#include "loader/os/log.hpp"
 #include "src/blas/algorithms/solve.hpp"
 #include "src/blas/api/api.hpp"
 #include "src/blas/api/entry_points.hpp"
@@ -13,6 +14,10 @@ constexpr Index largest_matinv = 32;
 Matrix batch_of(const Call& call, const void* array, Index rows, Index columns,
                 Index leading_dimension) {
   return as_pointer_array(full_matrix(call.type, array, rows, columns, leading_dimension));
+}
+
+Matrix square_batch_of(const Call& call, const void* array, Index order, Index leading_dimension) {
+  return batch_of(call, array, order, order, at_least_1_if_empty(order, leading_dimension));
 }
 
 void check_integers(const char* name, const int* integers, Index count) {
@@ -51,11 +56,16 @@ bool holds(Index leading_dimension, Index rows) {
 
 void getrf(const Call& call, Index n, const void* a, Index lda, int* pivots, int* infos,
            Index batch_count) {
-  const Matrix matrices = batch_of(call, a, n, n, lda);
+  const Matrix matrices = square_batch_of(call, a, n, lda);
   check_size("batch count", batch_count);
   if (n == 0 || batch_count == 0) return;
   check_operand("A", matrices, batch_count);
-  if (infos != nullptr) check_integers("the infos", infos, batch_count);
+  if (infos != nullptr) {
+    check_integers("the infos", infos, batch_count);
+  } else {
+    log_once(LogLevel::warn,
+             "getrfBatched: A is factored, but NVIDIA's cuBLAS may fault on null infos");
+  }
   factor({matrices, checked_pivots(pivots, n, batch_count), infos, batch_count}, call.queue);
 }
 
@@ -67,7 +77,9 @@ void getrs(const Call& call, Operation operation, Index n, Index nrhs, const voi
                          {5, "lda", holds(lda, n)},
                          {8, "ldb", holds(ldb, n)},
                          {10, "the batch count", batch_count >= 0}});
-  if (n == 0 || nrhs == 0 || batch_count == 0) return;
+  if (n == 0 || nrhs == 0) return;
+  if (batch_count == 0)
+    return log_once(LogLevel::warn, "getrsBatched: NVIDIA's cuBLAS fails on an empty batch");
   const LuSolve problem{with_operation(operation, batch_of(call, a, n, n, lda)),
                         batch_of(call, b, n, nrhs, ldb), checked_pivots(pivots, n, batch_count),
                         batch_count, is_transposing(operation)};
@@ -78,7 +90,7 @@ void getrs(const Call& call, Operation operation, Index n, Index nrhs, const voi
 
 std::optional<Inversion> inversion_of(const Call& call, Index n, const void* a, Index lda,
                                       const void* c, Index ldc, int* infos, Index batch_count) {
-  const Inversion problem{batch_of(call, a, n, n, lda), batch_of(call, c, n, n, ldc), infos,
+  const Inversion problem{square_batch_of(call, a, n, lda), square_batch_of(call, c, n, ldc), infos,
                           batch_count};
   check_size("batch count", batch_count);
   if (n == 0 || batch_count == 0) return std::nullopt;
@@ -128,19 +140,21 @@ void geqrf(const Call& call, Index m, Index n, const void* a, Index lda, const v
 
 void gels(const Call& call, Operation operation, Index m, Index n, Index nrhs, const void* a,
           Index lda, const void* c, Index ldc, int* info, int* infos, Index batch_count) {
-  check_arguments(info, {{1, "trans", is_operation(operation)},
-                         {2, "m", m >= 0},
+  // These are cuBLAS's numbers, which are not the arguments' positions.
+  check_arguments(info, {{1, "m", m >= 0},
+                         {2, "nrhs", nrhs >= 0},
                          {3, "n", n >= 0},
-                         {4, "nrhs", nrhs >= 0},
-                         {6, "lda", holds(lda, m)},
-                         {8, "ldc", holds(ldc, m)},
-                         {11, "the batch count", batch_count >= 0}});
+                         {5, "lda", holds(lda, m)},
+                         {7, "ldc", holds(ldc, m)},
+                         {8, "the batch count", batch_count >= 0}});
+  if (m == 0 || n == 0 || batch_count == 0) return;
   require(operation == CUBLAS_OP_N && m >= n, CUBLAS_STATUS_NOT_SUPPORTED,
           "as in cuBLAS, A must be untransposed and no wider than tall");
-  if (n == 0 || nrhs == 0 || batch_count == 0) return;
   const QrFactorisation problem{
       batch_of(call, a, m, n, lda), batch_of(call, c, m, nrhs, ldc), {}, infos, batch_count};
   check_operand("A", problem.a, batch_count);
+  // The kernel looks up each member, also of an empty C.
+  require(c != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the array for C is null");
   check_operand("C", problem.b, batch_count);
   if (infos != nullptr) check_integers("the infos", infos, batch_count);
   solve_least_squares(problem, call.queue);

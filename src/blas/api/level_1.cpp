@@ -26,6 +26,10 @@ void submit(const Call& call, const Reduction& problem) {
   require_blas_output(problem.result);
   check_operand("x", problem.x);
   check_operand("y", problem.y);
+  if (call.has_device_scalars) {
+    const Type aligned_as = problem.has_wide_index ? Type::f64 : problem.result_type;
+    check_operand("the result", vector_of(aligned_as, problem.result, 1, 1));
+  }
   backend().reduce(problem, !call.has_device_scalars, call.queue);
 }
 

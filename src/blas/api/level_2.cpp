@@ -44,7 +44,7 @@ void gbmv(const Call& call, Operation operation, Index m, Index n, Index kl, Ind
 template <Symmetry symmetry>
 void symv(const Call& call, FillMode fill, Index n, ScalarPointer alpha, const void* a, Index lda,
           const void* x, Index incx, ScalarPointer beta, void* y, Index incy) {
-  const Matrix half = full_triangle(call.type, a, fill, n, lda);
+  const Matrix half = full_triangle(call.type, a, fill, n, at_least_1_if_empty(n, lda));
   multiply_vector(call, alpha, with_symmetry(symmetry, half), x, incx, beta, y, incy);
 }
 

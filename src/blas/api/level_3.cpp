@@ -1,6 +1,7 @@
 // Level 3 beside GEMM's own family. A matrix on the right becomes one on the left by transposing
 // the whole equation.
 #include "loader/base/text.hpp"
+#include "loader/os/log.hpp"
 #include "src/blas/api/api.hpp"
 #include "src/blas/api/entry_points.hpp"
 #include "src/blas/api/submit.hpp"
@@ -11,6 +12,12 @@ namespace {
 
 Matrix seen_from(SideMode side, const Matrix& matrix) {
   return is_left(side) ? matrix : transposed(matrix);
+}
+
+void warn_if_null(ScalarPointer unread) {
+  if (unread.address != nullptr) return;
+  log_once(LogLevel::warn,
+           "nothing is to be computed, but NVIDIA's cuBLAS may fail on a null scalar");
 }
 
 /// The forms that have no handle of cuBLAS's.
@@ -54,16 +61,17 @@ std::optional<Product> rank_k_update(const Call& call, FillMode fill, Operation 
                                      const void* b, Index ldb, ScalarPointer beta, void* c,
                                      Index ldc) {
   constexpr bool is_hermitian = symmetry == Symmetry::hermitian;
-  if (is_transposing(operation)) {
-    const Operation fitting = is_hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
-    require(operation == fitting || !is_complex(call.type), CUBLAS_STATUS_INVALID_VALUE,
-            is_hermitian ? "the operation is neither N nor C" : "the operation is neither N nor T");
-  }
+  // cuBLAS takes either transposition for the one that fits.
+  if (is_transposing(operation)) operation = is_hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
   const Matrix left = operated_matrix(call.type, a, operation, n, k, lda);
   const Matrix right =
       conjugated_if(is_hermitian, transposed(operated_matrix(call.type, b, operation, n, k, ldb)));
   const Matrix out = as_output(symmetry, full_triangle(call.type, c, fill, n, ldc));
-  if (n == 0) return std::nullopt;
+  if (n == 0) {
+    warn_if_null(alpha);
+    warn_if_null(beta);
+    return std::nullopt;
+  }
   return Product{call.scalar(alpha), left, right, call.scalar(beta), out};
 }
 
@@ -82,18 +90,21 @@ void syrk(const Call& call, FillMode fill, Operation operation, Index n, Index k
   syrkx<symmetry>(call, fill, operation, n, k, alpha, a, lda, a, lda, beta, c, ldc);
 }
 
-template <Symmetry symmetry>
+template <Symmetry symmetry, bool is_3m>
 void syrk_ex(const Call& call, FillMode fill, Operation operation, Index n, Index k,
              ScalarPointer alpha, const void* a, cudaDataType a_type, Index lda, ScalarPointer beta,
              void* c, cudaDataType c_type, Index ldc) {
   std::optional<Product> problem =
       rank_k_update<symmetry>(call, fill, operation, n, k, alpha, a, lda, a, lda, beta, c, ldc);
-  if (!problem) return;
+  if (!problem || (is_known_to_be(problem->alpha, 0) && is_known_to_be(problem->beta, 1))) return;
   if (a_type != CUDA_C_32F || c_type != CUDA_C_32F) {
     reject(
         CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
         concat("cudaDataType of A ", static_cast<int>(a_type), ", C ", static_cast<int>(c_type)));
   }
+  if (is_3m && k == 0)
+    log_once(LogLevel::warn,
+             "syrk3mEx, herk3mEx: C is scaled, but NVIDIA's cuBLAS may refuse a k of 0");
   submit(call, *problem);
 }
 
@@ -153,7 +164,7 @@ void trsm_batched(const Call& call, SideMode side, FillMode fill, Operation oper
   const Matrix triangle = triangle_on(call, side, fill, operation, diagonal, m, n, a, lda);
   const Matrix out = seen_from(side, full_matrix(call.type, b, m, n, ldb));
   check_size("batch count", batch_count);
-  if (m == 0 || n == 0 || batch_count == 0) return;
+  if (m == 0 || n == 0 || batch_count == 0) return warn_if_null(alpha);
   submit(call,
          Solve{call.scalar(alpha), as_pointer_array(triangle), as_pointer_array(out), batch_count});
 }
@@ -182,10 +193,10 @@ void add_level_3(FunctionTable& table) {
   CUBLAS_LAZY_ALL_TYPES(XT, syrkx, syrkx<symmetric>);
   CUBLAS_LAZY_COMPLEX(PLAIN, herkx, syrkx<hermitian>);
   CUBLAS_LAZY_COMPLEX(XT, herkx, syrkx<hermitian>);
-  CUBLAS_LAZY_PLAIN(C, CsyrkEx, syrk_ex<symmetric>);
-  CUBLAS_LAZY_PLAIN(C, Csyrk3mEx, syrk_ex<symmetric>);
-  CUBLAS_LAZY_PLAIN(C, CherkEx, syrk_ex<hermitian>);
-  CUBLAS_LAZY_PLAIN(C, Cherk3mEx, syrk_ex<hermitian>);
+  CUBLAS_LAZY_PLAIN(C, CsyrkEx, syrk_ex<symmetric, false>);
+  CUBLAS_LAZY_PLAIN(C, Csyrk3mEx, syrk_ex<symmetric, true>);
+  CUBLAS_LAZY_PLAIN(C, CherkEx, syrk_ex<hermitian, false>);
+  CUBLAS_LAZY_PLAIN(C, Cherk3mEx, syrk_ex<hermitian, true>);
 
   CUBLAS_LAZY_ALL_TYPES(V2, trmm, trmm);
   CUBLAS_LAZY_ALL_TYPES(XT, trmm, trmm);

@@ -1,5 +1,6 @@
 #include "src/blas/api/submit.hpp"
 
+#include "loader/os/log.hpp"
 #include "src/blas/algorithms/multiply.hpp"
 #include "src/blas/algorithms/solve.hpp"
 #include "src/blas/api/arguments.hpp"
@@ -9,6 +10,21 @@ namespace {
 
 bool is_triangular(const Matrix& matrix) {
   return matrix.symmetry == Symmetry::none && (matrix.above == 0 || matrix.below == 0);
+}
+
+/// Such calls would go wrong on a node where NVIDIA's library is in use.
+void warn_where_cublas_fails(const Call& call, const Product& problem) {
+  if (problem.a.columns == 0) {
+    if (call.tiling)
+      log_once(LogLevel::warn, "Xt: C is scaled, but NVIDIA's Xt does not do so for a k of 0");
+    return;
+  }
+  const bool is_gemm_or_gemv = !call.tiling && problem.a.below == all_diagonals &&
+                               problem.a.above == all_diagonals && is_general(problem.c);
+  if (!is_gemm_or_gemv && (problem.a.data == nullptr || problem.b.data == nullptr)) {
+    log_once(LogLevel::warn,
+             "alpha is 0, so a null operand is not read, but NVIDIA's cuBLAS may fail on it");
+  }
 }
 
 }  // namespace
@@ -22,6 +38,7 @@ void submit(const Call& call, Product problem) {
     check_operand(problem.c.columns == 1 ? "x or B" : "B", problem.b, problem.batch_count);
   }
   check_operand("the output", problem.c, problem.batch_count);
+  if (only_scales) warn_where_cublas_fails(call, problem);
   problem.allows_tf32 = call.allows_tf32;
 
   if (call.tiling) return multiply_by_tiles(problem, *call.tiling);

@@ -55,14 +55,15 @@ cublasStatus_t select_devices(cublasXtHandle_t handle, int count, int* devices) 
 /// No card that we support has two GPUs that Xt would treat as one board.
 cublasStatus_t count_boards(int count, int* devices, int* boards) {
   require_blas_output(boards);
-  check_devices(count, devices);
+  if (count != 0) check_devices(count, devices);
   *boards = count;
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t most_boards(int* boards) {
   require_blas_output(boards);
-  *boards = backend().device_count();
+  constexpr int as_in_cublas = 1024;
+  *boards = as_in_cublas;
   return CUBLAS_STATUS_SUCCESS;
 }
 

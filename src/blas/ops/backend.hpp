@@ -20,8 +20,8 @@ struct StridedCopy {
   cudaMemcpyKind kind;
 };
 
-/// No operand is symmetric, and no output is empty. Failures are thrown as a CallError with a
-/// cuBLAS status.
+/// No output is empty, and only one shortcut takes a symmetric operand. Failures are thrown as a
+/// CallError with a cuBLAS status.
 class Backend {
  public:
   /// For general a and b with a step of 1 in either direction, and a c with a row step of 1.
@@ -44,6 +44,9 @@ class Backend {
   virtual bool try_factor(const LuFactorisation& problem, const Queue& queue) const = 0;
 
   /// Shortcuts for what the algorithms can do in several steps.
+  virtual bool try_symmetric_matvec(const Product& /*problem*/, const Queue& /*queue*/) const {
+    return false;
+  }
   virtual bool try_solve_lu(const LuSolve& /*problem*/, const Queue& /*queue*/) const {
     return false;
   }

@@ -28,7 +28,7 @@ class VectorFormula {
       x_from_x_ = y_from_y_ = real_part(first_);
       x_from_y_ = read(problem.scalars[1]);
       y_from_x_ = -conjugated_if(true, x_from_y_);
-    } else if (problem.kind == VectorMap::rotate_modified && !equals(first_, -2)) {
+    } else if (problem.kind == VectorMap::rotate_modified && !changes_nothing(problem.kind)) {
       // The flag says which elements of H are implied.
       const RealOf<Number> flag = real_part(first_);
       x_from_x_ = flag == 0 ? 1 : real_part(read(problem.scalars[1]));
@@ -38,9 +38,10 @@ class VectorFormula {
     }
   }
 
+  /// cuBLAS takes any unknown flag for the -2 that stands for the identity.
   CUBLAS_LAZY_SHARED bool changes_nothing(VectorMap::Kind kind) const {
-    return (kind == VectorMap::add && equals(first_, 0)) ||
-           (kind == VectorMap::rotate_modified && equals(first_, -2));
+    if (equals(first_, 0)) return kind == VectorMap::add;
+    return kind == VectorMap::rotate_modified && !equals(first_, -1) && !equals(first_, 1);
   }
 
   CUBLAS_LAZY_SHARED void apply(VectorMap::Kind kind, Number& x, Number& y) const {

@@ -1,5 +1,9 @@
 // LU factorisations and inverses of at most 32 columns. Each thread holds a row in registers. Rows
 // are never moved: a thread only notes where its own has been swapped to.
+//
+// Unrolled code for all steps would overflow the instruction cache. So a loop takes a panel of a
+// few steps at a time, and then rotates the registers, which brings the next panel's columns to the
+// front.
 #pragma once
 
 #include "src/backends/gpu/device/common/matrix.hpp"
@@ -14,6 +18,7 @@ class EliminatedRow {
  public:
   using Candidate = PivotCandidate<RealOf<Number>>;
   static constexpr int threads = vector_threads;
+  static constexpr int panel = 4;
 
   struct alignas(16) Offer {
     Number elements[width];
@@ -25,25 +30,57 @@ class EliminatedRow {
     const Index any_batch = (ptx::block_index() * threads + thread_index()) >> log2_of_team;
     batch = minimum(any_batch, batch_count - 1);
     exists = any_batch == batch && own() < a.rows;
-    Strip<Number, width>(a, batch, own(), 0, 1).fetch(elements);
+    const auto* place = address_of<Number>(a, batch, own());
+    const int columns = exists ? static_cast<int>(a.columns) : 0;
+#pragma unroll
+    for (int i = 0; i < width; ++i, place += a.column_step) {
+      elements[i] = Number{};
+      if (i < columns) elements[i] = *place;
+    }
   }
 
   DEVICE int own() const { return thread_index() & (team_ - 1); }
 
-  /// Swaps the best row into place, and gives its elements from `first` on and where it was.
-  template <int step, int first>
-  DEVICE const Offer& take_pivot(Constant<step> /*step*/, Constant<first> /*first*/, bool pivots) {
+  /// Calls `take_step` with each step, and the place that its column then has in `elements`.
+  template <class TakeStep>
+  DEVICE void eliminate(int steps, TakeStep take_step) {
+#pragma unroll 1
+    for (int first = 0; first < width; first += panel) {
+      unrolled<panel>([&](auto place) {
+        if (first + place < steps) take_step(first + place, place);
+      });
+      Number rotated[width];
+#pragma unroll
+      for (int i = 0; i < width; ++i) rotated[i] = elements[(i + panel) % width];
+#pragma unroll
+      for (int i = 0; i < width; ++i) elements[i] = rotated[i];
+    }
+  }
+
+  /// The places from `first` on, in all panels that begin before `end`.
+  template <int first, class Visit>
+  DEVICE static void for_places(int end, Visit visit) {
+    unrolled<width / panel>([&](auto index) {
+      if (index > 0 && index * panel >= end) return;
+#pragma unroll
+      for (int place = maximum(first, index * panel); place < (index + 1) * panel; ++place)
+        visit(place);
+    });
+  }
+
+  /// Swaps the best row into place, and gives those of its elements and where it was.
+  template <int place, int first>
+  DEVICE const Offer& take_pivot(int step, Constant<place> /*place*/, Constant<first> /*first*/,
+                                 int end, bool pivots) {
     // Two sets, so that one barrier in each step is enough.
-    auto& offers = ptx::static_shared<Offer[2][threads / width]>()[step % 2];
+    auto& offers = ptx::static_shared<Offer[2][threads / width]>()[place % 2];
     Candidate candidate{Candidate::no_weight, position};
-    if (exists && position >= step) candidate.weight = pivots ? pivot_weight(elements[step]) : 0;
+    if (exists && position >= step) candidate.weight = pivots ? pivot_weight(elements[place]) : 0;
     candidate = candidate.template best_across<width>();
     int best = thread_index() / width;
     if (candidate.row == position) {
       offers[best].candidate = candidate;
-#pragma unroll
-      for (int column = first; column < width; ++column)
-        offers[best].elements[column] = elements[column];
+      for_places<first>(end, [&](int i) { offers[best].elements[i] = elements[i]; });
     }
     if (team_ > 32) {
       ptx::sync_threads();
@@ -60,7 +97,7 @@ class EliminatedRow {
     }
     position = position == candidate.row ? step : position == step ? candidate.row : position;
     if (own() == step) pivot_of_own_step = candidate.row;
-    if (first_zero == 0 && equals(offers[best].elements[step], 0)) first_zero = step + 1;
+    if (first_zero == 0 && equals(offers[best].elements[place], 0)) first_zero = step + 1;
     return offers[best];
   }
 
@@ -87,17 +124,22 @@ struct FactorLu {
     const Pivots& pivots = problem.pivots;
     const auto columns = static_cast<int>(problem.a.columns);
     EliminatedRow<Number, width> row(problem.a, problem.batch_count, arguments.log2_of_team);
-    unrolled<width>([&](auto step) {
-      if (step >= columns) return;
-      const auto& pivot_row = row.take_pivot(step, step, pivots.data != nullptr).elements;
-      if (row.position <= step || equals(pivot_row[step], 0)) return;
-      const Number factor = row.elements[step] = quotient(row.elements[step], pivot_row[step]);
-#pragma unroll
-      for (int column = step + 1; column < width; ++column)
-        row.elements[column] = plus_product(row.elements[column], -factor, pivot_row[column]);
+    row.eliminate(columns, [&](int step, auto place) {
+      const int end = columns - step + place;
+      const auto& pivot_row =
+          row.take_pivot(step, place, place, end, pivots.data != nullptr).elements;
+      if (row.position <= step || equals(pivot_row[place], 0)) return;
+      const Number factor = row.elements[place] = quotient(row.elements[place], pivot_row[place]);
+      row.template for_places<place + 1>(end, [&](int i) {
+        row.elements[i] = plus_product(row.elements[i], -factor, pivot_row[i]);
+      });
     });
     if (!row.exists) return;
-    Strip<Number, width>(problem.a, row.batch, row.position, 0, 1).store(row.elements);
+    auto* out = address_of<Number>(problem.a, row.batch, row.position);
+#pragma unroll
+    for (int i = 0; i < width; ++i, out += problem.a.column_step) {
+      if (i < columns) store_whole(out, row.elements[i]);
+    }
     if (pivots.data != nullptr && row.own() < columns)
       pivots.data[row.batch * pivots.batch_step + row.own()] =
           pivots.first_row + row.pivot_of_own_step + 1;
@@ -119,26 +161,22 @@ struct Invert {
                                      width == 32 ? 5 : arguments.log2_of_team);
     int* column_of = &ptx::static_shared<int[vector_threads]>()[thread_index() - row.own()];
     Number scale{};
-    unrolled<width>([&](auto step) {
-      if (step >= order) return;
-      const auto& pivot_row = row.take_pivot(step, Constant<0>{}, true).elements;
-      const Number inverse = reciprocal(pivot_row[step]);
-      if (row.position == step) {
-        scale = inverse;
-        row.elements[step] = from_real<Number>(1);
-        return;
-      }
-      const Number factor = -(row.elements[step] * inverse);
+    row.eliminate(order, [&](int step, auto place) {
+      const auto& pivot_row = row.take_pivot(step, place, Constant<0>{}, width, true).elements;
+      const Number inverse = reciprocal(pivot_row[place]);
+      const bool is_pivot = row.position == step;
+      if (is_pivot) scale = inverse;
+      const Number factor = is_pivot ? Number{} : -(row.elements[place] * inverse);
 #pragma unroll
-      for (int column = 0; column < width; ++column) {
-        row.elements[column] =
-            column == step ? factor : plus_product(row.elements[column], factor, pivot_row[column]);
+      for (int i = 0; i < width; ++i) {
+        if (i != place) row.elements[i] = plus_product(row.elements[i], factor, pivot_row[i]);
       }
+      row.elements[place] = is_pivot ? from_real<Number>(1) : factor;
     });
     column_of[row.position] = row.own();
     ptx::sync_warp();
     if (!row.exists) return;
-    Number* out = address_of<Number>(problem.inverse, row.batch, row.position);
+    auto* out = address_of<Number>(problem.inverse, row.batch, row.position);
 #pragma unroll
     for (int step = 0; step < width; ++step) {
       if (step < order)

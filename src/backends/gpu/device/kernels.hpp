@@ -18,5 +18,6 @@
 #include "src/backends/gpu/device/reduce.hpp"
 #include "src/backends/gpu/device/small_solve.hpp"
 #include "src/backends/gpu/device/split_k_reduce.hpp"
+#include "src/backends/gpu/device/symmetric_matvec.hpp"
 #include "src/backends/gpu/device/tall_lu.hpp"
 #include "src/backends/gpu/device/tensor_gemm.hpp"

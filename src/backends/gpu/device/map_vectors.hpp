@@ -50,7 +50,7 @@ struct MapVectors {
   template <class Unit>
   DEVICE static void apply(VectorMap::Kind kind, const VectorFormula<Number>& formula, Unit& x,
                            Unit& y) {
-    constexpr int length = sizeof(Unit) / sizeof(Stored);
+    constexpr int length = __is_same(Unit, Stored) ? 1 : chunk_bytes / sizeof(Stored);
     auto of_x = bit_cast<Vector<Stored, length>>(x);
     auto of_y = bit_cast<Vector<Stored, length>>(y);
     const auto apply_as = [&](VectorMap::Kind known) {

@@ -14,6 +14,27 @@ struct Matvec {
   static constexpr int threads = vector_threads;
   static constexpr int in_flight = sizeof(Input) > 8 ? 4 : 8;
 
+  DEVICE static Number plus_term(const Matrix& x, Number sum, Number of_a, Input of_x) {
+    return plus_product(sum, of_a, conjugated_if(x.is_conjugated, to_accumulator<Number>(of_x)));
+  }
+
+  /// A diagonal that is not taken as it is stored leaves `columns`, and the first share gets its
+  /// term.
+  DEVICE static Number take_diagonal(const Product& problem, Index batch, Index row, int share,
+                                     Range& columns) {
+    const Matrix& a = problem.a;
+    Number term{};
+    if constexpr (__is_same(Input, Number)) {
+      if (a.diagonal == Diagonal::stored || row < columns.first || row >= columns.end) return term;
+      if (share == 0) {
+        term = plus_term(problem.b, term, diagonal_element<Number>(a, batch, row),
+                         *address_of<Input>(problem.b, batch, row));
+      }
+      columns = {columns.first + (a.above != 0 ? 1 : 0), columns.end - (a.above == 0 ? 1 : 0)};
+    }
+    return term;
+  }
+
   /// The terms of the columns that leave `share` as their remainder.
   DEVICE static Number sum_of_share(const MatvecArguments& arguments, Index batch, Index row,
                                     int share) {
@@ -24,23 +45,10 @@ struct Matvec {
     Range columns = stored_columns(a, row);
     columns = {maximum(columns.first, split_start),
                minimum(columns.end, split_start + arguments.split_length)};
-    const Input* x_start = address_of<Input>(x, batch, 0);
-    const auto term = [&](Number sum, Number of_a, Input of_x) {
-      return plus_product(sum, of_a, conjugated_if(x.is_conjugated, to_accumulator<Number>(of_x)));
-    };
-
-    Number sum{};
-    if constexpr (__is_same(Input, Number)) {
-      if (a.diagonal != Diagonal::stored && row >= columns.first && row < columns.end) {
-        if (share == 0)
-          sum = term(sum, diagonal_element<Number>(a, batch, row), x_start[row * x.row_step]);
-        if (a.above == 0) --columns.end;
-        if (a.above != 0) ++columns.first;
-      }
-    }
+    Number sum = take_diagonal(arguments.problem, batch, row, share, columns);
     const Index first = columns.first + ((share - columns.first) & (sharers - 1));
     RowCursor<Input> cursor(a, batch, row, first, sharers);
-    const Input* next_x = x_start + first * x.row_step;
+    const Input* next_x = address_of<Input>(x, batch, 0) + first * x.row_step;
     const bool has_x = x.data != nullptr;
 #pragma unroll 1
     for (Index left = (columns.end - first + sharers - 1) >> arguments.log2_of_sharers; left > 0;
@@ -57,7 +65,8 @@ struct Matvec {
       }
 #pragma unroll
       for (int i = 0; i < in_flight; ++i)
-        sum = term(sum, conjugated_if(a.is_conjugated, to_accumulator<Number>(of_a[i])), of_x[i]);
+        sum = plus_term(x, sum, conjugated_if(a.is_conjugated, to_accumulator<Number>(of_a[i])),
+                        of_x[i]);
     }
     return sum;
   }

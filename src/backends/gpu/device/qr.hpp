@@ -102,8 +102,8 @@ struct FactorQr {
     const Index batch = minimum(ptx::block_index() * teams + team, problem.batch_count - 1);
     const bool exists = batch == ptx::block_index() * teams + team;
     const auto of_a = static_cast<int>(problem.a.columns);
-    Number* a = address_of<Number>(problem.a, batch, 0);
-    Number* b = address_of<Number>(problem.b, batch, 0);
+    auto* a = address_of<Number>(problem.a, batch, 0);
+    auto* b = address_of<Number>(problem.b, batch, 0);
     const Index a_step = problem.a.column_step;
     const Index b_step = problem.b.column_step;
     const auto in_memory = [=](int column) {

@@ -66,7 +66,7 @@ struct FactorTallLu {
           pivots.data[batch * pivots.batch_step + step] = pivots.first_row + best + 1;
       }
       if (thread < a.columns) {
-        Number* column = address_of<Number>(a, batch, 0, thread);
+        auto* column = address_of<Number>(a, batch, 0, thread);
         shared.pivot_row[thread] = column[best];
         store_whole(&column[best], column[step]);
         store_whole(&column[step], shared.pivot_row[thread]);

@@ -34,6 +34,8 @@ struct MatvecArguments {
   bool is_split;
 };
 
+constexpr int symmetric_tile_side = 128;
+
 /// A thread takes a strip: some elements of one row, evenly spaced across its block's tile.
 struct StripLayout {
   int log2_of_rows;  ///< In a tile.

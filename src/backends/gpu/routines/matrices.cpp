@@ -41,6 +41,24 @@ Index splits_for(const MatvecArguments& whole, const DeviceFacts& device) {
              : std::clamp<Index>(Index{32} * device.multiprocessors / blocks_of(whole), 1, most);
 }
 
+void launch_matvec(const Launcher& launcher, const MatvecArguments& arguments, Index splits) {
+  launcher.launch(kernel_for(launcher, "matvec", arguments.problem.a.type),
+                  {{blocks_of(arguments), splits, 1}, vector_threads}, &arguments);
+}
+
+Matrix partial_sums(const Product& problem, const Scratch& scratch, Index count) {
+  return blas::dense(scratch.data(), problem.c.type, problem.c.rows, count, problem.c.rows);
+}
+
+/// Adds up each row of the partial sums, and scales it into c.
+void launch_total(const Launcher& launcher, Product problem, const Matrix& sums) {
+  problem.a = sums;
+  problem.b = {};
+  // Few rows of many sums, so as many threads as possible share each.
+  const int log2_of_sharers = log2_for(sums.columns / 8, 0, sums.rows < 1024 ? 6 : 3);
+  launch_matvec(launcher, {problem, sums.columns, log2_of_sharers, false, false}, 1);
+}
+
 template <class Problem>
 void launch_strips(const char* job, const Problem& problem, const Matrix& out, Index batch_count,
                    bool mixes_layouts, cudaStream_t stream) {
@@ -59,27 +77,35 @@ void launch_strips(const char* job, const Problem& problem, const Matrix& out, I
 
 void queue_matvec(const Product& problem, const blas::Queue& queue) {
   const Launcher launcher(queue.stream);
-  const Kernel kernel = kernel_for(launcher, "matvec", problem.a.type);
-  const auto launch = [&](const MatvecArguments& arguments, Index splits) {
-    launcher.launch(kernel, {{blocks_of(arguments), splits, 1}, vector_threads}, &arguments);
-  };
   MatvecArguments arguments = unsplit(problem);
   const Index splits = splits_for(arguments, launcher.device());
-  const Index rows = problem.c.rows;
-  const Index sums = splits > 1 ? rows * splits * problem.batch_count : 0;
+  const Index sums = splits > 1 ? problem.c.rows * splits * problem.batch_count : 0;
   const Scratch scratch(launcher.generation(), queue, sums * blas::size_of(problem.c.type));
-  if (scratch.data() == nullptr) return launch(arguments, 1);
+  if (scratch.data() == nullptr) return launch_matvec(launcher, arguments, 1);
 
-  Product total = problem;
-  total.a = blas::dense(scratch.data(), problem.c.type, rows, splits, rows);
-  total.b = {};
-  arguments.problem.c = total.a;
+  arguments.problem.c = partial_sums(problem, scratch, splits);
   // Whole sectors, in whichever way A lies.
   arguments.split_length = blocks_for(blocks_for(problem.a.columns, splits), 32) * 32;
   arguments.is_split = true;
-  launch(arguments, splits);
-  // Few rows of many sums, so as many threads as possible share each.
-  launch({total, splits, log2_for(splits / 8, 0, rows < 1024 ? 6 : 3), false, false}, 1);
+  launch_matvec(launcher, arguments, splits);
+  launch_total(launcher, problem, arguments.problem.c);
+}
+
+bool queue_symmetric_matvec(const Product& problem, const blas::Queue& queue) {
+  const Matrix& a = problem.a;
+  const Index tiles = blocks_for(a.rows, symmetric_tile_side);
+  const bool is_plain = a.row_step == 1 && a.row_growth == 0 && longest_row(a) == a.columns &&
+                        !a.is_conjugated && !problem.b.is_conjugated && problem.batch_count == 1;
+  if (tiles == 1 || !is_plain) return false;
+  const Launcher launcher(queue.stream);
+  const Scratch scratch(launcher.generation(), queue, a.rows * tiles * blas::size_of(a.type));
+  if (scratch.data() == nullptr) return false;
+  Product by_tiles = problem;
+  by_tiles.c = partial_sums(problem, scratch, tiles);
+  launcher.launch(kernel_for(launcher, "symmetric_matvec", a.type),
+                  {{tiles, tiles, 1}, vector_threads}, &by_tiles);
+  launch_total(launcher, problem, by_tiles.c);
+  return true;
 }
 
 void queue_map(const MatrixMap& problem, const blas::Queue& queue) {

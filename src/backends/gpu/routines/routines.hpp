@@ -11,6 +11,7 @@ void queue_rotation(const RotationSetup& problem, const blas::Queue& queue);
 void queue_reduction(const Reduction& problem, bool is_for_host, const blas::Queue& queue);
 
 void queue_matvec(const Product& problem, const blas::Queue& queue);
+bool queue_symmetric_matvec(const Product& problem, const blas::Queue& queue);
 void queue_map(const MatrixMap& problem, const blas::Queue& queue);
 void queue_update(const RankUpdate& problem, const blas::Queue& queue);
 

@@ -27,7 +27,7 @@ class RowCursor {
   DEVICE RowCursor(const Matrix& matrix, Index batch, Index row, Index column, int stride)
       : place_(address_of<Element>(matrix, batch, row, column)),
         step_(stride * (matrix.column_step + matrix.column_growth * column) +
-              Index{matrix.column_growth * (stride * (stride - 1) / 2)}),
+              Index{matrix.column_growth} * (stride * (stride - 1) / 2)),
         growth_(matrix.column_growth * stride * stride) {}
 
   DEVICE Element* next() {
@@ -49,8 +49,9 @@ class Strip {
  public:
   DEVICE Strip(const Matrix& matrix, Index batch, Index row, Index column, int stride)
       : cursor_(matrix, batch, row, column, stride), stride_(stride) {
+    const int span = length * stride;
     const auto relative = [&](Index other) {
-      return static_cast<int>(maximum<Index>(minimum<Index>(other - column, length * stride), -1));
+      return static_cast<int>(maximum<Index>(minimum<Index>(other - column, span), -1));
     };
     const Range stored = stored_columns(matrix, row);
     first_ = relative(stored.first);

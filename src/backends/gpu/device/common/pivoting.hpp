@@ -12,7 +12,10 @@ struct PivotCandidate {
 
   /// Of equal ones the upper wins, as in LAPACK.
   DEVICE bool loses_to(const PivotCandidate& other) const {
-    return other.weight > weight || (other.weight == weight && other.row < row);
+    const bool is_upper = other.row < row;
+    const bool is_heavier = other.weight > weight;
+    const bool is_as_heavy = other.weight >= weight;
+    return is_upper ? is_as_heavy : is_heavier;
   }
 
   template <int width>

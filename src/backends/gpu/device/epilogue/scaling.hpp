@@ -14,13 +14,17 @@ struct Scaling {
         alpha(arguments.splits > 1 ? from_real<Accumulator>(1)
               : has_product        ? value_of<Accumulator, Half>(arguments.alpha)
                                    : Accumulator{}),
-        beta(arguments.splits > 1 ? Accumulator{} : value_of<Accumulator, Half>(arguments.beta)) {}
+        beta(arguments.splits > 1 ? Accumulator{} : value_of<Accumulator, Half>(arguments.beta)),
+        makes_diagonal_real(Parts<Accumulator>::count == 2 && arguments.has_real_diagonal) {}
 
-  DEVICE bool changes_nothing() const { return !has_product && equals(beta, 1); }
+  DEVICE bool changes_nothing() const {
+    return !has_product && equals(beta, 1) && !makes_diagonal_real;
+  }
 
   bool has_product;
   Accumulator alpha;
   Accumulator beta;
+  bool makes_diagonal_real;
 };
 
 /// Calls `write` with a number of the type that C holds.
