@@ -1,6 +1,7 @@
 #include "src/core/call_log.hpp"
 
 #include <charconv>
+#include <utility>
 #include <vector>
 
 #include "loader/base/text.hpp"
@@ -8,7 +9,6 @@
 #include "loader/os/os.hpp"
 #include "loader/os/shared.hpp"
 #include "loader/os/threads.hpp"
-#include "src/core/errors.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -58,10 +58,10 @@ void log_call(const char* name, std::initializer_list<LoggedArgument> arguments)
 }
 
 void configure_call_log(bool is_on, bool goes_to_stderr, const char* file) {
-  const std::string path = is_on && file != nullptr ? file : "";
+  std::string path = is_on && file != nullptr ? file : "";
   if (const std::string error = path.empty() ? "" : os::append_to_file(path, ""); !error.empty())
-    reject(CUBLAS_STATUS_INVALID_VALUE, "the log file cannot be written",
-           concat(path, ": ", error));
+    log_once(LogLevel::warn,
+             concat("calls cannot be logged to ", std::exchange(path, ""), ": ", error));
   CallLog& log = shared_call_log.get();
   const std::lock_guard lock(log.mutex);
   log.file.assign(path.begin(), path.end());
@@ -76,15 +76,13 @@ void configure_call_log_from_environment() {
     return;
   const std::string place = os::environment("CUBLAS_LOGDEST_DBG");
   const bool is_stream = place == "stdout" || place == "stderr";
-  try {
-    configure_call_log(true, is_stream, is_stream ? nullptr : place.c_str());
-  } catch (const CallError& error) {
-    log_once(LogLevel::warn, concat("CUBLAS_LOGDEST_DBG: ", error.what, " (", error.details, ")"));
-  }
+  configure_call_log(true, is_stream, is_stream ? nullptr : place.c_str());
 }
 
 void set_call_log_callback(cublasLogCallback callback) {
-  shared_call_log.get().callback = callback;
+  CallLog& log = shared_call_log.get();
+  log.callback = callback;
+  if (callback != nullptr) log.is_on = true;
 }
 
 cublasLogCallback call_log_callback() { return shared_call_log.get().callback; }

@@ -30,11 +30,12 @@ struct LoggedArgument {
 bool is_call_log_on();
 void log_call(const char* name, std::initializer_list<LoggedArgument> arguments);
 
-/// A null or empty file means none. Rejects one that cannot be written.
+/// A null or empty file means none.
 void configure_call_log(bool is_on, bool goes_to_stderr, const char* file);
 /// From CUBLAS_LOGINFO_DBG and CUBLAS_LOGDEST_DBG, unless it has been configured.
 void configure_call_log_from_environment();
 
+/// As in cuBLAS, a callback turns the log on.
 void set_call_log_callback(cublasLogCallback callback);
 cublasLogCallback call_log_callback();
 

@@ -44,6 +44,15 @@ void prepare_beside_vendor(const Report& report, const Function& entry, const Se
   bridge::use_vendor_handles();
 }
 
+void* native_or_its_wrapper(const Candidate& chosen, FunctionId id) {
+  void* native = find_native(chosen, id);
+  if (native == nullptr) return nullptr;
+  const Implementations& ours = implementations();
+  void* wrapper = chosen.version.major == 10 ? ours.wrappers_for_10[id] : nullptr;
+  if (wrapper == nullptr) wrapper = ours.wrappers[id];
+  return wrapper != nullptr ? wrapper : native;
+}
+
 Binding bind_in(const Report& report, FunctionId id) {
   const Function& entry = function(id);
   const Component component = entry.component();
@@ -69,11 +78,7 @@ Binding bind_in(const Report& report, FunctionId id) {
   if (how.service == Service::native) {
     const Candidate& chosen = *report.chosen(component);
     if (chosen.library == nullptr) return {ours.guessed_versions[id], false};
-    if (void* native = find_native(chosen, id)) {
-      void* wrapper = chosen.version.major == 10 ? ours.wrappers_for_10[id] : nullptr;
-      if (wrapper == nullptr) wrapper = ours.wrappers[id];
-      return {wrapper != nullptr ? wrapper : native, is_lasting};
-    }
+    if (void* native = native_or_its_wrapper(chosen, id)) return {native, is_lasting};
   }
   if (lacks_backend(choice, entry.kind)) {
     announce_failure(report, component);

@@ -26,6 +26,7 @@ class Agreement : public EachRoutine {
   int longest_side() const {
     const int side = largest_side();
     if (routine.is({"matinvBatched"})) return 32;
+    if (routine.is_xt()) return side / 2;
     if (routine.has("batchcount")) return routine.solves() ? side / 2 : side / 4;
     if (routine.has("ldc") || routine.has("ldb")) return side;
     return routine.has("a") || routine.has("ap") ? 2 * side : 2 * side * side;

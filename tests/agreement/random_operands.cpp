@@ -19,15 +19,21 @@ class OperandMaker {
   Operand make() {
     const std::string& name = parameter_.name;
     const cudaDataType type = type_of(parameter_, values_);
-    const Shape shape = shape_of(routine_, values_, name);
+    // A 64-bit index takes two elements.
+    const size_t parts =
+        name == "result" ? std::max<size_t>(parameter_.size / size_of(type), 1) : 1;
+    Shape shape = shape_of(routine_, values_, name);
+    shape.columns *= parts;
     const auto members =
         static_cast<size_t>(is_batched(routine_, parameter_) ? values_.at("batchcount") : 1);
-    const size_t step = routine_.has("stride" + name)
-                            ? static_cast<size_t>(values_.at("stride" + name))
-                            : shape.columns * shape.pitch + random_() % 2 * 3;
-    // A 64-bit index takes two elements.
-    const size_t first =
-        random_() % 4 == 0 ? std::max<size_t>(parameter_.size / size_of(type), 1) : 0;
+    size_t step = routine_.has("stride" + name) ? static_cast<size_t>(values_.at("stride" + name))
+                                                : shape.columns * shape.pitch + random_() % 2 * 3;
+    size_t first = random_() % 4 == 0 ? parts : 0;
+    // NVIDIA's batched GEMM needs its pointers aligned.
+    if (parameter_.indirections == 2 && routine_.has("transa")) {
+      step = (step + 7) / 8 * 8;
+      first *= 8;
+    }
     // Often none, so that memcheck sees a read past the end.
     const size_t guards_after = random_() % 2 * 3;
     Operand operand{type, shape, members, step, first, {}};

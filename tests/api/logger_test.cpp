@@ -26,14 +26,13 @@ class Logger : public Device {
   }
 };
 
-TEST_F(Logger, ACallbackHearsOfCallsWhileItIsOn) {
+TEST_F(Logger, ACallbackHearsOfCallsUntilItIsTurnedOff) {
   static std::string heard;
   const cublasLogCallback listen = [](const char* message) { heard += message; };
   cublasLogCallback current = nullptr;
   ASSERT_EQ(cublasSetLoggerCallback(listen), success);
   ASSERT_EQ(cublasGetLoggerCallback(&current), success);
   EXPECT_EQ(current, listen);
-  ASSERT_EQ(cublasLoggerConfigure(1, 0, 0, nullptr), success);
   scale_nothing();
   EXPECT_THAT(heard, testing::HasSubstr("cublasSscal_v2("));
   ASSERT_EQ(cublasLoggerConfigure(0, 0, 0, nullptr), success);
@@ -52,6 +51,11 @@ TEST_F(Logger, AFileGetsThem) {
   std::getline(std::ifstream(path), text, '\0');
   std::remove(path.c_str());
   EXPECT_THAT(text, testing::HasSubstr("cublasSscal_v2("));
+}
+
+TEST_F(Logger, AFileThatCannotBeWrittenStopsNothing) {
+  EXPECT_EQ(cublasLoggerConfigure(1, 0, 0, "/no/such/folder/calls"), success);
+  scale_nothing();
 }
 
 }  // namespace

@@ -42,6 +42,8 @@ TEST_F(Xt, SettingsStartAsInCublasAndKeepOnlyValidValues) {
   ASSERT_EQ(cublasXtGetPinningMemMode(xt, &pinning), success);
   EXPECT_EQ(pinning, CUBLASXT_PINNING_ENABLED);
   EXPECT_EQ(cublasXtSetCpuRatio(xt, CUBLASXT_GEMM, CUBLASXT_FLOAT, 0), success);
+  EXPECT_EQ(cublasXtSetCpuRatio(xt, CUBLASXT_SYRK, CUBLASXT_FLOAT, 0), CUBLAS_STATUS_NOT_SUPPORTED);
+  EXPECT_EQ(cublasXtSetCpuRatio(xt, CUBLASXT_ROUTINE_MAX, CUBLASXT_FLOAT, 0), invalid);
 }
 
 TEST_F(Xt, NothingIsComputedUntilADeviceIsSelected) {
@@ -52,12 +54,14 @@ TEST_F(Xt, NothingIsComputedUntilADeviceIsSelected) {
                          1);
   };
   int device = 1 << 20;
+  EXPECT_EQ(multiply(), CUBLAS_STATUS_NOT_INITIALIZED);
+  // After a selection that failed, NVIDIA's Xt crashes in the next.
   if (is_ours()) {
     EXPECT_EQ(cublasXtDeviceSelect(xt, 1, &device), invalid);
-    EXPECT_EQ(multiply(), CUBLAS_STATUS_NOT_INITIALIZED);
   }
   device = 0;
   ASSERT_EQ(cublasXtDeviceSelect(xt, 1, &device), success);
+  EXPECT_EQ(cublasXtDeviceSelect(xt, 1, &device), invalid);
   EXPECT_EQ(multiply(), success);
   EXPECT_EQ(c, 10);
 }

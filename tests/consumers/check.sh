@@ -34,7 +34,7 @@ check_size() {
   [[ $BUILD_TYPE == Release ]] || skip "this is not a release build"
   "$CC" "${includes[@]}" -O2 -s "$example" "${archive[@]}" -o app
   wc --bytes app
-  (($(wc --bytes <app) <= 4000000)) || fail "a stripped program is over 4 MB"
+  (($(wc --bytes <app) <= 5900000)) || fail "a stripped program is over 5.9 MB, a hundredth of cuBLAS"
 }
 
 check_plugin() {

@@ -29,6 +29,11 @@ bool has_null(const Entry& entry) { return entry.call.find("=null") != std::stri
 
 bool is_rank_k_ex(const Entry& entry) { return is_a(entry, "rkEx") || is_a(entry, "rk3mEx"); }
 
+bool has_zero_output_stride(const Entry& entry) {
+  const bool writes_x = is_a(entry, "rot") || is_a(entry, "Rot") || is_a(entry, "wap");
+  return entry.argument("incy") == "0" || (writes_x && entry.argument("incx") == "0");
+}
+
 bool has_input_type(const Entry& entry, cudaDataType type) {
   return entry.argument("atype") == std::to_string(type);
 }
@@ -44,11 +49,7 @@ const std::vector<KnownDifference>& known_differences() {
          return ours.argument("handle") == "null" && ours.status() == CUBLAS_STATUS_NOT_INITIALIZED;
        }},
       {"A zero stride in an output", nullptr,
-       [](Theirs, Ours ours) {
-         const bool writes_x = is_a(ours, "rot") || is_a(ours, "Rot") || is_a(ours, "wap");
-         return (ours.argument("incy") == "0" || (writes_x && ours.argument("incx") == "0")) &&
-                is_invalid(ours);
-       }},
+       [](Theirs, Ours ours) { return has_zero_output_stride(ours) && is_invalid(ours); }},
       {"An operation other than N, T or C", nullptr,
        [](Theirs, Ours ours) {
          return is_a(ours, "gemv") &&

@@ -76,19 +76,34 @@ def _in_each(precisions: str, tier: Tier, job: str, template: str) -> list[Varia
     ]
 
 
+def _sized(job: str, template: str, precision: str, size: int, resident_blocks: int) -> Variant:
+    return Variant(
+        tier=PORTABLE,
+        job=f"{job}_{size}_{precision}",
+        template=template,
+        precision=precision,
+        sizes=(0, size, 0, 0, 0, 0, resident_blocks),
+        group=job,
+    )
+
+
 def _in_each_width(job: str, template: str) -> list[Variant]:
     """Kernels whose threads hold a row in registers."""
     return [
-        Variant(
-            tier=PORTABLE,
-            job=f"{job}_{width}_{name}",
-            template=template,
-            precision=name,
-            sizes=(0, width, 0, 0, 0, 0, _resident_blocks(width * PRECISIONS[name].input_bytes)),
-            group=job,
-        )
+        _sized(job, template, name, width, _resident_blocks(width * PRECISIONS[name].input_bytes))
         for name in _BLAS_TYPES.split()
         for width in (4, 8, 16, 32)
+    ]
+
+
+def _block_solves() -> list[Variant]:
+    """Of each height up to `largest_in_block`."""
+    return [
+        _sized("block_solve", "BlockSolve", name, height, 2 if column_bytes > 512 else 3)
+        for name in _BLAS_TYPES.split()
+        for height in (64, 128)
+        for column_bytes in [height * PRECISIONS[name].input_bytes]
+        if column_bytes <= 1024
     ]
 
 
@@ -124,7 +139,7 @@ VARIANTS = [
     *_in_each(_BLAS_TYPES, PORTABLE, "map_matrices", "MapMatrices"),
     *_in_each(_BLAS_TYPES, PORTABLE, "update_rank", "UpdateRank"),
     *_in_each_width("small_solve", "SmallSolve"),
-    *_in_each(_BLAS_TYPES, PORTABLE, "block_solve", "BlockSolve"),
+    *_block_solves(),
     *_in_each(_BLAS_TYPES, PORTABLE, "chain_solve", "ChainSolve"),
     *_in_each_width("lu", "FactorLu"),
     *_in_each_width("invert", "Invert"),

@@ -21,25 +21,40 @@ std::vector<Range> tiles_along(Index size, Index side, bool is_backward) {
 
 bool lies_by_rows(const Matrix& matrix) { return matrix.row_step != 1 || matrix.row_growth != 0; }
 
+enum class Direction { to_tile, from_tile };
+
 /// Moves what is stored, between two matrices of one structure that lie the same way round.
-void transfer(Matrix from, Matrix to) {
+void transfer(Matrix from, Matrix to, Direction direction) {
+  const bool is_to_tile = direction == Direction::to_tile;
   if (lies_by_rows(from) || lies_by_rows(to)) {
     from = transposed(from);
     to = transposed(to);
   }
   const Index size = size_of(from.type);
   const auto bytes = [size](Index elements) { return static_cast<size_t>(elements * size); };
-  const auto move = [&](Range rows, Index column, Index count) {
+  const auto move = [&](const Matrix& source, const Matrix& target, Range rows, Range columns) {
     const auto start = [&](const Matrix& matrix) {
-      return static_cast<char*>(matrix.data) + place_of(matrix, rows.first, column) * size;
+      return static_cast<char*>(matrix.data) + place_of(matrix, rows.first, columns.first) * size;
     };
-    backend().copy({start(to), bytes(to.column_step), start(from), bytes(from.column_step),
-                    bytes(rows.end - rows.first), static_cast<size_t>(count), cudaMemcpyDefault},
+    backend().copy({start(target), bytes(target.column_step), start(source),
+                    bytes(source.column_step), bytes(rows.end - rows.first),
+                    static_cast<size_t>(columns.end - columns.first), cudaMemcpyDefault},
                    nullptr, true);
   };
-  if (is_general(from) && is_general(to)) return move({0, from.rows}, 0, from.columns);
-  for (Index column = 0; column < from.columns; ++column)
-    move(stored_columns(transposed(from), column), column, 1);
+  const auto move_whole = [&](const Matrix& source, const Matrix& target) {
+    move(source, target, {0, from.rows}, {0, from.columns});
+  };
+  if (is_general(from) && is_general(to)) return move_whole(from, to);
+
+  // The caller's side takes a copy for each column, which costs little if it stays on the host.
+  std::vector<char> room(bytes(from.rows * from.columns));
+  const Matrix staged = dense(room.data(), from.type, from.rows, from.columns, from.rows);
+  if (!is_to_tile) move_whole(from, staged);
+  for (Index column = 0; column < from.columns; ++column) {
+    move(is_to_tile ? from : staged, is_to_tile ? staged : to,
+         stored_columns(transposed(from), column), {column, column + 1});
+  }
+  if (is_to_tile) move_whole(staged, to);
 }
 
 /// Room on the device for one tile of a matrix.
@@ -74,7 +89,7 @@ class TileBuffer {
 
   Matrix load(const Matrix& block) const {
     const Matrix tile = place_for(block);
-    transfer(block, tile);
+    transfer(block, tile, Direction::to_tile);
     return tile;
   }
 
@@ -104,7 +119,7 @@ void multiply_tile(const Product& problem, Range rows, Range columns, Index side
     part.beta = constant(out.type, 1);
   }
   if (depth == 0) scale(part.beta, part.c, 1, {});
-  transfer(part.c, out);
+  transfer(part.c, out, Direction::from_tile);
 }
 
 }  // namespace
@@ -140,7 +155,7 @@ void solve_by_tiles(const Solve& problem, const Tiling& tiling) {
         }
         const Matrix diagonal = buffers.a.load(block_of(a, *rows, *rows));
         solve(Solve{problem.alpha, diagonal, tile, 1, rows != steps.begin()}, {});
-        transfer(tile, out);
+        transfer(tile, out, Direction::from_tile);
       }
     }
   });

@@ -4,6 +4,7 @@
 #include <cublas_v2.h>
 
 #include <cstddef>
+#include <iterator>
 #include <optional>
 
 #include "src/blas/ops/views.hpp"
@@ -12,18 +13,13 @@ namespace cublas_lazy::blas {
 
 /// Nothing for one that we do not compute with.
 constexpr std::optional<Type> element_type(cudaDataType type) {
-  switch (type) {
-    case CUDA_R_32F: return Type::f32;
-    case CUDA_R_64F: return Type::f64;
-    case CUDA_C_32F: return Type::c32;
-    case CUDA_C_64F: return Type::c64;
-    case CUDA_R_16F: return Type::f16;
-    case CUDA_R_16BF: return Type::bf16;
-    case CUDA_R_8I: return Type::i8;
-    case CUDA_C_8I: return Type::ci8;
-    case CUDA_R_32I: return Type::i32;
-    default: return std::nullopt;
+  // In the order of Type.
+  constexpr cudaDataType names[] = {CUDA_R_32F,  CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F,
+                                    CUDA_R_16BF, CUDA_R_8I,  CUDA_C_8I,  CUDA_R_32I};
+  for (size_t index = 0; index < std::size(names); ++index) {
+    if (names[index] == type) return static_cast<Type>(index);
   }
+  return std::nullopt;
 }
 
 /// For a type that has been checked.

@@ -48,7 +48,10 @@ cublasStatus_t destroy(cublasXtHandle_t handle) {
 cublasStatus_t select_devices(cublasXtHandle_t handle, int count, int* devices) {
   handles().get(handle);
   check_devices(count, devices);
-  handles().update(handle, [&](State& state) { state.device = devices[0]; });
+  handles().update(handle, [&](State& state) {
+    require(!state.device, CUBLAS_STATUS_INVALID_VALUE, "devices have been selected already");
+    state.device = devices[0];
+  });
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -97,10 +100,11 @@ template <class Value>
 cublasStatus_t set_cpu_share(cublasXtHandle_t handle, cublasXtBlasOp_t routine,
                              cublasXtOpType_t type, Value /*routine_or_ratio*/) {
   handles().get(handle);
+  require(static_cast<unsigned>(routine) < CUBLASXT_ROUTINE_MAX &&
+              static_cast<unsigned>(type) <= CUBLASXT_DOUBLECOMPLEX,
+          CUBLAS_STATUS_INVALID_VALUE, "the routine or the type is not known");
   require(routine == CUBLASXT_GEMM, CUBLAS_STATUS_NOT_SUPPORTED,
           "as in cuBLAS, only GEMM can be shared with the CPU");
-  require(static_cast<unsigned>(type) <= CUBLASXT_DOUBLECOMPLEX, CUBLAS_STATUS_INVALID_VALUE,
-          "the type is not known");
   return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -11,7 +11,7 @@ struct BlockSolve {
   using Number = typename Config::Input;
   static constexpr int threads = vector_threads;
   static constexpr int warps = threads / 32;
-  static constexpr int height = largest_in_block(sizeof(Number));
+  static constexpr int height = Config::tile_n;
   /// A lane has every 32nd row.
   static constexpr int slots = height / 32;
 
@@ -113,7 +113,7 @@ struct BlockSolve {
     });
   }
 
-  KERNEL(threads, 2) void run(const Solve problem) {
+  KERNEL(threads, Config::resident_blocks) void run(const Solve problem) {
     const Index blocks = (problem.b.columns - 1) / solved_columns_in_block + 1;
     const Index batch = ptx::block_index() / blocks;
     const Index first_column = (ptx::block_index() - batch * blocks) * solved_columns_in_block;

@@ -60,7 +60,7 @@ bool queue_solve(const Solve& problem, const blas::Queue& queue) {
     return true;
   }
   if (b.rows <= largest_in_block(blas::size_of(b.type))) {
-    launch_blocks(queue.stream, "block_solve", b.type,
+    launch_blocks(queue.stream, b.rows <= 64 ? "block_solve_64" : "block_solve_128", b.type,
                   blocks_for(b.columns, solved_columns_in_block) * problem.batch_count,
                   forward(problem));
     return true;
