@@ -3,6 +3,7 @@
 
 #include <cublasXt.h>
 #include <cublas_v2.h>
+#include <cuda_runtime_api.h>
 
 #include "tests/routines/routines.hpp"
 
