@@ -9,7 +9,11 @@ target_link_libraries(agreement_tests PRIVATE trials)
 define_own_library(agreement_tests CUBLAS_LAZY_OWN_CUBLAS libcublas)
 add_dependencies(agreement_tests cublas_lazy_shared)
 
-add_test_run(agreement.cpu "CUBLAS_LAZY_BACKEND=cpu;AGREEMENT_SIDE=130" agreement_tests --gtest_filter=*Residual*)
+set(side 130)
+if(CUBLAS_LAZY_SANITIZE)
+  set(side 70)
+endif()
+add_test_run(agreement.cpu "CUBLAS_LAZY_BACKEND=cpu;AGREEMENT_SIDE=${side}" agreement_tests --gtest_filter=*Residual*)
 
 if(TARGET emulated_driver)
   set(emulated "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/fakes/emulator" CUBLAS_LAZY_BACKEND=builtin

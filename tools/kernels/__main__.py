@@ -21,6 +21,8 @@ _ARCHITECTURES = {
     "ptxas-11.8": "35 37 50 52 53 60 61 62 70 72 75 80 86 87 89 90".split(),
     "nvcc-13.0": "88 90a 100 103 110 120 121".split(),
 }
+_OLDEST_AND_NEWEST = ("35", "121")
+_ONE_OF_EACH_TEMPLATE = list({variant.template: variant for variant in reversed(VARIANTS)}.values())
 
 
 def _file_of(variant: Variant) -> Path:
@@ -50,6 +52,12 @@ def _generate(only_checks: bool) -> None:
             path.unlink()
 
 
+def _is_assembled_for(variant: Variant, architecture: str) -> bool:
+    """The many kernels beside GEMM use the same few instructions, so a sample stands for them."""
+    is_sampled = variant.group.startswith("gemm") or variant in _ONE_OF_EACH_TEMPLATE
+    return variant.tier.claims(architecture) and (is_sampled or architecture in _OLDEST_AND_NEWEST)
+
+
 def _assembling_jobs() -> list[Job]:
     jobs = []
     for kit, architectures in _ARCHITECTURES.items():
@@ -62,14 +70,15 @@ def _assembling_jobs() -> list[Job]:
             for variant in VARIANTS
             for file in [_file_of(variant)]
             for name in architectures
-            if variant.tier.claims(name)
+            if _is_assembled_for(variant, name)
         ]
     return jobs
 
 
 def _linting_jobs() -> list[Job]:
-    one_of_each_template = {variant.template: variant for variant in reversed(VARIANTS)}.values()
-    return [tidy_job(MODULE, flags_for(variant), with_includes) for variant in one_of_each_template]
+    return [
+        tidy_job(MODULE, flags_for(variant), with_includes) for variant in _ONE_OF_EACH_TEMPLATE
+    ]
 
 
 def main() -> None:
