@@ -17,14 +17,12 @@ void for_each_member(Type type, Index batch_count, Visit visit) {
 
 template <class Number>
 void substitute(const Solve& problem, Index batch) {
-  const bool is_forward = blas::is_lower(problem.a);
-  const Matrix lower = is_forward ? problem.a : blas::reversed(problem.a);
-  const Matrix sides = is_forward ? problem.b : blas::upside_down(problem.b);
+  const Matrix& lower = problem.a;
   const Elements<Number> a(lower, batch);
-  const Elements<Number> b(sides, batch);
+  const Elements<Number> b(problem.b, batch);
   const auto alpha = blas::value_of<Number>(problem.alpha);
   const bool scales = !problem.is_scaled && !equals(alpha, 1);
-  for_each_stored(sides, [&](Index row, Index column) {
+  for_each_stored(problem.b, [&](Index row, Index column) {
     if (equals(alpha, 0)) return b.set(row, column, {});
     Number rest = scales ? alpha * b(row, column) : b(row, column);
     for (Index known = stored_columns(lower, row).first; known < row; ++known)

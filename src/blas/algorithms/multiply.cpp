@@ -15,10 +15,12 @@ namespace {
 constexpr Index largest_copied_triangle = 512;
 constexpr Index most_copied_of_b = 1 << 24;
 
+bool is_walked_by_rows(const Matrix& matrix) { return matrix.row_step != 1 && matrix.columns > 1; }
+
 /// With neighbours in memory along the columns of the output.
 void map_by_columns(MatrixMap problem, const Queue& queue) {
   if (stores_nothing(problem.out)) return;
-  if (problem.out.row_step != 1 && problem.out.columns > 1) {
+  if (is_walked_by_rows(problem.out)) {
     for (Matrix* matrix : {&problem.out, &problem.a}) *matrix = transposed(*matrix);
   }
   backend().map(problem, queue);
@@ -40,7 +42,7 @@ class Copy {
  public:
   Copy(const Matrix& original, bool is_wanted)
       : original_(original),
-        is_by_rows_(original.row_step != 1 && original.columns > 1),
+        is_by_rows_(is_walked_by_rows(original)),
         pitch_(((is_by_rows_ ? original.columns : original.rows) + 3) / 4 * 4),
         lines_(!is_wanted    ? 0
                : is_by_rows_ ? original.rows

@@ -17,6 +17,14 @@ void subtract_product(const Matrix& a, const Matrix& b, const Scalar& beta, cons
   multiply({constant(c.type, -1), a, b, beta, c, batch_count}, queue);
 }
 
+/// An upper triangle is a lower one from the other end.
+Solve with_lower_triangle(Solve problem) {
+  if (is_lower(problem.a)) return problem;
+  problem.a = reversed(problem.a);
+  problem.b = upside_down(problem.b);
+  return problem;
+}
+
 void solve_unscaled(const Matrix& a, const Matrix& b, Index batch_count, const Queue& queue) {
   solve(Solve{constant(b.type, 1), a, b, batch_count, true}, queue);
 }
@@ -36,7 +44,7 @@ void set_to_identity(const Matrix& matrix, Index batch_count, const Queue& queue
 
 // NOLINTBEGIN(misc-no-recursion): each step halves the problem.
 void solve(const Solve& problem, const Queue& queue) {
-  if (backend().try_solve(problem, queue)) return;
+  if (backend().try_solve(with_lower_triangle(problem), queue)) return;
   const auto& [alpha, a, b, batch_count, is_scaled] = problem;
   const auto [earlier, later] = Halves(a);
   solve(Solve{alpha, block_of(a, earlier, earlier), rows_of(b, earlier), batch_count, is_scaled},

@@ -39,7 +39,7 @@ class Backend {
   virtual void check_diagonal(const DiagonalCheck& problem, const Queue& queue) const = 0;
 
   /// These two decline a problem that is too large for one step, and the algorithms then halve it.
-  /// They take every a of up to 32 columns.
+  /// They take every a of up to 32 columns. The triangle of a solve is a lower one.
   virtual bool try_solve(const Solve& problem, const Queue& queue) const = 0;
   virtual bool try_factor(const LuFactorisation& problem, const Queue& queue) const = 0;
 

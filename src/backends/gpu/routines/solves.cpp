@@ -10,14 +10,6 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-/// The kernels know only lower triangles, and an upper one is that from the other end.
-Solve forward(Solve problem) {
-  if (blas::is_lower(problem.a)) return problem;
-  problem.a = blas::reversed(problem.a);
-  problem.b = blas::upside_down(problem.b);
-  return problem;
-}
-
 void launch_small(SmallSolveArguments arguments, cudaStream_t stream) {
   constexpr Index most_columns_per_team = 32;
   const Solve& problem = arguments.problem;
@@ -56,16 +48,15 @@ bool try_chain(const Solve& problem, const blas::Queue& queue) {
 bool queue_solve(const Solve& problem, const blas::Queue& queue) {
   const Matrix& b = problem.b;
   if (b.rows <= largest_in_warp) {
-    launch_small({forward(problem), {}, nullptr, false, false, 0, 0}, queue.stream);
+    launch_small({problem, {}, nullptr, false, false, 0, 0}, queue.stream);
     return true;
   }
   if (b.rows <= largest_in_block(blas::size_of(b.type))) {
     launch_blocks(queue.stream, b.rows <= 64 ? "block_solve_64" : "block_solve_128", b.type,
-                  blocks_for(b.columns, solved_columns_in_block) * problem.batch_count,
-                  forward(problem));
+                  blocks_for(b.columns, solved_columns_in_block) * problem.batch_count, problem);
     return true;
   }
-  return b.columns == 1 && problem.batch_count == 1 && try_chain(forward(problem), queue);
+  return b.columns == 1 && problem.batch_count == 1 && try_chain(problem, queue);
 }
 
 bool queue_solve(const LuSolve& problem, const blas::Queue& queue) {
