@@ -32,13 +32,25 @@ class Agreement : public EachRoutine {
     return routine.has("a") || routine.has("ap") ? 2 * side : 2 * side * side;
   }
 
-  Case sizes(bool is_large) {
+  /// A deep product has few results and long sums, which the planner splits.
+  enum class Shape { any, large, deep };
+
+  static Shape shape_of_case(int index) {
+    return index == 1 ? Shape::large : index % 4 == 2 ? Shape::deep : Shape::any;
+  }
+
+  Case sizes(Shape shape) {
     const int longest = longest_side();
+    const bool is_large = shape == Shape::large;
     const auto side = [&] {
       return is_large ? longest - static_cast<int>(random() % static_cast<unsigned>(longest / 4))
                       : size_up_to(longest / 2);
     };
     Case chosen{{"m", side()}, {"n", side()}, {"k", side()}, {"nrhs", size_up_to(longest / 2)}};
+    if (shape == Shape::deep && routine.has("ldc") && routine.has("k")) {
+      for (const char* short_side : {"m", "n"}) chosen[short_side] = 1 + size_up_to(48);
+      chosen["k"] = 2 * longest + size_up_to(2 * longest);
+    }
     const int volume = std::max(chosen["m"], chosen["n"]);
     chosen["batchcount"] = size_up_to(std::clamp(largest_side() * 4 / volume / volume * 8, 3, 300));
     if (!routine.has("ldc")) {
@@ -104,7 +116,8 @@ TEST_P(Agreement, OnRandomOperands) {
   const bool is_plain = !routine.is_legacy && !ends_with(routine.name, "_64");
   const int cases = std::stoi(setting("AGREEMENT_CASES", "8"));
   for (int index = 0; index < (is_plain ? cases : (cases + 3) / 4) && !HasFailure(); ++index)
-    check(Trial(routine, random_case(routine, sizes(is_plain && index == 1), random), random));
+    check(Trial(routine, random_case(routine, sizes(shape_of_case(is_plain ? index : 0)), random),
+                random));
 }
 
 /// Our kernels on a handle of NVIDIA's, for the routines that CUBLAS_LAZY_DISABLE names.
@@ -114,7 +127,7 @@ TEST_P(OnAVendorHandle, OurKernelsFollowItsStreamAndPointerMode) {
   ASSERT_EQ(cublas_lazy_function_service("cublasCreate_v2"), CUBLAS_LAZY_SERVICE_NATIVE);
   ASSERT_EQ(cublas_lazy_function_service(routine.name.c_str()), CUBLAS_LAZY_SERVICE_BUILTIN);
   for (int index = 0; index < 8; ++index)
-    check(Trial(routine, random_case(routine, sizes(index == 1), random), random));
+    check(Trial(routine, random_case(routine, sizes(shape_of_case(index)), random), random));
 }
 
 bool is_disabled(const Routine& routine) {

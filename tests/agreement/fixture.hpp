@@ -36,7 +36,8 @@ class EachRoutine : public testing::TestWithParam<const Routine*> {
     if (setting("CUBLAS_LAZY_BACKEND", "") != "cpu") {
       SKIP_IF_MACHINE(lacks_gpu());
     }
-    std::seed_seq seed(routine.name.begin(), routine.name.end());
+    const std::string text = routine.name + setting("AGREEMENT_SEED", "");
+    std::seed_seq seed(text.begin(), text.end());
     random.seed(seed);
   }
 

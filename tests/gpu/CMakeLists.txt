@@ -13,7 +13,7 @@ define_own_library(beside_cublas CUBLAS_LAZY_OWN_CUBLAS libcublas)
 
 add_test_program(builtin_tests LIBRARIES beside_cublas bench_encoding SEPARATE random_gemm.cpp SOURCES
                  builtin_gemm_test.cpp builtin_scratch_test.cpp builtin_test.cpp
-                 builtin_workspace_test.cpp driver_table_test.cpp)
+                 builtin_triangle_test.cpp builtin_workspace_test.cpp driver_table_test.cpp)
 # The reference is the work here.
 set_source_files_properties(random_gemm.cpp PROPERTIES COMPILE_OPTIONS -O2)
 

@@ -174,7 +174,7 @@ TEST_F(BuiltinScratch, StructuredMatricesNeedNoneEither) {
 }
 
 TEST_F(BuiltinScratch, XtTakesMatricesLargerThanTheFreeMemory) {
-  constexpr size_t side = 1280;
+  constexpr size_t side = 1792;  // A driver counts some MiB as free that it never hands out.
   constexpr int device = 0;
   cublasXtHandle_t xt = nullptr;
   ASSERT_EQ(cublasXtCreate(&xt), success);

@@ -138,7 +138,11 @@ bool GemmCall::queue(const Plan& plan) const {
   product.c = matrices[2].matrix;
   product.splits = narrow(plan.splits);
   product.split_depth = plan.split_depth;
-  if (is_split) product.c_storage = Storage::as_accumulator;
+  if (is_split) {
+    // Partial sums stay whole: a complex alpha still needs their imaginary parts.
+    product.c_storage = Storage::as_accumulator;
+    product.has_real_diagonal = false;
+  }
   if (plan.kernel->method == Method::warpgroup && !encode_tensor_maps(arguments, matrices))
     return false;
 
