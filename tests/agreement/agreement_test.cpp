@@ -17,7 +17,10 @@ class Agreement : public EachRoutine {
       if (file == nullptr) throw std::runtime_error(dlerror());
       if (void* set = dlsym(file, "cublas_lazy_set"))
         reinterpret_cast<int (*)(const char*, const char*)>(set)("CUBLAS_LAZY_BACKEND", "cpu");
-      return Library(file);
+      const Library loaded(file);
+      // Otherwise cuBLAS rounds the parts of a split sum to 16 bits, where the result has those.
+      loaded.set_math_mode(CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+      return loaded;
     }();
     return library;
   }

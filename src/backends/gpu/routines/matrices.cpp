@@ -20,12 +20,12 @@ MatvecArguments unsplit(const Product& problem) {
   const Matrix& a = problem.a;
   const Index terms = longest_row(a);
   if (!lies_by_columns(a) || a.rows == 1)
-    return {problem, a.columns, log2_for(terms / 8, terms > 8 ? 2 : 0, 5), true, false};
+    return {problem, a.columns, log2_for(terms / 16, terms > 8 ? 2 : 0, 5), true, false};
   // Where rows start at different columns, neighbours meet in a column only if several share a row.
   const bool is_ragged = a.below < a.rows - 1;
   const int for_few_rows = 8 - log2_for(a.rows * problem.batch_count, 2, 6);
   const int log2_of_sharers =
-      std::min(log2_for(terms / (is_ragged ? 8 : 32), 0, 6), std::max(for_few_rows, 3));
+      std::min(log2_for(terms / (is_ragged ? 8 : 64), 0, 6), std::max(for_few_rows, 3));
   return {problem, a.columns, log2_of_sharers, false, false};
 }
 
