@@ -39,13 +39,16 @@ cublas_lazy_add_unit(cublas_lazy_core cpu SOURCES
     backends/cpu/allocation.cpp backends/cpu/backend.cpp backends/cpu/bounds.cpp backends/cpu/copies.cpp
     backends/cpu/device.cpp backends/cpu/heap.cpp backends/cpu/streams.cpp backends/cpu/system_blas.cpp)
 set(vectorised "$<$<NOT:$<CONFIG:Debug>>:-O3>")
+# In every build type, so that a square root is an instruction and needs no -lm.
+set(inlined -O2)
+# With their checks, more takes longer to compile than it saves.
 if(CUBLAS_LAZY_SANITIZE)
   set(vectorised "")
+  set(inlined -O1)
 endif()
 cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/matmul.cpp OPTIONS ${vectorised})
-# In every build type, so that a square root is an instruction and needs no -lm.
 cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES
-    blas/ops/host_numbers.cpp backends/cpu/factor.cpp backends/cpu/loops.cpp OPTIONS -O2 -fno-math-errno)
+    blas/ops/host_numbers.cpp backends/cpu/factor.cpp backends/cpu/loops.cpp OPTIONS ${inlined} -fno-math-errno)
 
 include(backends/gpu/Sources.cmake)
 

@@ -118,8 +118,8 @@ endif()
 
 add_executable(write_sample_dll fuzz/write_sample_dll.cpp support/sample_dll.cpp)
 target_include_directories(write_sample_dll PRIVATE "${PROJECT_SOURCE_DIR}")
-if(CUBLAS_LAZY_SANITIZE MATCHES fuzzer)
-  # The fuzz targets only ask it, once, which functions it has.
+if(CUBLAS_LAZY_SANITIZE MATCHES "fuzzer|thread")
+  # The fuzz targets and the races compute next to nothing with it.
   target_compile_options(cublas_lazy_core PRIVATE -O0)
 endif()
 foreach(input dlls files reports settings)

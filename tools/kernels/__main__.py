@@ -22,6 +22,8 @@ _ARCHITECTURES = {
     "nvcc-13.0": "88 90a 100 103 110 120 121".split(),
 }
 _OLDEST_AND_NEWEST = ("35", "121")
+# Each of the others has the instructions, and the threads in a multiprocessor, of one of these.
+_DISTINCT = (*_OLDEST_AND_NEWEST, "50", "60", "70", "75", "80", "86", "90", "90a", "100")
 _ONE_OF_EACH_TEMPLATE = list({variant.template: variant for variant in reversed(VARIANTS)}.values())
 
 
@@ -53,9 +55,10 @@ def _generate(only_checks: bool) -> None:
 
 
 def _is_assembled_for(variant: Variant, architecture: str) -> bool:
-    """The many kernels beside GEMM use the same few instructions, so a sample stands for them."""
-    is_sampled = variant.group.startswith("gemm") or variant in _ONE_OF_EACH_TEMPLATE
-    return variant.tier.claims(architecture) and (is_sampled or architecture in _OLDEST_AND_NEWEST)
+    """The kernels of a template use the same few instructions, so one stands for them elsewhere."""
+    needed = _DISTINCT if variant.group.startswith("gemm") else _OLDEST_AND_NEWEST
+    is_wanted = architecture in needed or variant in _ONE_OF_EACH_TEMPLATE
+    return is_wanted and variant.tier.claims(architecture)
 
 
 def _assembling_jobs() -> list[Job]:
