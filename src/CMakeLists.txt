@@ -10,8 +10,8 @@ endfunction()
 cublas_lazy_add_objects(cublas_lazy_core)
 target_compile_options(cublas_lazy_core PRIVATE ${cublas_lazy_small_code})
 cublas_lazy_add_unit(cublas_lazy_core core SOURCES
-    core/call_log.cpp core/driver_api.cpp core/errors.cpp core/function_table.cpp core/last_error.cpp
-    core/native_address.cpp core/streams.cpp fatbin/registry.cpp fatbin/vendor_runtime.cpp
+    core/call_log.cpp core/constants.cpp core/driver_api.cpp core/errors.cpp core/function_table.cpp
+    core/last_error.cpp core/lt_log.cpp core/native_address.cpp core/streams.cpp fatbin/registry.cpp fatbin/vendor_runtime.cpp
     dispatch/bind.cpp dispatch/module.cpp dispatch/wiring.cpp
     dispatch/entry/slots_blas.cpp dispatch/entry/slots_runtime.cpp)
 cublas_lazy_add_unit(cublas_lazy_core blas SOURCES
@@ -22,7 +22,10 @@ cublas_lazy_add_unit(cublas_lazy_core blas SOURCES
     blas/api/xt_handle.cpp)
 cublas_lazy_add_unit(cublas_lazy_core blas_routines SOURCES
     blas/api/batched_gemv.cpp blas/api/lapack.cpp blas/api/level_1.cpp blas/api/level_1_ex.cpp
-    blas/api/level_2.cpp blas/api/level_3.cpp blas/api/matrix_copies.cpp)
+    blas/api/level_2.cpp blas/api/level_3.cpp blas/api/matrix_copies.cpp
+    blas/lt/algorithm.cpp blas/lt/descriptor.cpp blas/lt/descriptor_functions.cpp blas/lt/epilogue.cpp
+    blas/lt/heuristics.cpp blas/lt/layout.cpp blas/lt/matmul.cpp blas/lt/matmul_request.cpp blas/lt/transform.cpp
+    blas/lt/types.cpp)
 cublas_lazy_add_unit(cublas_lazy_core bridge_blas SOURCES
     bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
     bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
@@ -48,7 +51,8 @@ if(CUBLAS_LAZY_SANITIZE)
 endif()
 cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/matmul.cpp OPTIONS ${vectorised})
 cublas_lazy_add_unit(cublas_lazy_core cpu_loops SOURCES
-    blas/ops/host_numbers.cpp backends/cpu/factor.cpp backends/cpu/loops.cpp OPTIONS ${inlined} -fno-math-errno)
+    blas/ops/host_numbers.cpp backends/cpu/factor.cpp backends/cpu/fused.cpp backends/cpu/loops.cpp
+    OPTIONS ${inlined} -fno-math-errno)
 
 include(backends/gpu/Sources.cmake)
 

@@ -102,6 +102,7 @@ add_subdirectory(gpu)
 add_subdirectory(emulator)
 add_subdirectory(differential)
 add_subdirectory(agreement)
+add_subdirectory(lt)
 
 if(NOT CUBLAS_LAZY_SANITIZE)
   add_subdirectory(netlib)

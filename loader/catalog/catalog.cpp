@@ -24,6 +24,10 @@ constexpr Break breaks[] = {
 #include "loader/catalog/generated/breaks.inc"
 };
 
+constexpr DriverRoute driver_routes[] = {
+#include "loader/catalog/generated/driver_routes.inc"
+};
+
 Majors forwards_for(const Function& entry, int caller_major) {
   constexpr int oldest_caller_major = 11;
   const auto row = static_cast<size_t>(caller_major - oldest_caller_major);
@@ -37,6 +41,15 @@ std::string without(std::string name, std::string_view part) {
 }
 
 }  // namespace
+
+const DriverRoute* driver_route(FunctionId id, int caller_major) {
+  const auto is_before = [](const DriverRoute& route, FunctionId sought) { return route.id < sought; };
+  const DriverRoute* route = std::lower_bound(std::begin(driver_routes), std::end(driver_routes), id, is_before);
+  for (; route != std::end(driver_routes) && route->id == id; ++route) {
+    if (includes(route->callers, caller_major)) return route;
+  }
+  return nullptr;
+}
 
 bool includes(Majors majors, int major) {
   const int bit = std::min(major, newest_known_major + 1) - oldest_toolkit.major;

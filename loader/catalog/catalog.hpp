@@ -72,6 +72,17 @@ struct Function {
   bool is_declared_in(int caller_major) const;
 };
 
+/// For a runtime function that our own code serves through a driver call.
+struct DriverRoute {
+  uint16_t id;
+  Majors callers;
+  Majors beside;   ///< NVIDIA's runtimes whose objects are interchangeable with those of the call.
+  Version driver;  ///< The CUDA release of the first driver that has the call.
+};
+
+/// Null for any other function, and for those that every runtime and driver has.
+const DriverRoute* driver_route(FunctionId id, int caller_major);
+
 /// Whether a name means the same to the caller's headers and to the loaded library.
 bool has_same_abi(FunctionId id, const Version& headers, const Version& loaded);
 

@@ -44,10 +44,21 @@ bool works(const Facts& facts, const Candidate& candidate, const Route& route) {
   return served_by(facts, candidate, route.needs).service != Service::missing;
 }
 
-bool can_use_kernels_for(const Facts& facts, FunctionId id) {
-  return facts.caller.on_vendor_handles[id] &&
-         contains(facts.settings.backends, Backend::builtin) &&
-         why_node_lacks_builtin(facts, Component::cublas).empty();
+/// Nothing if the driver is new enough for our code for this function.
+std::string why_driver_lacks(const Facts& facts, FunctionId id) {
+  const DriverRoute* route = driver_route(id, facts.caller.major());
+  if (route == nullptr || route->driver <= facts.driver.cuda) return {};
+  return concat("it needs a driver for CUDA ", to_string(route->driver, 2), " or newer, this node has ",
+                driver_name(facts.driver));
+}
+
+/// Our kernels beside NVIDIA's cuBLAS, or the driver's own call beside its runtime.
+bool can_stand_in(const Facts& facts, const Candidate& candidate, FunctionId id) {
+  const DriverRoute* route = driver_route(id, facts.caller.major());
+  const bool is_possible = route != nullptr ? facts.caller.on_builtin[id] && includes(route->beside, candidate.version.major) && route->driver <= facts.driver.cuda
+                                           : facts.caller.on_vendor_handles[id];
+  return is_possible && contains(facts.settings.backends, Backend::builtin) &&
+         why_node_lacks_builtin(facts, candidate.component).empty();
 }
 
 std::string why_not_on(Backend backend, const Function& entry) {
@@ -95,20 +106,20 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
     if (works(facts, candidate, entry.adapter)) return {Service::adapter, reason};
   }
   if (works(facts, candidate, entry.fallback)) return {Service::fallback, reason};
-  return {can_use_kernels_for(facts, id) ? Service::builtin : Service::missing, reason};
+  return {can_stand_in(facts, candidate, id) ? Service::builtin : Service::missing, reason};
 }
 
 Served served_on(const Facts& facts, Backend backend, FunctionId id) {
   const bool is_cpu = backend == Backend::cpu;
-  const bool is_allowed = !is_disabled(facts, id);
-  if (is_allowed && (is_cpu ? facts.caller.on_cpu : facts.caller.on_builtin)[id]) {
+  std::string reason = is_disabled(facts, id) ? disabled : is_cpu ? "" : why_driver_lacks(facts, id);
+  if (reason.empty() && (is_cpu ? facts.caller.on_cpu : facts.caller.on_builtin)[id]) {
     return {is_cpu ? Service::cpu : Service::builtin, {}};
   }
   const Route& route = function(id).fallback;
   const bool is_possible =
       route.is_portable && (route.needs == no_function ||
                             served_on(facts, backend, route.needs).service != Service::missing);
-  return fallback_if(is_possible, is_allowed ? why_not_on(backend, function(id)) : disabled);
+  return fallback_if(is_possible, reason.empty() ? why_not_on(backend, function(id)) : std::move(reason));
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "loader/catalog/catalog.hpp"
+#include "src/core/constants.hpp"
 #include "src/core/errors.hpp"
 #include "src/core/native_address.hpp"
 #include "src/core/streams.hpp"
@@ -39,20 +40,5 @@ inline int runtime_major() { return loaded_version(Component::runtime).major; }
 
 /// Rejects the call with "not supported", saying which release is loaded.
 [[noreturn]] void unsupported(Component component, const char* what, std::string_view details = {});
-
-/// A view of one of the generated tables.
-template <class Row>
-class Rows {
- public:
-  template <size_t count>
-  constexpr Rows(const Row (&rows)[count]) : begin_(rows), end_(rows + count) {}
-
-  constexpr const Row* begin() const { return begin_; }
-  constexpr const Row* end() const { return end_; }
-
- private:
-  const Row* begin_;
-  const Row* end_;
-};
 
 }  // namespace cublas_lazy::bridge

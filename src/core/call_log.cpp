@@ -9,6 +9,7 @@
 #include "loader/os/os.hpp"
 #include "loader/os/shared.hpp"
 #include "loader/os/threads.hpp"
+#include "src/core/lt_log.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -34,7 +35,7 @@ std::string text_of(const LoggedArgument& argument) {
 
 }  // namespace
 
-bool is_call_log_on() { return shared_call_log.get().is_on; }
+bool is_call_log_on() { return shared_call_log.get().is_on || is_lt_log_on(); }
 
 void log_call(const char* name, std::initializer_list<LoggedArgument> arguments) {
   // The callback may well call cuBLAS.
@@ -42,9 +43,15 @@ void log_call(const char* name, std::initializer_list<LoggedArgument> arguments)
   if (is_in_callback || !starts_with(name, "cublas")) return;
   std::vector<std::string> words;
   for (const LoggedArgument& argument : arguments) words.push_back(text_of(argument));
-  const std::string line = concat("I! cublas_lazy: ", name, "(", join(words, ", "), ")\n");
+  const std::string listed = join(words, ", ");
+  if (starts_with(name, "cublasLt")) {
+    if (std::string_view(name) == "cublasLtMatmul") log_for_lt(LtLevel::product, name, listed);
+    return log_for_lt(LtLevel::call, name, listed);
+  }
 
   CallLog& log = shared_call_log.get();
+  if (!log.is_on) return;
+  const std::string line = concat("I! cublas_lazy: ", name, "(", listed, ")\n");
   std::unique_lock lock(log.mutex);
   const std::string file(log.file.begin(), log.file.end());
   lock.unlock();

@@ -27,6 +27,7 @@ struct LoggedArgument {
   int64_t value = 0;
 };
 
+/// Or Lt's log, to which the calls of Lt go.
 bool is_call_log_on();
 void log_call(const char* name, std::initializer_list<LoggedArgument> arguments);
 

@@ -58,9 +58,12 @@ struct CallError {
   /// Names the kind of mistake. It is logged once, with the details of its first occurrence.
   const char* what;
   std::string details;
+  const char* subject = nullptr;  ///< Such as an attribute. Each is logged by itself.
 };
 
 [[noreturn]] void reject(int status, const char* what, std::string details = {});
+
+[[noreturn]] void reject_about(const char* subject, int status, const char* what, std::string details);
 
 inline void require(bool holds, int status, const char* what) {
   if (!holds) reject(status, what);

@@ -39,6 +39,10 @@ void hand_over_kernels(const Report& report) {
 }
 
 void prepare_beside_vendor(const Report& report, const Function& entry, const Served& how) {
+  if (entry.component() == Component::runtime) {
+    log_once(LogLevel::info, concat(entry.name, " goes straight to the driver: ", how.reason));
+    return builtin::use_vendor_modules();
+  }
   log_once(LogLevel::info, concat(entry.name, " is computed by the builtin kernels: ", how.reason));
   builtin::prepare(report.facts.driver);
   bridge::use_vendor_handles();

@@ -4,6 +4,7 @@
 #include "src/backends/cpu/cpu.hpp"
 #include "src/backends/gpu/runtime/runtime.hpp"
 #include "src/blas/api/api.hpp"
+#include "src/blas/lt/lt.hpp"
 #include "src/bridge/bridge.hpp"
 #include "src/core/last_error.hpp"
 
@@ -58,6 +59,11 @@ const Implementations& implementations() {
       blas::add_xt_handle_functions(*table);
       blas::add_legacy_handle_functions(*table);
       blas::add_logger_functions(*table);
+      lt::add_descriptor_functions(*table);
+      lt::add_algorithm_functions(*table);
+      lt::add_heuristics(*table);
+      lt::add_matmul(*table);
+      lt::add_transform(*table);
     }
     builtin::add_device_functions(all->builtin);
     builtin::add_property_functions(all->builtin);
@@ -66,6 +72,10 @@ const Implementations& implementations() {
     builtin::add_stream_functions(all->builtin);
     builtin::add_graph_functions(all->builtin);
     builtin::add_launch_functions(all->builtin);
+    builtin::add_graph_node_functions(all->builtin);
+    builtin::add_array_functions(all->builtin);
+    builtin::add_array_copies(all->builtin);
+    builtin::add_passed_on_functions(all->builtin);
     cpu::add_device_functions(all->cpu);
     cpu::add_allocation_functions(all->cpu);
     cpu::add_copy_functions(all->cpu);

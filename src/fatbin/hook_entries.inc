@@ -10,6 +10,7 @@ CUBLAS_LAZY_ENTRY(void, __cudaRegisterManagedVar, (void** a0, void** a1, char* a
 CUBLAS_LAZY_ENTRY(void, __cudaRegisterTexture, (void** a0, const void* a1, const void** a2, const char* a3, int a4, int a5, int a6), (a0, a1, a2, a3, a4, a5, a6))
 CUBLAS_LAZY_ENTRY(void, __cudaRegisterSurface, (void** a0, const void* a1, const void** a2, const char* a3, int a4, int a5), (a0, a1, a2, a3, a4, a5))
 CUBLAS_LAZY_ENTRY(void, __cudaRegisterHostVar, (void** a0, const char* a1, char* a2, size_t a3), (a0, a1, a2, a3))
+CUBLAS_LAZY_ENTRY(void, __cudaRegisterUnifiedTable, (void** a0, void* a1, size_t a2, void* a3, size_t a4), (a0, a1, a2, a3, a4))
 CUBLAS_LAZY_ENTRY(unsigned, __cudaPushCallConfiguration, (dim3 a0, dim3 a1, size_t a2, cudaStream_t a3), (a0, a1, a2, a3))
 CUBLAS_LAZY_ENTRY(cudaError_t, __cudaPopCallConfiguration, (dim3* a0, dim3* a1, size_t* a2, void* a3), (a0, a1, a2, a3))
 CUBLAS_LAZY_ENTRY(cudaError_t, __cudaGetKernel, (const void** a0, const void* a1), (a0, a1))

@@ -77,6 +77,10 @@ void __cudaRegisterHostVar(void** module, const char* name, char* host_address, 
   add(module, HostVariable{name, host_address, size});
 }
 
+void __cudaRegisterUnifiedTable(void** module, void* functions, size_t function_window_bytes, void* data, size_t data_window_bytes) {
+  add(module, UnifiedTable{functions, function_window_bytes, data, data_window_bytes});
+}
+
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_memory,
                                      cudaStream_t stream) {
   try {

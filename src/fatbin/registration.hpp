@@ -48,8 +48,17 @@ struct HostVariable {
   size_t size;
 };
 
+/// For function pointers that are the same on the host and the device. It is laid out as the driver
+/// takes it.
+struct UnifiedTable {
+  void* functions;
+  size_t function_window_bytes;
+  void* data;
+  size_t data_window_bytes;
+};
+
 struct End {};
 
-using Registration = std::variant<Kernel, Variable, Reference, HostVariable, End>;
+using Registration = std::variant<Kernel, Variable, Reference, HostVariable, UnifiedTable, End>;
 
 }  // namespace cublas_lazy::fatbin

@@ -203,6 +203,15 @@ std::vector<Variable> managed_variables(const Image& image) {
   return managed_in(all.modules.at(image.id));
 }
 
+std::optional<UnifiedTable> unified_table(const Image& image) {
+  Registry& all = shared_registry.get();
+  const std::lock_guard lock(all.mutex);
+  for (const Registration& registration : all.modules.at(image.id).registrations) {
+    if (const auto* table = std::get_if<UnifiedTable>(&registration)) return *table;
+  }
+  return std::nullopt;
+}
+
 bool is_registered(uint64_t image_id) {
   Registry& all = shared_registry.get();
   const std::lock_guard lock(all.mutex);

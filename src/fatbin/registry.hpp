@@ -49,6 +49,7 @@ struct Symbol {
 std::optional<Symbol> find_symbol(const void* address);
 
 std::vector<Variable> managed_variables(const Image& image);
+std::optional<UnifiedTable> unified_table(const Image& image);
 bool is_registered(uint64_t image_id);
 
 }  // namespace cublas_lazy::fatbin

@@ -24,6 +24,7 @@ class VendorRuntime {
   void pass(void** module, const Variable& variable) const;
   void pass(void** module, const Reference& reference) const;
   void pass(void** module, const HostVariable& variable) const;
+  void pass(void** module, const UnifiedTable& table) const;
   void pass(void** module, const End& end) const;
 
   void* add_module_;
@@ -36,6 +37,7 @@ class VendorRuntime {
   void* add_texture_;
   void* add_surface_;
   void* add_host_variable_;
+  void* add_unified_table_;
 };
 
 }  // namespace cublas_lazy::fatbin

@@ -21,7 +21,9 @@ target_link_libraries(cublas_transcript PRIVATE routines)
 
 if(TARGET transcribed_kernel)
   foreach(name runtime_transcript runtime_transcript_per_thread)
-    add_transcript_program(${name} runtime_transcript.cpp script_control.cpp script_handles.cpp script_memory.cpp)
+    add_transcript_program(${name} runtime_transcript.cpp script_arrays.cpp script_control.cpp
+                           script_graph_nodes.cpp script_handles.cpp script_libraries.cpp script_memory.cpp
+                           script_sharing.cpp)
     target_link_libraries(${name} PRIVATE transcribed_kernel)
   endforeach()
   target_compile_definitions(runtime_transcript_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)

@@ -139,8 +139,10 @@ TEST_F(BesideNvidia, TheRuntimeAndHandlesWaitFailAndSetTheLastErrorAlike) {
     const Transcript ours = parse_transcript(run_on("builtin", program).out);
     ASSERT_FALSE(theirs.empty());
     ASSERT_EQ(ours.size(), theirs.size());
-    for (size_t i = 0; i < ours.size(); ++i)
+    for (size_t i = 0; i < ours.size(); ++i) {
       EXPECT_EQ(ours[i].outcome, theirs[i].outcome) << program << ": " << ours[i].call;
+      EXPECT_FALSE(starts_with(theirs[i].outcome, "FAILS")) << program << ": " << theirs[i].call;
+    }
     std::cout << ours.size() << " calls\n";
   }
 }

@@ -36,6 +36,10 @@ void Script::check(const std::string& text, const std::function<int()>& call) {
   note(text, outcome_of(call));
 }
 
+void Script::require(const std::string& text, bool holds) const {
+  note(text, holds ? "holds" : concat("FAILS, last error ", int{cudaGetLastError()}));
+}
+
 void Script::note(const std::string& text, const std::string& value) const {
   if (pass == Pass::watching) print_case(context.empty() ? text : context + ": " + text, value);
 }
@@ -64,13 +68,14 @@ MemoryKinds::~MemoryKinds() {
 
 }  // namespace cublas_lazy::test
 
-int main() {
+int main(int argc, char** /*argv*/) {
   using namespace cublas_lazy::test;
+  if (argc > 1) return serve_ipc();
   Script script;
   for (const auto pass : {Script::Pass::warming, Script::Pass::timing, Script::Pass::watching}) {
     script.pass = pass;
     for (auto* part : {script_copies, script_memory, script_devices, script_streams, script_graphs,
-                       script_kernels, script_handles}) {
+                       script_kernels, script_handles, script_graph_nodes, script_arrays, script_sharing, script_libraries}) {
       script.context.clear();
       part(script);
     }

@@ -7,7 +7,7 @@ if(NOT Boost_FOUND)
 endif()
 
 # Ahead of the real folder on the include path, these lead the kernels to the host twin.
-foreach(header cp_async cvt lanes mma thread)
+foreach(header approximate cp_async cvt lanes mma thread)
   file(CONFIGURE OUTPUT twin/src/backends/gpu/device/ptx/${header}.hpp
        CONTENT "#include \"tests/emulator/ptx/${header}.hpp\"\n")
 endforeach()

@@ -12,6 +12,7 @@ struct Grid {
   std::array<unsigned, 3> blocks;
   int threads;
   size_t dynamic_shared_bytes;
+  unsigned specialisation;
 };
 
 /// Returns when every thread has. Only one grid runs at a time.

@@ -57,3 +57,11 @@ foreach(package ctranslate2 pytorch)
 endforeach()
 add_gpu_run(cusolver "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cusolver_under_run.py"
             $<TARGET_FILE:cublas-lazy> ${cuda_major})
+
+# Unmodified programs on the builtin backend.
+set(programs "${CMAKE_CURRENT_SOURCE_DIR}/programs")
+add_gpu_run(llama_cpp PYTHONDONTWRITEBYTECODE=1 "${CUBLAS_LAZY_PYTHON}" "${programs}/llama_cpp.py" $<TARGET_FILE:cublas-lazy>)
+foreach(framework torch cupy jax)
+  add_gpu_run(${framework}_on_builtin PYTHONDONTWRITEBYTECODE=1 "${CUBLAS_LAZY_PYTHON}" "${programs}/frameworks.py"
+              ${framework} "${PROJECT_BINARY_DIR}/lib/cublas_lazy/stand-ins/${cuda_major}")
+endforeach()

@@ -142,7 +142,7 @@ TEST_P(BuiltinGemm, AgreesWithCublasAndFloat64) {
 void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
                                    std::set<std::string_view>& kernels_used) {
   SCOPED_TRACE(gemm.describe());
-  builtin::GemmCall call(blas::product_of(gemm.problem()), {});
+  builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
   // With few multiprocessors, a block of a persistent grid takes several tiles.
   if (between(0, 1) == 0) call.device().multiprocessors = between(2, 5);
   const builtin::GemmKernel* last_split = nullptr;
@@ -162,7 +162,7 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
   for (int round = 0; round < std::max(8, cases / 10) && !HasFailure(); ++round)
     check_every_plan(RandomGemm(GetParam(), shape_for_plans(round), random), used);
   const RandomGemm example(GetParam(), any_shape(), random);
-  builtin::GemmCall call(blas::product_of(example.problem()), {});
+  builtin::GemmCall call({blas::product_of(example.problem())}, {});
   for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().precision)) {
     if (kernel.tier != call.device().tier) continue;
     EXPECT_THAT(used, testing::Contains(kernel.name));
@@ -198,7 +198,7 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
                          one.data(),
                          zero.data()};
       problem.allows_tf32 = true;
-      builtin::GemmCall call(blas::product_of(problem), {});
+      builtin::GemmCall call({blas::product_of(problem)}, {});
       for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
         if (plan.kernel->tier == Tier::portable && variant > 0) continue;
         ASSERT_TRUE(call.queue(plan));

@@ -84,7 +84,7 @@ TEST_P(BuiltinGemmTriangle, EveryPlanWritesItAndNothingElse) {
        {blas::lower_triangle(square, Diagonal::stored), blas::upper_triangle(square, hermitian)}) {
     problem.c = triangle;
     const std::vector<Number> expected = expected_for(triangle);
-    builtin::GemmCall call(problem, {});
+    builtin::GemmCall call({problem}, {});
     int split_plans = 0;
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
       if (plan.splits > 2) continue;

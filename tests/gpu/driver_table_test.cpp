@@ -17,7 +17,7 @@ TEST_F(DriverTable, EachCallIsTheOneThatTheDriverGivesForItsRelease) {
     void* found = nullptr;
     constexpr int per_thread_default_stream = 2;
     driver::newer::cuGetProcAddress(name.substr(0, name.find('_')).c_str(), &found, symbol->since(),
-                                    ends_with(name, "_ptds") ? per_thread_default_stream : 0);
+                                    name.find("_pt") != std::string::npos ? per_thread_default_stream : 0);
     EXPECT_NE(found, nullptr) << name;
     EXPECT_EQ(found, symbol->address()) << name;
   }

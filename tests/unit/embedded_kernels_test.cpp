@@ -7,7 +7,7 @@
 
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/kernel_table.hpp"
-#include "src/backends/gpu/launch/dependent_launch.hpp"
+#include "src/backends/gpu/launch/edit_ptx.hpp"
 #include "src/backends/gpu/launch/embedded_ptx.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
 #include "tests/support/this_build.hpp"

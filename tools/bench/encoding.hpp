@@ -11,6 +11,10 @@ namespace cublas_lazy::bench {
 using Number = std::complex<double>;
 using Bytes = std::vector<unsigned char>;
 
+// Old headers have no names for these.
+constexpr auto e4m3 = static_cast<cudaDataType>(28);
+constexpr auto e5m2 = static_cast<cudaDataType>(29);
+
 struct Types {
   cudaDataType input;
   cudaDataType output;

@@ -3,22 +3,17 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from generator.facts import CALLER_MAJORS, Constant, Function, Layout, Version, parse_version
-from generator.families import FAMILIES, KNOWN, Family, Route
+from generator.families import FAMILIES, KNOWN, Family, Route, matches
 from generator.members import CONSTANT_TREATMENTS, DRIVER_ATTRIBUTES, OPTIONAL_FIELDS
 
 _OLDEST = "10.0.0"
 
 
-def _matches(name: str, patterns: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
-
-
 @functools.cache
 def _family_named(stem: str) -> Family | None:
-    return next((family for family in FAMILIES if _matches(stem, family.patterns)), None)
+    return next((family for family in FAMILIES if matches(stem, family.patterns)), None)
 
 
 def family_of(function: Function) -> Family | None:
@@ -33,7 +28,7 @@ def treatment_of(constant: Constant) -> str | None:
     """None for a constant that every release has, or that has no treatment."""
     if constant.first == _OLDEST and constant.end is None:
         return None
-    found = (t for t, patterns in CONSTANT_TREATMENTS.items() if _matches(constant.name, patterns))
+    found = (t for t, patterns in CONSTANT_TREATMENTS.items() if matches(constant.name, patterns))
     return next(found, None)
 
 

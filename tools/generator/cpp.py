@@ -1,13 +1,19 @@
 """Pieces of C and C++ that the emitters share."""
 
 import itertools
+from collections.abc import Iterable
 
-from generator.facts import parse_version
+from generator.facts import LOADED_MAJORS, parse_version
 
 
 def braced(version: str | None) -> str:
     """A cublas_lazy::Version; `never` for the end of what has not ended."""
     return "{{{}, {}, {}}}".format(*parse_version(version)) if version else "never"
+
+
+def major_mask(majors: Iterable[int]) -> str:
+    """A cublas_lazy::Majors."""
+    return f"0b{sum(1 << LOADED_MAJORS.index(major) for major in majors):05b}"
 
 
 def condition(library: str, first: str | None, end: str | None) -> str:

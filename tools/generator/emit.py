@@ -4,14 +4,14 @@ from pathlib import Path
 
 from generator.call_kinds import call_kind
 from generator.classify import as_linked, family_of, need_of
-from generator.cpp import braced, condition, guarded
-from generator.driver_api import driver_table
+from generator.cpp import braced, condition, guarded, major_mask
+from generator.driver_api import DriverApi
 from generator.emit_compat import compat_declarations
+from generator.emit_driver_routes import driver_route_rows, passed_on_rows
 from generator.emit_manual import service_tables
 from generator.emit_types import constant_rows, layout_tables
 from generator.facts import (
     CALLER_MAJORS,
-    LOADED_MAJORS,
     SOURCE_ROOT,
     Function,
     Span,
@@ -28,22 +28,18 @@ _COMMENTS = {".inc": "// {}\n", ".h": "/* {} */\n", ".md": "<!-- {} -->\n"}
 _GROUPS = ("blas", "legacy", "xt", "lt", "runtime", "per_thread")
 
 
-def _mask(majors: list[int] | tuple[int, ...]) -> str:
-    return f"0b{sum(1 << LOADED_MAJORS.index(major) for major in majors):05b}"
-
-
 def _route(function: Function, route: Route | None, ids: dict[str, int]) -> str:
     if route is None:
         return "{}"
     need = need_of(function, route)
     needs = ids[need] if need else "no_function"
-    return f"{{{_mask(route.majors)}, {str(route.is_portable).lower()}, {needs}}}"
+    return f"{{{major_mask(route.majors)}, {str(route.is_portable).lower()}, {needs}}}"
 
 
 def _catalog_row(function: Function, ids: dict[str, int]) -> str:
     family = family_of(function) or Family("", "")
     opposite = ("Get", "Set") if "Get" in function.name else ("Set", "Get")
-    forwards = (_mask(function.forwards.get(str(caller), [])) for caller in CALLER_MAJORS)
+    forwards = (major_mask(function.forwards.get(str(caller), [])) for caller in CALLER_MAJORS)
     columns = (
         f'"{function.name}"',
         f"Library::{function.library}",
@@ -91,7 +87,9 @@ def generated_files() -> dict[Path, str]:
     surveyed = load_functions()
     functions = [as_linked(function) for function in surveyed]
     ids = {function.name: index for index, function in enumerate(functions)}
-    driver = driver_table()
+    api = DriverApi()
+    passed_on = passed_on_rows(functions, api)
+    driver = api.table_for(passed_on)
     files = {
         "docs/generated/services.md": service_tables(surveyed),
         "include/cublas_lazy/generated/compat_declarations.h": compat_declarations(surveyed),
@@ -101,7 +99,9 @@ def generated_files() -> dict[Path, str]:
             for f in functions
             for release in f.breaks
         ),
-        "src/bridge/generated/constants.inc": constant_rows(load_constants()),
+        "loader/catalog/generated/driver_routes.inc": driver_route_rows(functions, api),
+        "src/backends/gpu/runtime/generated/passed_on.inc": passed_on,
+        "src/core/generated/constants.inc": constant_rows(load_constants()),
         "src/bridge/generated/layouts.inc": layout_tables(load_layouts()),
         "src/bridge/generated/runtime_errors.inc": "".join(
             f'{{{value}, "{name}"}},\n' for name, value in load_runtime_errors().items()

@@ -29,7 +29,8 @@ _INTRODUCTION = """\
 How each family of functions is served, for a program built with the headers in the heading, on the
 libraries of the toolkit in the column. A cell with several words has members of each kind;
 `cublas-lazy doctor --functions` names them. [Functions](../functions.md) explains the words, and
-what an adapter or a fallback still refuses.
+what an adapter or a fallback still refuses. Much of what is "missing" here is then served by
+[the builtin backend](../bridge.md#the-driver-in-place-of-an-old-runtime), if it is allowed.
 """
 
 

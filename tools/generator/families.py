@@ -6,6 +6,7 @@ name. classify.py fails on a difference that no family covers.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 KNOWN = (10, 11, 12, 13)
 FROM_11 = (11, 12, 13)
@@ -36,6 +37,10 @@ class Family:
     """Its Get and Set share state, so disabling one disables both."""
     in_compat: bool = False
     """compat.h declares it for older headers."""
+
+
+def matches(name: str, patterns: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
 
 
 def _built_from(needs: str | Callable[[str], str]) -> Route:

@@ -23,6 +23,8 @@ def _descriptors(lt: ctypes.CDLL) -> dict[str, ctypes.c_void_p]:
         "MatrixLayout": (_REAL_32F, one, one, one),
         "MatrixTransformDesc": (_REAL_32F,),
     }
+    if hasattr(lt, "cublasLtEmulationDescCreate"):
+        arguments["EmulationDesc"] = ()
     made = {kind: ctypes.c_void_p() for kind in arguments}
     for kind, descriptor in made.items():
         if status := lt[f"cublasLt{kind}Create"](ctypes.byref(descriptor), *arguments[kind]):

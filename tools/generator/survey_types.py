@@ -11,6 +11,7 @@ from generator.release import Release, start_of
 
 # The enums that lt_probe.py asks about, by the kind of descriptor.
 _PROBED = {
+    "cublasLtEmulationDescAttributes_t": "EmulationDesc",
     "cublasLtMatmulDescAttributes_t": "MatmulDesc",
     "cublasLtMatmulPreferenceAttributes_t": "MatmulPreference",
     "cublasLtMatrixLayoutAttribute_t": "MatrixLayout",

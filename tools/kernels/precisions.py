@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_BYTES = {"signed char": 1, "Half": 2, "Bfloat16": 2, "float": 4, "unsigned": 4, "double": 8}
+_BYTES = {"signed char": 1, "Fp8": 1, "Half": 2, "Bfloat16": 2, "float": 4, "unsigned": 4, "double": 8}
 _BYTES |= {f"Complex<{part}>": 2 * size for part, size in _BYTES.items()}
 
 
@@ -32,5 +32,6 @@ PRECISIONS = {
     # Sums of integers wrap, so they are unsigned.
     "i8": Precision(input="signed char", accumulator="unsigned"),
     "i8f": Precision(input="signed char", accumulator="float"),
+    "fp8": Precision(input="Fp8", accumulator="float"),
     "ci8": Precision(input="Complex<signed char>", accumulator="Complex<float>"),
 }

@@ -5,10 +5,17 @@ from kernels.tiers import Tier
 from kernels.variants import GEMM_KERNELS, VARIANTS, GemmKernel
 
 
+def _family(kernel: GemmKernel) -> tuple[str, str, str, str]:
+    return kernel.tier.name, kernel.precision, kernel.tile.method, kernel.shape
+
+
+_FAMILIES = list(dict.fromkeys(map(_family, GEMM_KERNELS)))
+
+
 def _row(kernel: GemmKernel) -> str:
     tile = kernel.tile
-    # These two run equally fast.
-    timed_as = kernel.precision.replace("bf16", "f16")
+    # Each of these pairs runs about equally fast.
+    timed_as = kernel.precision.replace("bf16", "f16").replace("fp8", "i8")
     if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
         timed_as += f"_{kernel.layout}"
     fields = (
@@ -26,6 +33,7 @@ def _row(kernel: GemmKernel) -> str:
         tile.stage_bytes,
         tile.epilogue_bytes,
         tile.cluster_size,
+        _FAMILIES.index(_family(kernel)),
     )
     return f"{{{', '.join(map(str, fields))}}},\n"
 

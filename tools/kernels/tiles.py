@@ -31,6 +31,11 @@ def _subtiles_in(size: Extent, subtile: Extent) -> int:
     return size[0] // subtile[0] * size[1] // subtile[1]
 
 
+def _layouts_for(name: str) -> tuple[str, ...]:
+    """Tensor cores take 8-bit numbers only K-major."""
+    return ("tn",) if PRECISIONS[name].input_bytes == 1 else ALL_LAYOUTS
+
+
 def portable(
     *, size: Extent, k: int, resident_blocks: int, subtile: Extent = (4, 4), k_groups: int = 1
 ) -> Tile:
@@ -59,7 +64,7 @@ def tensor(
         stages=stages,
         stage_bytes=sum(size) * k * precision.input_bytes,
         epilogue_bytes=(size[0] * precision.accumulator_bytes + 16) * size[1],
-        layouts=("tn",) if name == "i8" else ALL_LAYOUTS,
+        layouts=_layouts_for(name),
     )
 
 
@@ -94,6 +99,8 @@ def warpgroup(
 
 
 def direct_tiles(name: str) -> list[Tile]:
+    if name == "fp8":
+        return []
     blocks = 4 if PRECISIONS[name].accumulator_bytes > 4 else 8
     return [
         Tile(method="direct", size=(1, 4), subtile=(1, 4), k=k, threads=128, resident_blocks=blocks)
@@ -195,4 +202,4 @@ def hopper_tiles(name: str) -> list[Tile]:
             tensor(name, size=(128, 64), subtile=(32, 32), k=32, resident_blocks=1),
             *tensor_tiles(name)[1:],
         ]
-    return warpgroup_tiles(name, ("tn",) if name == "i8" else ALL_LAYOUTS)
+    return warpgroup_tiles(name, _layouts_for(name))

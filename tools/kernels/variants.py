@@ -124,7 +124,7 @@ GEMM_KERNELS = [
     *(
         GemmKernel(tier, precision, tile, layout)
         for tier, tiles in ((TENSOR, tensor_tiles), (HOPPER, hopper_tiles))
-        for precision in ("f16", "bf16", "tf32", "ctf32", "i8", "f64", "c64")
+        for precision in ("f16", "bf16", "tf32", "ctf32", "i8", "fp8", "f64", "c64")
         for tile in tiles(precision)
         for layout in tile.layouts
     ),
@@ -137,6 +137,7 @@ VARIANTS = [
     *_in_each(_VECTOR_TYPES, PORTABLE, "matvec", "Matvec"),
     *_in_each(_BLAS_TYPES, PORTABLE, "symmetric_matvec", "SymmetricMatvec"),
     *_in_each(_BLAS_TYPES, PORTABLE, "map_matrices", "MapMatrices"),
+    *_in_each("f32 f64", PORTABLE, "convert_matrices", "ConvertMatrices"),
     *_in_each(_BLAS_TYPES, PORTABLE, "update_rank", "UpdateRank"),
     *_in_each_width("small_solve", "SmallSolve"),
     *_block_solves(),
@@ -148,6 +149,7 @@ VARIANTS = [
     *_in_each(_BLAS_TYPES, PORTABLE, "check_diagonal", "CheckDiagonal"),
     *_in_each(_BLAS_TYPES, PORTABLE, "qr", "FactorQr"),
     *_in_each("f32 f64 c32 c64 i8", PORTABLE, "split_k_reduce", "SplitKReduce"),
+    *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
     *_in_each("f16 tf32 ctf32 i8", TENSOR, "pack", "Pack"),
     *(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -69,7 +69,7 @@ Trial parse(const std::string& line) {
 /// A lower tier's own kernels are tuned by pretending to have no higher one.
 bool measure(GemmBench& bench, const std::string& name, Tier highest) {
   const auto call_for = [&](const blas::Gemm& problem) {
-    builtin::GemmCall call(blas::product_of(problem), {});
+    builtin::GemmCall call({blas::product_of(problem)}, {});
     call.device().tier = std::min(call.device().tier, highest);
     return call;
   };

@@ -20,6 +20,32 @@ constexpr Index most_scratch_bytes = Index{1} << 30;
 
 Published<SystemBlas> system_blas;
 
+/// It has one algorithm.
+class CpuLt final : public blas::LtBackend {
+ public:
+  void matmul(const FusedProduct& problem, const std::optional<blas::Algorithm>& /*algorithm*/,
+              const Queue& /*queue*/) const override {
+    cpu::matmul(problem, *system_blas.get());
+  }
+  std::vector<blas::KernelFamily> families_for(const FusedProduct& /*problem*/) const override {
+    return {only.algorithm.family};
+  }
+  std::vector<blas::Alternative> alternatives(const FusedProduct& /*problem*/, bool /*lists_all*/,
+                                              const Queue& /*queue*/) const override {
+    return {only};
+  }
+  std::optional<blas::Alternative> if_it_suits(const FusedProduct& /*problem*/,
+                                               const blas::Algorithm& algorithm,
+                                               const Queue& /*queue*/) const override {
+    return algorithm.family.id == only.algorithm.family.id ? std::optional(only) : std::nullopt;
+  }
+
+ private:
+  static constexpr blas::Alternative only{{{0, 0, 0, 1, false, false, false, true}, 1}, 0, 1};
+};
+
+constexpr CpuLt cpu_lt;
+
 class CpuBackend final : public blas::Backend {
  public:
   void matmul(const Product& problem, const Queue& /*queue*/) const override {
@@ -49,6 +75,8 @@ class CpuBackend final : public blas::Backend {
   void check_diagonal(const DiagonalCheck& problem, const Queue& /*queue*/) const override {
     compute(problem);
   }
+
+  const blas::LtBackend& lt() const override { return cpu_lt; }
 
   bool try_solve(const Solve& problem, const Queue& /*queue*/) const override {
     return compute_if_small(problem);

@@ -56,6 +56,29 @@ class Elements {
   void* start_;
 };
 
+inline void* start_of_member(const Matrix& matrix, Index batch) {
+  return member_of<char>(matrix, matrix.is_pointer_array ? batch : batch * size_of(matrix.type));
+}
+
+/// Those of a general real matrix whose type is known only at run time.
+class AnyRealElements {
+ public:
+  AnyRealElements(const Matrix& matrix, Index batch)
+      : matrix_(matrix), start_(start_of_member(matrix, batch)) {}
+
+  double operator()(Index row, Index column) const {
+    return blas::load_real(start_, matrix_.type, place_of(matrix_, row, column));
+  }
+
+  void set(Index row, Index column, double value) const {
+    blas::store_real(start_, matrix_.type, place_of(matrix_, row, column), value);
+  }
+
+ private:
+  const Matrix& matrix_;
+  void* start_;
+};
+
 /// Calls `visit` with the row and the column of each.
 template <class Visit>
 void for_each_stored(const Matrix& matrix, Visit visit) {

@@ -29,7 +29,7 @@ void multiply_vector(const Product& problem, Index batch) {
       const Elements<Number, Input> x(problem.b, batch);
       const Index end = stored_columns(problem.a, top + rows - 1).end;
       for (Index column = stored_columns(problem.a, top).first; column < end; ++column) {
-        const Number factor = x(column);
+        const Number factor = problem.b.data != nullptr ? x(column) : from_real<Number>(1);
         for (Index row = top; row < top + rows; ++row) {
           Number& sum = sums[static_cast<size_t>(row - top)];
           if (is_stored(problem.a, row, column)) sum = plus_product(sum, a(row, column), factor);
@@ -50,6 +50,25 @@ void move_elements(const VectorMap& problem) {
     char* y = static_cast<char*>(problem.y.data) + place_of(problem.y, row, 0) * size;
     if (problem.kind == VectorMap::swap) std::swap_ranges(x, x + size, y);
     if (problem.kind == VectorMap::copy) std::copy_n(x, size, y);
+  }
+}
+
+template <class Number, class Access>
+void map_elements(const MatrixMap& problem) {
+  const MatrixFormula<Number> formula{problem.kind, value_of<Number>(problem.alpha),
+                                      value_of<Number>(problem.beta)};
+  // Only now is it known whether a term with its scalar on the device may be null.
+  if (formula.reads_a()) check_bounds("A", problem.a, problem.batch_count);
+  if (formula.reads_b()) check_bounds("B", problem.b, problem.batch_count);
+  for (Index batch = 0; batch < problem.batch_count; ++batch) {
+    const Access a(problem.a, batch);
+    const Access b(problem.b, batch);
+    const Access out(problem.out, batch);
+    for_each_stored(problem.out, [&](Index row, Index column) {
+      out.set(row, column,
+              formula(formula.reads_a() ? a(row, column) : Number{},
+                      formula.reads_b() ? b(row, column) : Number{}));
+    });
   }
 }
 
@@ -102,23 +121,9 @@ void compute(const VectorMap& problem) {
 }
 
 void compute(const MatrixMap& problem) {
+  if (converts(problem)) return map_elements<double, AnyRealElements>(problem);
   with_number(problem.out.type, [&](auto number) {
-    using Number = decltype(number);
-    const MatrixFormula<Number> formula{problem.kind, value_of<Number>(problem.alpha),
-                                        value_of<Number>(problem.beta)};
-    // Only now is it known whether a term with its scalar on the device may be null.
-    if (formula.reads_a()) check_bounds("A", problem.a, problem.batch_count);
-    if (formula.reads_b()) check_bounds("B", problem.b, problem.batch_count);
-    for (Index batch = 0; batch < problem.batch_count; ++batch) {
-      const Elements<Number> a(problem.a, batch);
-      const Elements<Number> b(problem.b, batch);
-      const Elements<Number> out(problem.out, batch);
-      for_each_stored(problem.out, [&](Index row, Index column) {
-        out.set(row, column,
-                formula(formula.reads_a() ? a(row, column) : number,
-                        formula.reads_b() ? b(row, column) : number));
-      });
-    }
+    map_elements<decltype(number), Elements<decltype(number)>>(problem);
   });
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "src/backends/cpu/system_blas.hpp"
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/epilogue.hpp"
 
 namespace cublas_lazy::cpu {
 
 void matmul(const Product& problem, const SystemBlas& system);
+void matmul(const FusedProduct& problem, const SystemBlas& system);
 
 // Plain loops.
 void matvec(const Product& problem);

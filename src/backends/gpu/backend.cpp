@@ -1,6 +1,7 @@
 #include "src/backends/gpu/backend.hpp"
 
 #include "loader/base/text.hpp"
+#include "src/backends/gpu/gemm/alternatives.hpp"
 #include "src/backends/gpu/gemm/gemm.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
@@ -41,10 +42,32 @@ bool lend_scratch(Index bytes, const Queue& queue, const blas::Backend::ScratchW
   return true;
 }
 
+class BuiltinLt final : public blas::LtBackend {
+ public:
+  void matmul(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,
+              const Queue& queue) const override {
+    executing([&] { queue_gemm(problem, algorithm, queue); });
+  }
+  std::vector<blas::KernelFamily> families_for(const FusedProduct& problem) const override {
+    return executing([&] { return kernel_families_for(problem); });
+  }
+  std::vector<blas::Alternative> alternatives(const FusedProduct& problem, bool lists_all,
+                                              const Queue& queue) const override {
+    return executing([&] { return list_alternatives(problem, lists_all, queue); });
+  }
+  std::optional<blas::Alternative> if_it_suits(const FusedProduct& problem,
+                                               const blas::Algorithm& algorithm,
+                                               const Queue& queue) const override {
+    return executing([&] { return alternative_for(problem, algorithm, queue); });
+  }
+};
+
+constexpr BuiltinLt builtin_lt;
+
 class BuiltinBackend final : public blas::Backend {
  public:
   void matmul(const Product& problem, const Queue& queue) const override {
-    executing([&] { queue_gemm(problem, queue); });
+    executing([&] { queue_gemm({problem}, std::nullopt, queue); });
   }
   void matvec(const Product& problem, const Queue& queue) const override {
     executing([&] { queue_matvec(problem, queue); });
@@ -73,6 +96,7 @@ class BuiltinBackend final : public blas::Backend {
   void check_diagonal(const DiagonalCheck& problem, const Queue& queue) const override {
     executing([&] { queue_check(problem, queue); });
   }
+  const blas::LtBackend& lt() const override { return builtin_lt; }
   bool try_solve(const Solve& problem, const Queue& queue) const override {
     return executing([&] { return queue_solve(problem, queue); });
   }

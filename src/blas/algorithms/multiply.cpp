@@ -17,15 +17,6 @@ constexpr Index most_copied_of_b = 1 << 24;
 
 bool is_walked_by_rows(const Matrix& matrix) { return matrix.row_step != 1 && matrix.columns > 1; }
 
-/// With neighbours in memory along the columns of the output.
-void map_by_columns(MatrixMap problem, const Queue& queue) {
-  if (stores_nothing(problem.out)) return;
-  if (is_walked_by_rows(problem.out)) {
-    for (Matrix* matrix : {&problem.out, &problem.a}) *matrix = transposed(*matrix);
-  }
-  backend().map(problem, queue);
-}
-
 void multiply_vector(Product problem, const Queue& queue) {
   const Matrix whole = problem.a;
   if (whole.symmetry != Symmetry::none && backend().try_symmetric_matvec(problem, queue)) return;
@@ -132,6 +123,14 @@ void multiply_in_place(const Product& problem, const Queue& queue) {
     panel.b = panel.c = columns_of(problem.c, {first, std::min(first + width, columns)});
     multiply_structured(panel, true, queue);
   }
+}
+
+void map_by_columns(MatrixMap problem, const Queue& queue) {
+  if (stores_nothing(problem.out)) return;
+  if (is_walked_by_rows(problem.out)) {
+    for (Matrix* matrix : {&problem.out, &problem.a, &problem.b}) *matrix = transposed(*matrix);
+  }
+  backend().map(problem, queue);
 }
 
 void copy_matrix(const Matrix& from, const Matrix& to, Index batch_count, const Queue& queue) {

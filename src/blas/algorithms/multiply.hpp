@@ -11,6 +11,9 @@ void multiply(const Product& problem, const Queue& queue);
 /// For a triangular a, a beta of 0, and a b that is c.
 void multiply_in_place(const Product& problem, const Queue& queue);
 
+/// Transposes the problem if the output lies by rows, so that its writes are neighbours.
+void map_by_columns(MatrixMap problem, const Queue& queue);
+
 /// `from` may have any structure, and what it does not store counts.
 void copy_matrix(const Matrix& from, const Matrix& to, Index batch_count, const Queue& queue);
 

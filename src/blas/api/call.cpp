@@ -7,7 +7,7 @@
 namespace cublas_lazy::blas {
 namespace {
 
-bool permits_tf32(cublasMath_t mode) {
+bool mode_permits_tf32(cublasMath_t mode) {
   constexpr int basic_modes = 3;
   const int basic = mode & basic_modes;
   return basic == CUBLAS_TF32_TENSOR_OP_MATH || basic == CUBLAS_TENSOR_OP_MATH;
@@ -27,6 +27,6 @@ Call::Call(const HandleState& handle, Type element_type)
     : type(element_type),
       queue{handle.stream, handle.workspace},
       has_device_scalars(handle.pointer_mode == CUBLAS_POINTER_MODE_DEVICE),
-      allows_tf32(permits_tf32(handle.math_mode)) {}
+      allows_tf32(mode_permits_tf32(handle.math_mode)) {}
 
 }  // namespace cublas_lazy::blas

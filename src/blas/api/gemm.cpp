@@ -70,13 +70,20 @@ void warn_where_cublas_fails(const Gemm& problem) {
 
 }  // namespace
 
+bool is_gemm_of(cudaDataType scalar, cudaDataType inputs, cudaDataType output) {
+  return std::any_of(std::begin(supported_types), std::end(supported_types), [&](const TypeCombination& one) {
+    return one.scalar == scalar && one.inputs == inputs && one.output == output;
+  });
+}
+
+bool permits_tf32(cublasComputeType_t compute) {
+  return compute == CUBLAS_COMPUTE_32F_FAST_TF32 || compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+         compute == CUBLAS_COMPUTE_32F_FAST_16BF;
+}
+
 void check_types(const Gemm& problem) {
-  for (const auto& [scalar, inputs, output] : supported_types) {
-    if (problem.scalar_type == scalar && problem.a.type == inputs && problem.b.type == inputs &&
-        problem.c.type == output) {
-      return;
-    }
-  }
+  if (problem.a.type == problem.b.type && is_gemm_of(problem.scalar_type, problem.a.type, problem.c.type))
+    return;
   reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
          concat("cudaDataType of A ", static_cast<int>(problem.a.type), ", B ",
                 static_cast<int>(problem.b.type), ", C ", static_cast<int>(problem.c.type),

@@ -16,6 +16,9 @@ inline bool is_empty(const Gemm& problem) {
   return problem.m == 0 || problem.n == 0 || problem.batch_count == 0;
 }
 
+bool is_gemm_of(cudaDataType scalar, cudaDataType inputs, cudaDataType output);
+bool permits_tf32(cublasComputeType_t compute);
+
 void check_types(const Gemm& problem);
 
 /// The sizes, operations and leading dimensions.

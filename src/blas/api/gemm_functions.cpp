@@ -37,11 +37,7 @@ cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
            "the compute type is not known", std::to_string(static_cast<int>(compute)));
   }
   problem.scalar_type = *scalar_type;
-  if (compute != CUBLAS_COMPUTE_32F) {
-    problem.allows_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
-                          compute == CUBLAS_COMPUTE_32F_FAST_16F ||
-                          compute == CUBLAS_COMPUTE_32F_FAST_16BF;
-  }
+  if (compute != CUBLAS_COMPUTE_32F) problem.allows_tf32 = permits_tf32(compute);
   // An empty batch may have any types.
   if (form == Form::single || !is_empty(problem)) check_types(problem);
   run_checked(state, problem);

@@ -6,6 +6,7 @@
 #include "src/blas/ops/backend.hpp"
 #include "src/core/call_log.hpp"
 #include "src/core/handle_registry.hpp"
+#include "src/core/lt_log.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
@@ -24,6 +25,7 @@ Handles& handles() { return backend().is_on_host() ? cpu_handles : gpu_handles; 
 cublasStatus_t create(cublasHandle_t* handle) {
   require_blas_output(handle);
   configure_call_log_from_environment();
+  configure_lt_log_from_environment();
   HandleState state;
   state.context = backend().open_handle();
   *handle = handles().create(state);
@@ -33,6 +35,19 @@ cublasStatus_t create(cublasHandle_t* handle) {
 cublasStatus_t destroy(cublasHandle_t handle) {
   backend().close_handle(handles().destroy(handle).context);
   return CUBLAS_STATUS_SUCCESS;
+}
+
+/// Libraries make these as they need them, even during a capture, so one reserves nothing.
+cublasStatus_t create_for_lt(cublasLtHandle_t* handle) {
+  require_blas_output(handle);
+  configure_lt_log_from_environment();
+  *handle = reinterpret_cast<cublasLtHandle_t>(handles().create({}));
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t destroy_for_lt(cublasLtHandle_t handle) {
+  require(handle != nullptr, CUBLAS_STATUS_INVALID_VALUE, "the handle is null");
+  return destroy(reinterpret_cast<cublasHandle_t>(handle));
 }
 
 bool is_valid(cublasPointerMode_t mode) {
@@ -98,6 +113,8 @@ HandleState state_of(cublasHandle_t handle) {
 void add_handle_functions(FunctionTable& table) {
   CUBLAS_LAZY_ADD(table, cublasCreate_v2, create);
   CUBLAS_LAZY_ADD(table, cublasDestroy_v2, destroy);
+  CUBLAS_LAZY_ADD(table, cublasLtCreate, create_for_lt);
+  CUBLAS_LAZY_ADD(table, cublasLtDestroy, destroy_for_lt);
   CUBLAS_LAZY_ADD(table, cublasSetStream_v2, set_stream);
   CUBLAS_LAZY_ADD(table, cublasGetStream_v2, get<&HandleState::stream>);
   CUBLAS_LAZY_ADD(table, cublasSetPointerMode_v2, set<&HandleState::pointer_mode>);

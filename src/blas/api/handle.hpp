@@ -1,4 +1,4 @@
-// The three kinds of handle: cuBLAS's, Xt's, and the hidden one of the legacy API.
+// The three kinds of handle: that of cuBLAS and Lt, Xt's, and the hidden one of the legacy API.
 #pragma once
 
 #include <cublasXt.h>

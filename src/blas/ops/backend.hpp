@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "src/blas/ops/problems.hpp"
-#include "src/blas/ops/queue.hpp"
+#include "src/blas/ops/lt_backend.hpp"
 
 namespace cublas_lazy::blas {
 
@@ -26,7 +25,8 @@ class Backend {
  public:
   /// For general a and b with a step of 1 in either direction, and a c with a row step of 1.
   virtual void matmul(const Product& problem, const Queue& queue) const = 0;
-  /// For b and c of one column, and any a. If that has one row too, b may be c.
+  /// For b and c of one column, and any a. If that has one row too, b may be c. A null b stands
+  /// for ones.
   virtual void matvec(const Product& problem, const Queue& queue) const = 0;
   virtual void update(const RankUpdate& problem, const Queue& queue) const = 0;
   virtual void map(const VectorMap& problem, const Queue& queue) const = 0;
@@ -37,6 +37,8 @@ class Backend {
   virtual void factor(const QrFactorisation& problem, const Queue& queue) const = 0;
   virtual void swap_rows(const RowSwaps& problem, const Queue& queue) const = 0;
   virtual void check_diagonal(const DiagonalCheck& problem, const Queue& queue) const = 0;
+
+  virtual const LtBackend& lt() const = 0;
 
   /// These two decline a problem that is too large for one step, and the algorithms then halve it.
   /// They take every a of up to 32 columns. The triangle of a solve is a lower one.

@@ -1,7 +1,9 @@
 #include "src/blas/ops/host_numbers.hpp"
 
 #include <cstdint>
+#include <limits>
 
+#include "src/blas/ops/eight_bits.hpp"
 #include "src/blas/ops/rotations.hpp"
 #include "src/blas/ops/views.hpp"
 
@@ -19,6 +21,12 @@ struct HostMemory {
 template <class Real, Type type>
 using HostRotationMaker = RotationMaker<Real, HostMemory<Real, type>>;
 
+template <class Whole>
+void store_whole_number(void* memory, Index index, double value) {
+  using Limits = std::numeric_limits<Whole>;
+  store_as<Whole>(memory, index, whole_within<double>(value, Limits::min(), Limits::max()));
+}
+
 }  // namespace
 
 double load_real(const void* memory, Type type, Index index) {
@@ -27,6 +35,10 @@ double load_real(const void* memory, Type type, Index index) {
     case Type::f16: return load_as<float, __half>(memory, index);
     case Type::bf16: return load_as<float, __nv_bfloat16>(memory, index);
     case Type::i32: return load_as<int32_t>(memory, index);
+    case Type::i8: return load_as<double, int8_t>(memory, index);
+    case Type::u8: return load_as<double, uint8_t>(memory, index);
+    case Type::e4m3: return load_as<E4m3>(memory, index).value();
+    case Type::e5m2: return load_as<E5m2>(memory, index).value();
     default: return load_as<float>(memory, index);
   }
 }
@@ -36,7 +48,11 @@ void store_real(void* memory, Type type, Index index, double value) {
     case Type::f64: return store_as<double>(memory, index, value);
     case Type::f16: return store_as<__half>(memory, index, value);
     case Type::bf16: return store_as<__nv_bfloat16>(memory, index, value);
-    case Type::i32: return store_as<int32_t>(memory, index, value);
+    case Type::i32: return store_whole_number<int32_t>(memory, index, value);
+    case Type::i8: return store_whole_number<int8_t>(memory, index, value);
+    case Type::u8: return store_whole_number<uint8_t>(memory, index, value);
+    case Type::e4m3: return store_as<E4m3>(memory, index, E4m3::from(static_cast<float>(value)));
+    case Type::e5m2: return store_as<E5m2>(memory, index, E5m2::from(static_cast<float>(value)));
     default: return store_as<float>(memory, index, value);
   }
 }

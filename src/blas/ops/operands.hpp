@@ -12,10 +12,26 @@ namespace cublas_lazy {
 
 using Index = long long;
 
-enum class Type : unsigned char { f32, f64, c32, c64, f16, bf16, i8, ci8, i32 };
+template <class To, class From>
+CUBLAS_LAZY_SHARED To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
+  return to;
+}
+
+enum class Type : unsigned char { f32, f64, c32, c64, f16, bf16, i8, ci8, i32, u8, e4m3, e5m2 };
 
 CUBLAS_LAZY_SHARED bool is_complex(Type type) {
   return type == Type::c32 || type == Type::c64 || type == Type::ci8;
+}
+
+CUBLAS_LAZY_SHARED bool is_fp8(Type type) { return type == Type::e4m3 || type == Type::e5m2; }
+
+CUBLAS_LAZY_SHARED Index size_of(Type type) {
+  if (type == Type::i8 || type == Type::u8 || is_fp8(type)) return 1;
+  if (type == Type::f16 || type == Type::bf16 || type == Type::ci8) return 2;
+  return type == Type::c64 ? 16 : type == Type::f64 || type == Type::c32 ? 8 : 4;
 }
 
 /// Such as an alpha. A host value is copied, since the call returns before the work is done.

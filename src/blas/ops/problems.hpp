@@ -42,7 +42,8 @@ struct VectorMap {
   Scalar scalars[5] = {};
 };
 
-/// Sets each element that `out` stores.
+/// Sets each element that `out` stores. In a sum of general real matrices, a and b may have any one
+/// type and `out` another.
 struct MatrixMap {
   enum Kind : int {
     copy,     ///< a
@@ -57,6 +58,16 @@ struct MatrixMap {
   Scalar beta = {};
   Index batch_count = 1;
 };
+
+/// Whether it is more than a map within one of BLAS's four types.
+CUBLAS_LAZY_SHARED bool converts(const MatrixMap& map) {
+  const Type type = map.out.type;
+  const auto differs = [&](const Matrix& term, const Scalar& factor) {
+    return (term.data != nullptr && term.type != type) || factor.type != type;
+  };
+  return map.kind == MatrixMap::sum && !is_complex(type) &&
+         (type > Type::f64 || differs(map.a, map.alpha) || differs(map.b, map.beta));
+}
 
 struct Reduction {
   enum Kind : int { dot, norm, sum_of_magnitudes, greatest, least };

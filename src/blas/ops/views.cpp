@@ -4,19 +4,6 @@
 
 namespace cublas_lazy::blas {
 
-Index size_of(Type type) {
-  switch (type) {
-    case Type::i8: return 1;
-    case Type::f16:
-    case Type::bf16:
-    case Type::ci8: return 2;
-    case Type::f64:
-    case Type::c32: return 8;
-    case Type::c64: return 16;
-    default: return 4;
-  }
-}
-
 Type real_type_of(Type type) {
   switch (type) {
     case Type::c32: return Type::f32;
@@ -104,6 +91,13 @@ Matrix mirrored_half(const Matrix& matrix) {
   (is_lower(half) ? half.above : half.below) = -1;
   half.diagonal = Diagonal::stored;
   return half;
+}
+
+Matrix aux_as_matrix(const Epilogue& epilogue, const Matrix& d) {
+  const auto& [data, step, batch_step] = epilogue.aux;
+  if (!uses_mask(epilogue.activation))
+    return {data, epilogue.aux_type, d.rows, d.columns, 1, step, batch_step};
+  return {data, Type::u8, (d.rows + 7) / 8, d.columns, 1, step / 8, batch_step / 8};
 }
 
 bool is_general(const Matrix& matrix) {

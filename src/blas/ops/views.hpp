@@ -1,11 +1,11 @@
 // Other views of the same memory.
 #pragma once
 
-#include "src/blas/ops/problems.hpp"
+#include "src/blas/ops/epilogue.hpp"
 
 namespace cublas_lazy::blas {
 
-Index size_of(Type type);
+using cublas_lazy::size_of;
 Type real_type_of(Type type);
 
 /// Column after column, and matrix after matrix.
@@ -41,6 +41,9 @@ Matrix upper_triangle(Matrix matrix, Diagonal diagonal);
 /// A symmetric or Hermitian matrix is the sum of these two.
 Matrix stored_half(Matrix matrix);
 Matrix mirrored_half(const Matrix& matrix);
+
+/// A mask as its bytes.
+Matrix aux_as_matrix(const Epilogue& epilogue, const Matrix& d);
 
 /// Of a triangle.
 inline bool is_lower(const Matrix& matrix) { return matrix.above <= 0; }

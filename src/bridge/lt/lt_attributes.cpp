@@ -53,13 +53,8 @@ uint64_t take(const void* owner, const void* buffer, size_t size, size_t expecte
   return value;
 }
 
-/// By Lt's rules: a size of 0 asks for the size.
 cublasStatus_t give(uint64_t value, size_t its_size, void* buffer, size_t size, size_t* written) {
-  require(size == 0 ? written != nullptr : buffer != nullptr, invalid,
-          "the output pointer is null");
-  require(size == 0 || size == its_size, invalid, "the size is not the attribute's");
-  if (size != 0) std::memcpy(buffer, &value, size);
-  if (written != nullptr) *written = its_size;
+  give_attribute(&value, its_size, buffer, size, written);
   return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -6,7 +6,7 @@
 namespace cublas_lazy::bridge {
 namespace {
 
-void require_driver_call(int status) {
+void require_success(int status) {
   // The driver's codes are the runtime's.
   require(status == 0, status, "the driver refused it");
 }
@@ -42,7 +42,7 @@ cudaError_t entry_point_of_version(const char* symbol, void** address, unsigned 
     status = 0;
     reason = std::max(reason, driver::CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
   }
-  require_driver_call(status);
+  require_success(status);
   *address = found;
   if (outcome != nullptr) *outcome = static_cast<Outcome>(reason);
   return cudaSuccess;
@@ -67,25 +67,27 @@ cudaError_t entry_point(const char* symbol, void** address, unsigned long long f
 [[maybe_unused]] cudaError_t device_of_stream(cudaStream_t stream, int* device) {
   require_output(device);
   const StreamContext context(stream);
-  return call_runtime("cudaGetDevice", device);
+  return slot_cudaGetDevice.target()(device);
 }
 
 }  // namespace
 
 void add_driver_queries([[maybe_unused]] Implementations& all) {
 #if CUDART_VERSION >= 11030
-  for (FunctionTable* table : {&all.adapters, &all.fallbacks}) {
+  for (FunctionTable* table : {&all.adapters, &all.fallbacks, &all.builtin}) {
     CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPoint, entry_point<false>);
     CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPoint_ptsz, entry_point<true>);
   }
 #endif
 #if CUDART_VERSION >= 12050
-  CUBLAS_LAZY_ADD(all.fallbacks, cudaGetDriverEntryPointByVersion, entry_point_of_version<false>);
-  CUBLAS_LAZY_ADD(all.fallbacks, cudaGetDriverEntryPointByVersion_ptsz,
-                  entry_point_of_version<true>);
+  for (FunctionTable* table : {&all.fallbacks, &all.builtin}) {
+  CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion, entry_point_of_version<false>);
+  CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion_ptsz, entry_point_of_version<true>);
+  }
 #endif
 #if CUDART_VERSION >= 12080
   CUBLAS_LAZY_ADD_WITH_TWIN(all.fallbacks, cudaStreamGetDevice, device_of_stream);
+  CUBLAS_LAZY_ADD_WITH_TWIN(all.builtin, cudaStreamGetDevice, device_of_stream);
 #endif
 }
 

@@ -32,7 +32,7 @@ inline int device_of(Place place) {
           cudaErrorInvalidValue, "the location is not valid");
   if (place.type == Place::device) return place.id;
   if (place.type == Place::host) return cudaCpuDeviceId;
-  unsupported(Component::runtime, "this kind of location needs NVIDIA's runtime 12.2 or newer");
+  unsupported(Component::runtime, "this kind of location needs CUDA 12.2 or newer");
 }
 
 inline int device_to_advise(cudaMemoryAdvise advice, Place place) {

@@ -1,4 +1,4 @@
-// Loading and launching. The PTX only names the kernel, whose source is what runs.
+// Loading and launching. The PTX only names the kernel and its specialisation; its source is what runs.
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -13,6 +13,7 @@ using namespace cublas_lazy::emulator;
 
 struct CUfunc_st {
   Kernel kernel;
+  unsigned specialisation;
   unsigned most_dynamic_shared_bytes = 48 << 10;
 };
 
@@ -26,6 +27,11 @@ namespace {
 std::mutex mutex;
 std::list<CUmod_st> modules;
 
+unsigned specialisation_in(const void* ptx) {
+  const char* constant = std::strstr(static_cast<const char*>(ptx), ",(");
+  return constant != nullptr ? static_cast<unsigned>(std::stoul(std::string(constant + 2, 12))) : 0;
+}
+
 }  // namespace
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*count*/,
@@ -37,7 +43,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*coun
           nullptr)
         continue;
       const std::lock_guard lock(mutex);
-      *module = &modules.emplace_back(CUmod_st{entry, {kernel}});
+      *module = &modules.emplace_back(CUmod_st{entry, {kernel, specialisation_in(image)}});
       return CUDA_SUCCESS;
     }
   }
@@ -68,7 +74,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   if (!fits_grid || !fits_block || shared_bytes > function->most_dynamic_shared_bytes)
     return CUDA_ERROR_INVALID_VALUE;
   enqueue(stream, [=, threads = kernel.threads, thread = kernel.bind(arguments[0])] {
-    run({{grid_x, grid_y, grid_z}, threads, shared_bytes}, [&] {
+    run({{grid_x, grid_y, grid_z}, threads, shared_bytes, function->specialisation}, [&] {
       thread();
       cublas_lazy::builtin::ptx::expect_no_copies();
     });

@@ -18,6 +18,8 @@ inline unsigned block_y() { return emulator::position.block[1]; }
 inline unsigned block_z() { return emulator::position.block[2]; }
 inline void sync_threads() { emulator::sync_block(); }
 inline unsigned increment(unsigned* counter) { return (*counter)++; }
+inline void raise_to(unsigned* place, unsigned least) { *place = *place < least ? least : *place; }
+inline unsigned specialisation_bits() { return emulator::position.grid->specialisation; }
 
 // Grids run one at a time, and the others only steer the GPU's compilers.
 inline void wait_for_prior_grid() {}

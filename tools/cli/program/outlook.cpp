@@ -25,8 +25,8 @@ constexpr Variant variants[] = {{"cudaGetDeviceProperties", 11, 13, true, true},
                                 {"cudaStreamGetCaptureInfo", 11, 13, true, false},
                                 {"cudaStreamGetCaptureInfo_ptsz", 11, 13, true, false},
                                 {"cudaStreamGetCaptureInfo_v2", 11, 12, true, false},
-                                {"cudaStreamGetCaptureInfo_v2_ptsz", 11, 12, true, false},
-                                {"cudaThreadSynchronize", 11, 12, false, true},
+{"cudaStreamGetCaptureInfo_v2_ptsz", 11, 12, true, false},
+{"cudaThreadSynchronize", 11, 12, false, true},
                                 {"cudaThreadExit", 11, 12, false, true}};
 
 bool is_hook(std::string_view name) {
@@ -156,6 +156,7 @@ Caller caller_for(const Version& cublas_headers, const Version& runtime_headers,
                           (entry.library != Library::runtime && entry.fallback.majors != 0);
     caller.linked[id] = entry.is_declared_in(caller.major()) && is_there &&
                         !(keeps_own_runtime && entry.component() == Component::runtime);
+    if (driver_route(id, caller.major()) != nullptr) caller.on_builtin[id] = true;
   }
   for (const Variant& variant : variants) {
     const FunctionId id = find_function(variant.name).value();

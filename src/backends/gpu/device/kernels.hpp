@@ -8,6 +8,7 @@
 #include "src/backends/gpu/device/common/config.hpp"
 #include "src/backends/gpu/device/direct_gemm.hpp"
 #include "src/backends/gpu/device/eliminate.hpp"
+#include "src/backends/gpu/device/fused_reduce.hpp"
 #include "src/backends/gpu/device/lu_helpers.hpp"
 #include "src/backends/gpu/device/map_matrices.hpp"
 #include "src/backends/gpu/device/map_vectors.hpp"

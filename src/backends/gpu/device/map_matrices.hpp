@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/common/matrix.hpp"
+#include "src/backends/gpu/device/common/stored_types.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -23,7 +24,8 @@ struct StripPlace {
              (layout.mixes_layouts ? thread % 32 / 8 : thread >> layout.log2_of_rows);
   }
 
-  DEVICE Strip<Number, length> in(const Matrix& matrix) const {
+  template <class Element = Number>
+  DEVICE Strip<Element, length> in(const Matrix& matrix) const {
     return {matrix, batch, row, column, stride};
   }
 
@@ -52,6 +54,50 @@ struct MapMatrices {
 #pragma unroll
     for (int i = 0; i < length; ++i) a[i] = formula(a[i], b[i]);
     out.store(a);
+  }
+};
+
+/// A sum of real matrices whose types are known only at run time.
+template <class Config>
+struct ConvertMatrices {
+  using Real = typename Config::Accumulator;
+  static constexpr int length = StripPlace<Real>::length;
+
+  template <class Visit>
+  DEVICE static void with_type_of(const Matrix& matrix, Visit visit) {
+    if constexpr (__is_same(Real, double)) {
+      OneOf<int, double>::with(matrix.type, visit);
+    } else {
+      OneOf<Half, Bfloat16, signed char, unsigned char, E4m3, E5m2, float>::with(matrix.type, visit);
+    }
+  }
+
+  DEVICE static void load(const StripPlace<Real>& place, const Matrix& matrix,
+                          Real (&numbers)[length]) {
+    with_type_of(matrix, [&](auto element) {
+      decltype(element) elements[length];
+      place.template in<decltype(element)>(matrix).fetch(elements);
+#pragma unroll
+      for (int i = 0; i < length; ++i) numbers[i] = to_accumulator<Real>(elements[i]);
+    });
+  }
+
+  KERNEL(vector_threads, 4) void run(const StripArguments<MatrixMap> arguments) {
+    const MatrixMap& problem = arguments.problem;
+    const StripPlace<Real> place(arguments.layout);
+    if (place.in(problem.out).is_empty()) return;
+    const MatrixFormula<Real> formula{MatrixMap::sum, real_value_of<Real>(problem.alpha),
+                                      real_value_of<Real>(problem.beta)};
+    Real a[length] = {};
+    Real b[length] = {};
+    if (formula.reads_a()) load(place, problem.a, a);
+    if (formula.reads_b()) load(place, problem.b, b);
+    with_type_of(problem.out, [&](auto element) {
+      decltype(element) elements[length];
+#pragma unroll
+      for (int i = 0; i < length; ++i) store(elements[i], formula(a[i], b[i]));
+      place.template in<decltype(element)>(problem.out).store(elements);
+    });
   }
 };
 

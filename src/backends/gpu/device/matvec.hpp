@@ -59,7 +59,7 @@ struct Matvec {
 #pragma unroll
       for (int i = 0; i < in_flight; ++i, next_x += x.row_step * sharers) {
         const Input* place = cursor.next();
-        if constexpr (__is_same(Input, Number)) of_x[i] = from_real<Number>(1);
+        store(of_x[i], from_real<Number>(1));
         if (i < count) of_a[i] = *place;
         if (i < count && has_x) of_x[i] = *next_x;
       }

@@ -55,7 +55,7 @@ struct PortableGemm {
     if (has_product<Accumulator>(arguments))
       Mainloop::run(accumulators, arguments, tile, shared.stages);
     ptx::compiler_fence();
-    const Scaling<Accumulator> scaling(arguments);
+    const Scaling<Accumulator> scaling(arguments, typename Config::Input{});
     if (scaling.changes_nothing()) return;
 
 #pragma unroll 1

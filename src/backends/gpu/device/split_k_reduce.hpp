@@ -13,7 +13,7 @@ struct SplitKReduce {
   DEVICE static void epilogue(const GemmArguments& product, const Scaling<Accumulator>& scaling,
                               unsigned row, unsigned column, Accumulator sum) {
     const auto write = [&](auto stored) {
-      auto* c = matrix_of<decltype(stored)>(product.c, ptx::block_z());
+      auto* c = matrix_of<decltype(stored)>(product.c, product.first_batch + ptx::block_z());
       write_element<true>(product, c, row, column, scaling, sum);
     };
     if constexpr (__is_same(Accumulator, float)) {
@@ -40,7 +40,7 @@ struct SplitKReduce {
     if (column < product.n && is_written(product, row, column)) {
       const GemmMatrix& partial = arguments.partial_sums;
       const Accumulator* first =
-          matrix_of<Accumulator>(partial, Index{ptx::block_z()} * arguments.splits) + row +
+          matrix_of<Accumulator>(partial, (product.first_batch + ptx::block_z()) * arguments.splits) + row +
           column * partial.leading_dimension;
 #pragma unroll 4
       for (unsigned split = thread / in_a_block; split < arguments.splits;

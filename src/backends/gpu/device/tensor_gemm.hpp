@@ -14,6 +14,11 @@ struct TensorGemm {
                            Config::tile_m + 16 / sizeof(Accumulator), Config::threads>;
   static_assert(sizeof(Accumulator) * Rectangle::pitch * Config::tile_n == Config::epilogue_bytes);
 
+  DEVICE static Accumulator corrected(Accumulator sum) {
+    if constexpr (__is_same(typename Config::Input, Fp8)) sum *= fp8_correction();
+    return sum;
+  }
+
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
     const Tile tile = tile_of_block<Config>(arguments);
@@ -22,7 +27,7 @@ struct TensorGemm {
     typename Mainloop::Accumulators accumulators = {};
     ptx::wait_for_prior_grid();
     if (has_product<Accumulator>(arguments)) Mainloop::run(accumulators, arguments, tile, shared);
-    const Scaling<Accumulator> scaling(arguments);
+    const Scaling<Accumulator> scaling(arguments, typename Config::Input{});
     if (scaling.changes_nothing()) return;
 
     // The epilogue reuses the memory of the stages.
@@ -36,7 +41,7 @@ struct TensorGemm {
       const int down = i / 4 % Mainloop::fragments_down;
       const int across = i / 4 / Mainloop::fragments_down;
       own[(across * 8 + i % 2) * Rectangle::pitch + down * 16 + i % 4 / 2 * 8] =
-          accumulators[down][across][i % 4];
+          corrected(accumulators[down][across][i % 4]);
     }
     ptx::sync_threads();
     write_staged_or_masked<typename Config::Input>(arguments, tile, scaling,

@@ -1,6 +1,7 @@
 // GEMM on Hopper's tensor cores: TMA and wgmma, on a persistent grid.
 #pragma once
 
+#include "src/backends/gpu/device/epilogue/warpgroup_ahead.hpp"
 #include "src/backends/gpu/device/epilogue/warpgroup_columns.hpp"
 #include "src/backends/gpu/device/epilogue/warpgroup_rows.hpp"
 #include "src/backends/gpu/device/mainloop/warpgroup.hpp"
@@ -10,6 +11,7 @@ namespace cublas_lazy::builtin {
 
 template <class Config>
 struct WarpgroupGemm {
+  using Input = typename Config::Input;
   using Accumulator = typename Config::Accumulator;
   using Mainloop = WarpgroupMainloop<Config, warp_buffer_bytes>;
   static constexpr int consumer_warps = Mainloop::consumer_warps;
@@ -18,14 +20,26 @@ struct WarpgroupGemm {
   /// there the producer's warp has three idle ones beside it.
   static constexpr bool moves_registers = Config::threads == 32 * (consumer_warps + 4);
 
-  DEVICE static void epilogue(const typename Mainloop::Accumulators& accumulators,
-                              const WarpgroupArguments& arguments, const Tile& tile,
-                              const Scaling<Accumulator>& scaling, int warp, char* shared) {
+  DEVICE static void compute_tile(const WarpgroupArguments& arguments, const Tile& tile,
+                                  const Scaling<Accumulator>& scaling, int warp,
+                                  typename Mainloop::PipelineState& pipeline, char* shared) {
+    const GemmArguments& product = arguments.product;
+    prefetch_for_epilogue<Accumulator>(product, tile, 32 * consumer_warps,
+                                       !equals(scaling.beta, 0));
     char* buffer = shared + Mainloop::buffers_start + Index{warp} * warp_buffer_bytes;
+    typename Mainloop::Accumulators accumulators = {};
+    const auto multiply = [&] {
+      Mainloop::consume(accumulators, product, warp,
+                        scaling.has_product ? static_cast<int>(tile.depth) : 0, pipeline, shared);
+    };
     if constexpr (Mainloop::has_a_in_registers) {
-      write_rows(accumulators, arguments.product, tile, scaling, warp, buffer);
+      multiply();
+      write_rows(accumulators, product, tile, scaling, warp, buffer);
     } else {
-      ColumnEpilogue<Config>::write(accumulators, arguments, tile, scaling, warp, buffer);
+      const BiasInRegisters<Config> bias(product.epilogue, tile);
+      multiply();
+      ColumnEpilogue<Config>::write(accumulators, arguments, tile,
+                                    bias.add_to(accumulators, scaling), warp, buffer);
     }
   }
 
@@ -35,20 +49,13 @@ struct WarpgroupGemm {
     const int warp = ptx::uniform_warp_index();
     Mainloop::init_barriers(shared);
     ptx::wait_for_prior_grid();
-    const Scaling<Accumulator> scaling(product);
+    const Scaling<Accumulator> scaling(product, Input{});
     if (scaling.changes_nothing()) return;
     typename Mainloop::PipelineState pipeline(shared);
     if (warp < consumer_warps) {
       if constexpr (moves_registers) ptx::raise_register_limit<232>();
       for_each_tile_of_block<Config>(product, [&](const Tile& tile) {
-        if (!equals(scaling.beta, 0)) {
-          prefetch_c(product, tile, 32 * consumer_warps,
-                     product.c_storage == Storage::as_accumulator ? sizeof(Accumulator) : 2);
-        }
-        typename Mainloop::Accumulators accumulators = {};
-        Mainloop::consume(accumulators, product, warp,
-                          scaling.has_product ? static_cast<int>(tile.depth) : 0, pipeline, shared);
-        epilogue(accumulators, arguments, tile, scaling, warp, shared);
+        compute_tile(arguments, tile, scaling, warp, pipeline, shared);
       });
       ptx::tma_store_wait<0>();
     } else {

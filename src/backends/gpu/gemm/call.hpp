@@ -1,7 +1,7 @@
 // One GEMM on its way to the stream. Tests and the tuner queue it by plans of their own choice.
 #pragma once
 
-#include "src/backends/gpu/gemm/plan.hpp"
+#include "src/backends/gpu/gemm/fusion.hpp"
 #include "src/backends/gpu/gemm/tensor_map.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
 #include "src/blas/ops/problems.hpp"
@@ -11,10 +11,12 @@ namespace cublas_lazy::builtin {
 
 class GemmCall {
  public:
-  GemmCall(const Product& problem, const blas::Queue& queue);
+  GemmCall(const FusedProduct& problem, const blas::Queue& queue);
 
   const GemmFacts& facts() const { return facts_; }
   DeviceFacts& device() { return device_; }
+
+  Index scratch_bytes(const Plan& plan) const;
 
   /// Queues nothing, and gives false, if the driver gives no workspace or no tensor map.
   bool queue(const Plan& plan) const;
@@ -27,11 +29,16 @@ class GemmCall {
   bool encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices) const;
   void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
   void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
-  void reduce(const Kernel& kernel, const Plan& plan, const GemmMatrix& partial_sums) const;
+  void reduce(const Kernel& kernel, const Plan& plan, const GemmArguments& product,
+              const GemmMatrix& partial_sums) const;
+  StoredBatch row_sums(const Plan& plan, char* memory) const;
+  void add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sums) const;
+  void zero_amaxes() const;
 
   blas::Queue queue_;
   Matrices given_;
   GemmArguments whole_;
+  Fusion fusion_;
   GemmFacts facts_;
   Launcher launcher_;
   DeviceFacts device_;

@@ -123,12 +123,19 @@ double time_to_pack(const GemmFacts& facts, const DeviceFacts& device, const Pla
 double time_to_reduce(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                       const Overheads& costs) {
   const double sums = real(facts.m * facts.n * facts.batch_count) * real(plan.splits + 2);
-  const double steps = real(plan.splits) / real(reduction_threads_per_element(facts, device, plan));
+  const double steps = real(plan.splits) / real(reduction_threads_per_element(facts.m * facts.n * facts.batch_count, plan.splits, device));
   return costs.reduction_start + sums * facts.accumulator_bytes / megabyte * costs.reduction_rate +
          steps * costs.reduction_step;
 }
 
 }  // namespace
+
+float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  const GemmKernel& kernel = *plan.kernel;
+  const int jobs_in_a_block = kernel.method == Method::direct ? kernel.threads / kernel.tile_k : 1;
+  return static_cast<float>(blocks_of(facts, plan) / jobs_in_a_block / device.multiprocessors /
+                            kernel.resident_blocks);
+}
 
 bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
                                  const Plan& plan) {

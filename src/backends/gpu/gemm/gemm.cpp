@@ -12,12 +12,6 @@ namespace {
 
 int bytes_of(Type type) { return static_cast<int>(blas::size_of(type)); }
 
-Storage storage_of(Type type) {
-  return type == Type::f16    ? Storage::f16
-         : type == Type::bf16 ? Storage::bf16
-                              : Storage::as_accumulator;
-}
-
 /// NVIDIA's libraries obey this variable too.
 bool may_round_to_tf32(const Product& problem) {
   return problem.allows_tf32 && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
@@ -30,6 +24,8 @@ Precision precision_of(const Product& problem) {
     case Type::f64: return Precision::f64;
     case Type::c32: return may_round_to_tf32(problem) ? Precision::ctf32 : Precision::c32;
     case Type::c64: return Precision::c64;
+    case Type::e4m3:
+    case Type::e5m2: return Precision::fp8;
     case Type::ci8: return Precision::ci8;
     case Type::i8: return problem.c.type == Type::f32 ? Precision::i8f : Precision::i8;
     default: return may_round_to_tf32(problem) ? Precision::tf32 : Precision::f32;
@@ -67,7 +63,8 @@ MatrixFacts facts_of(const StoredBatch& batch) {
           matrix.batch_stride == 0 && !matrix.is_pointer_array};
 }
 
-GemmArguments arguments_of(const Product& problem, const std::array<StoredBatch, 3>& matrices) {
+GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBatch, 3>& matrices) {
+  const Product& problem = fused.product;
   const Matrix& c = problem.c;
   GemmArguments arguments{};
   arguments.m = c.rows;
@@ -82,51 +79,61 @@ GemmArguments arguments_of(const Product& problem, const std::array<StoredBatch,
   if (!blas::is_general(c)) arguments.written = blas::is_lower(c) ? Written::lower : Written::upper;
   arguments.has_real_diagonal = c.diagonal == Diagonal::real;
   arguments.splits = 1;
+  arguments.epilogue = fused.epilogue;
+  if (fused.epilogue.c.data == nullptr)
+    arguments.epilogue.c = {arguments.c.data, arguments.c.leading_dimension, arguments.c.batch_stride};
   return arguments;
 }
 
 }  // namespace
 
-GemmCall::GemmCall(const Product& problem, const blas::Queue& queue)
+GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
     : queue_(queue),
-      given_{stored_input(problem.a, problem.batch_count),
-             stored_input(blas::transposed(problem.b), problem.batch_count),
-             stored(problem.c, problem.batch_count, false)},
+      given_{stored_input(problem.product.a, problem.product.batch_count),
+             stored_input(blas::transposed(problem.product.b), problem.product.batch_count),
+             stored(problem.product.c, problem.product.batch_count, false)},
       whole_(arguments_of(problem, given_)),
-      facts_{precision_of(problem),
-             std::max(bytes_of(problem.c.type), 4),
+      fusion_(problem),
+      facts_{precision_of(problem.product),
+             std::max(bytes_of(problem.product.c.type), 4),
              whole_.m,
              whole_.n,
              whole_.k,
-             problem.batch_count,
+             problem.product.batch_count,
              {facts_of(given_[0]), facts_of(given_[1])},
              facts_of(given_[2]),
-             whole_.written != Written::all},
+             whole_.written != Written::all, fusion_.is_needed(), fusion_.promotes_sums()},
       launcher_(queue.stream),
       device_(launcher_.device()) {
   // TMA stores 16 bytes at a time, which would reach into a column's padding.
   if (whole_.m % 16 * given_[2].element_bytes % 16 != 0 ||
-      (facts_.output.is_shared && problem.batch_count > 1)) {
+      (facts_.output.is_shared && problem.product.batch_count > 1)) {
     facts_.output.suits_tma = false;
   }
+  if (problem.multiprocessors > 0)
+    device_.multiprocessors = std::min(device_.multiprocessors, problem.multiprocessors);
   if (queue.workspace)
     device_.scratch_bytes = static_cast<Index>(std::min(queue.workspace->bytes, size_t{1} << 60));
 }
 
-void queue_gemm(const Product& problem, const blas::Queue& queue) {
+void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,
+                const blas::Queue& queue) {
   GemmCall call(problem, queue);
-  const auto queue_best_for = [&](const DeviceFacts& device) {
-    const std::optional<Plan> plan = cached_best_plan(call.facts(), device);
-    require(plan.has_value(), CUBLAS_STATUS_INVALID_VALUE,
-            "the sizes reach past the end of memory");
-    return call.queue(*plan);
+  const auto best_for = [&](const DeviceFacts& device) {
+    const std::optional<Plan> best = cached_best_plan(call.facts(), device);
+    if (!best) reject(CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
+    return *best;
   };
-  if (queue_best_for(call.device())) return;
-  // These plans need neither a workspace nor tensor maps.
+  Plan plan = best_for(call.device());
+  if (algorithm && !plan.is_of(algorithm->family.id, algorithm->splits))
+    plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device()).value_or(plan);
+  if (call.queue(plan)) return;
+  // These plans need no tensor maps, and a workspace only for a bias gradient.
   DeviceFacts plain = call.device();
   plain.tier = std::min(plain.tier, Tier::tensor);
   plain.scratch_bytes = 0;
-  queue_best_for(plain);
+  require(call.queue(best_for(plain)), CUBLAS_STATUS_ALLOC_FAILED,
+          "there is no memory for the bias gradient's sums; give the workspace that the heuristic names");
 }
 
 }  // namespace cublas_lazy::builtin

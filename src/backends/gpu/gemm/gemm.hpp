@@ -1,11 +1,10 @@
 #pragma once
 
-#include "src/blas/ops/problems.hpp"
-#include "src/blas/ops/queue.hpp"
+#include "src/blas/ops/lt_backend.hpp"
 
 namespace cublas_lazy::builtin {
 
-/// Queues the best plan on its stream. Throws a DriverError.
-void queue_gemm(const Product& problem, const blas::Queue& queue);
+/// Queues the best plan, of that algorithm if it suits. Throws a DriverError.
+void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm, const blas::Queue& queue);
 
 }  // namespace cublas_lazy::builtin

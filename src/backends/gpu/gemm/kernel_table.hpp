@@ -11,7 +11,7 @@ namespace cublas_lazy::builtin {
 enum class Method { direct, portable, tensor, warpgroup };
 
 /// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` accumulates int8 in f32.
-enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, ci8 };
+enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, fp8, ci8 };
 
 /// Fitted to measurements by tools/tuner. Times are in microseconds. A plain
 /// time is how long a block keeps its multiprocessor busy; a latency, how long it takes when alone.
@@ -43,6 +43,7 @@ struct GemmKernel {
   int stage_bytes;
   int epilogue_bytes;
   int cluster_size;
+  int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
 };
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.

@@ -2,6 +2,8 @@
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
+#include "src/backends/gpu/launch/driver_error.hpp"
+#include "src/blas/ops/host_numbers.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -19,6 +21,9 @@ const char* pack_kernel(const GemmFacts& facts) {
 }
 
 std::string reduction_kernel(const GemmFacts& facts) {
+  // Of all inputs, fp8 has the most types for its epilogue.
+  if (facts.is_fused)
+    return concat("portable_fused_reduce_", facts.precision == Precision::i8 ? "i8" : facts.precision == Precision::f64 ? "f64" : "fp8");
   const char* accumulator = facts.precision == Precision::i8    ? "i8"
                             : facts.precision == Precision::f64 ? "f64"
                             : facts.accumulator_bytes == 4      ? "f32"
@@ -36,6 +41,19 @@ StoredBatch dense(void* data, Index rows, Index columns, Index batch_count, int 
           columns,
           batch_count,
           element_bytes};
+}
+
+void launch_reduction(const Launcher& launcher, const Kernel& kernel, SplitKArguments arguments,
+                      Index batch_count) {
+  GemmArguments& product = arguments.product;
+  const Index threads_per_element = reduction_threads_per_element(
+      product.m * product.n * batch_count, arguments.splits, launcher.device());
+  arguments.threads_per_element = narrow(threads_per_element);
+  const Index blocks = blocks_for(product.m * product.n, vector_threads / threads_per_element);
+  for (; product.first_batch < batch_count; product.first_batch += most_in_grid_y_or_z) {
+    const Index members = std::min(batch_count - product.first_batch, most_in_grid_y_or_z);
+    launcher.launch(kernel, {{blocks, 1, members}, vector_threads}, &arguments);
+  }
 }
 
 }  // namespace
@@ -64,7 +82,7 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices&
         map, input, input.matrix.is_k_major ? box_lines : box_line_bytes / input.element_bytes,
         rounds);
   };
-  arguments.has_map_of_c = (arguments.product.splits > 1 || facts_.output.suits_tma) &&
+  arguments.has_map_of_c = arguments.has_map_of_c &&
                            encode_tensor_map(arguments.c, matrices[2], store_box_lines, false);
   return encode_input(arguments.a, matrices[0]) && encode_input(arguments.b, matrices[1]);
 }
@@ -111,28 +129,78 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
   }
 }
 
-void GemmCall::reduce(const Kernel& kernel, const Plan& plan,
+void GemmCall::reduce(const Kernel& kernel, const Plan& plan, const GemmArguments& product,
                       const GemmMatrix& partial_sums) const {
-  const Index threads_per_element = reduction_threads_per_element(facts_, device_, plan);
-  const SplitKArguments arguments{whole_, partial_sums, narrow(plan.splits),
-                                  narrow(threads_per_element)};
-  const Index blocks = blocks_for(facts_.m * facts_.n, vector_threads / threads_per_element);
-  launcher_.launch(kernel, {{blocks, 1, facts_.batch_count}, vector_threads}, &arguments);
+  SplitKArguments arguments{product, partial_sums, narrow(plan.splits), 1};
+  if (!facts_.is_fused) return launch_reduction(launcher_, kernel, arguments, facts_.batch_count);
+  arguments.product.tiles_down = narrow(blocks_for(facts_.m, reduced_patch_rows));
+  const Index blocks = arguments.product.tiles_down * blocks_for(facts_.n, patch_columns);
+  launcher_.launch(kernel, {{blocks, 1, facts_.batch_count}, fused_reduction_threads}, &arguments);
+}
+
+/// The fused epilogue leaves a column of them for each patch across D.
+StoredBatch GemmCall::row_sums(const Plan& plan, char* memory) const {
+  const Index width = plan.splits > 1 ? patch_columns : std::min(patch_columns, plan.kernel->tile_n);
+  const Index length = fused_vector_bytes / facts_.accumulator_bytes;
+  return dense(memory, blocks_for(facts_.m, length) * length, blocks_for(facts_.n, width),
+               facts_.batch_count, facts_.accumulator_bytes);
+}
+
+/// As the reduction of a product with one column, whose splits are those sums.
+void GemmCall::add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sums) const {
+  const Epilogue& epilogue = whole_.epilogue;
+  const Type real = sums.element_bytes == 8 ? Type::f64 : Type::f32;
+  SplitKArguments arguments{{}, sums.matrix, narrow(sums.columns), 1};
+  arguments.partial_sums.batch_stride = sums.matrix.leading_dimension;
+  GemmArguments& total = arguments.product;
+  total.m = facts_.m;
+  total.n = total.k = 1;
+  total.alpha = blas::constant(real, 1);
+  total.beta = blas::constant(real, 0);
+  total.c_storage = storage_of(epilogue.bias_type);
+  total.c = {epilogue.bias.data, facts_.m, epilogue.bias.batch_step, false, false, false, 0};
+  launch_reduction(launcher_, kernel, arguments, facts_.batch_count);
+}
+
+void GemmCall::zero_amaxes() const {
+  for (float* amax : {whole_.epilogue.d_amax, whole_.epilogue.aux_amax}) {
+    if (amax != nullptr)
+      check(driver::cuMemsetD8Async(amax, 0, sizeof *amax, queue_.stream), "an amax cannot be written");
+  }
+}
+
+Index GemmCall::scratch_bytes(const Plan& plan) const {
+  const Index bytes = plan.packs_any() || plan.splits > 1 ? scratch_offsets(facts_, plan).back() : 0;
+  if (!fusion_.has_bias_gradient()) return bytes;
+  const StoredBatch sums = row_sums(plan, nullptr);
+  return bytes + sums.rows * sums.columns * sums.batch_count * sums.element_bytes;
 }
 
 bool GemmCall::queue(const Plan& plan) const {
   const bool is_split = plan.splits > 1;
   // All are compiled first, so that a failure leaves nothing half done.
   const Kernel packer = plan.packs_any() ? launcher_.load(pack_kernel(facts_)) : Kernel{};
-  const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0);
-  const Kernel reducer = is_split ? launcher_.load(reduction_kernel(facts_)) : Kernel{};
-  const Index bytes = plan.packs_any() || is_split ? scratch_offsets(facts_, plan).back() : 0;
+  const Specialisation how = fusion_.for_gemm(plan);
+  const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0, how);
+  const Kernel reducer =
+      is_split ? launcher_.load(reduction_kernel(facts_), false, fusion_.for_reduction()) : Kernel{};
+  const Kernel adder =
+      fusion_.has_bias_gradient()
+          ? launcher_.load(facts_.accumulator_bytes == 8 ? "portable_split_k_reduce_f64" : "portable_split_k_reduce_f32")
+          : Kernel{};
+  const Index bytes = scratch_bytes(plan);
   const Scratch scratch(launcher_.generation(), queue_, bytes);
   if (bytes > 0 && scratch.data() == nullptr) return false;
 
+  GemmArguments whole = whole_;
+  StoredBatch sums{};
+  if (fusion_.has_bias_gradient()) {
+    sums = row_sums(plan, scratch.data() + scratch_offsets(facts_, plan).back());
+    whole.epilogue.bias = {sums.matrix.data, sums.matrix.leading_dimension, sums.matrix.batch_stride};
+  }
   const Matrices matrices = as_multiplied(plan, scratch.data());
   WarpgroupArguments arguments{};
-  GemmArguments& product = arguments.product = whole_;
+  GemmArguments& product = arguments.product = whole;
   product.a = matrices[0].matrix;
   product.b = matrices[1].matrix;
   product.c = matrices[2].matrix;
@@ -143,12 +211,15 @@ bool GemmCall::queue(const Plan& plan) const {
     product.c_storage = Storage::as_accumulator;
     product.has_real_diagonal = false;
   }
+  arguments.has_map_of_c = !how.is_fused && (is_split || facts_.output.suits_tma);
   if (plan.kernel->method == Method::warpgroup && !encode_tensor_maps(arguments, matrices))
     return false;
 
+  zero_amaxes();
   if (plan.packs_any()) pack(packer, plan, matrices);
   multiply(multiplier, plan, arguments);
-  if (is_split) reduce(reducer, plan, product.c);
+  if (is_split) reduce(reducer, plan, whole, product.c);
+  if (fusion_.has_bias_gradient()) add_up_bias_gradient(adder, sums);
   return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/backends/gpu/launch/specialisation.hpp"
+
 namespace cublas_lazy::builtin {
 namespace {
 
@@ -28,12 +30,23 @@ bool is_superseded(const GemmKernel& kernel, Tier tier) {
   }
 }
 
+bool serves(const GemmKernel& kernel, Tier tier) {
+  return kernel.method == Method::direct || (kernel.tier <= tier && !is_superseded(kernel, tier));
+}
+
+/// TF32 is a permission, so full precision competes with it.
+GemmKernels exact_rivals_of(Precision precision) {
+  if (precision == Precision::tf32) return gemm_kernels_for(Precision::f32);
+  return precision == Precision::ctf32 ? gemm_kernels_for(Precision::c32) : GemmKernels{};
+}
+
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
+  if (!serves(kernel, device.tier)) return false;
   if (kernel.method == Method::direct)
-    return facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
+    return !facts.is_fused && facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
            std::min(facts.m, facts.n) <= 32;
-  if (kernel.tier > device.tier || is_superseded(kernel, device.tier)) return false;
   if (kernel.method != Method::warpgroup) return true;
+  if (facts.promotes_sums && kernel.tile_m > tallest_promoting_tile) return false;
   return !facts.is_triangle && facts.k > 0 &&
          product(std::max({facts.m, facts.n, facts.k})) < index_limit;
 }
@@ -44,7 +57,7 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
   const MatrixFacts& matrix = facts.inputs[input];
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
-      kernel.precision == Precision::i8 ||
+      matrix.element_bytes == 1 ||
       (uses_tma && (kernel.precision == Precision::tf32 ||
                     (kernel.precision == Precision::ctf32 && input == 1)));
   const bool is_awkward = !(uses_tma ? matrix.suits_tma : matrix.is_aligned) ||
@@ -72,15 +85,25 @@ bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
          (!borrows || scratch_offsets(facts, plan).back() <= device.scratch_bytes);
 }
 
+bool can_split(const GemmFacts& facts, const GemmKernel& kernel) {
+  return kernel.method != Method::direct && facts.k > kernel.tile_k &&
+         facts.batch_count <= most_in_grid_y_or_z && product(facts.m, facts.n) < index_limit;
+}
+
+/// Into whole slices, and so perhaps into fewer.
+Plan split_into(Index count, const GemmFacts& facts, Plan plan) {
+  const Index slices = blocks_for(facts.k, plan.kernel->tile_k);
+  const Index slices_in_a_split = blocks_for(slices, count);
+  plan.splits = blocks_for(slices, slices_in_a_split);
+  plan.split_depth = slices_in_a_split * plan.kernel->tile_k;
+  return plan;
+}
+
 /// The split-K plans that fill the multiprocessors, or that even out the last wave of tiles.
 template <class Visit>
 void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan, Visit visit) {
   const GemmKernel& kernel = *plan.kernel;
-  if (kernel.method == Method::direct) return;
-  const Index slices = blocks_for(facts.k, kernel.tile_k);
-  if (slices < 2 || facts.batch_count > most_in_grid_y_or_z ||
-      product(facts.m, facts.n) >= index_limit)
-    return;
+  if (!can_split(facts, kernel)) return;
   const Index blocks = tiles_of(facts, kernel) * facts.batch_count;
   const Index processors = device.multiprocessors;
   if (blocks >= 3 * processors * kernel.resident_blocks) return;
@@ -94,38 +117,54 @@ void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan
   std::sort(counts.begin(), counts.end());
   for (const Index count : counts) {
     if (count <= plan.splits || count > most_in_grid_y_or_z) continue;
-    const Index slices_in_a_split = blocks_for(slices, count);
-    const Index splits = blocks_for(slices, slices_in_a_split);
-    if (splits == plan.splits) continue;
-    plan.splits = splits;
-    plan.split_depth = slices_in_a_split * kernel.tile_k;
+    const Plan split = split_into(count, facts, plan);
+    if (split.splits == plan.splits) continue;
+    plan = split;
     if (fits(facts, device, plan)) visit(plan);
   }
 }
 
 template <class Visit>
-void for_each_unsplit_plan_in(Precision precision, const GemmFacts& facts,
+void for_each_unsplit_plan_by(const GemmKernel& kernel, const GemmFacts& facts,
                               const DeviceFacts& device, Visit visit) {
-  for (const GemmKernel& kernel : gemm_kernels_for(precision)) {
-    if (!applies(kernel, facts, device)) continue;
-    const std::array<bool, 2> a = ways_to_read(kernel, facts, 0);
-    const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
-    for (size_t choice = 0; choice < (device.scratch_bytes > 0 ? 4 : 1); ++choice) {
-      const Plan plan{&kernel, {choice % 2 == 1, choice / 2 == 1}, 1, facts.k};
-      if (a[choice % 2] && b[choice / 2] && fits(facts, device, plan)) visit(plan);
-    }
+  if (!applies(kernel, facts, device)) return;
+  const std::array<bool, 2> a = ways_to_read(kernel, facts, 0);
+  const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
+  for (size_t choice = 0; choice < (device.scratch_bytes > 0 ? 4 : 1); ++choice) {
+    const Plan plan{&kernel, {choice % 2 == 1, choice / 2 == 1}, 1, facts.k};
+    if (a[choice % 2] && b[choice / 2] && fits(facts, device, plan)) visit(plan);
   }
 }
 
-/// Every plan without split-K. TF32 is a permission, so full precision competes with it.
+template <class Visit>
+void for_each_kernel(Precision precision, Visit visit) {
+  for (const GemmKernels group : {gemm_kernels_for(precision), exact_rivals_of(precision)}) {
+    for (const GemmKernel& kernel : group) visit(kernel);
+  }
+}
+
+/// Every plan without split-K.
 template <class Visit>
 void for_each_unsplit_plan(const GemmFacts& facts, const DeviceFacts& device, Visit visit) {
-  for_each_unsplit_plan_in(facts.precision, facts, device, visit);
-  if (facts.precision == Precision::tf32)
-    for_each_unsplit_plan_in(Precision::f32, facts, device, visit);
-  if (facts.precision == Precision::ctf32)
-    for_each_unsplit_plan_in(Precision::c32, facts, device, visit);
+  for_each_kernel(facts.precision, [&](const GemmKernel& kernel) {
+    for_each_unsplit_plan_by(kernel, facts, device, visit);
+  });
 }
+
+/// Keeps the plan with the least estimated time.
+struct Contest {
+  void weigh(const Plan& plan) {
+    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads);
+    if (best && time >= least) return;
+    best = plan;
+    least = time;
+  }
+
+  const GemmFacts& facts;
+  const DeviceFacts& device;
+  std::optional<Plan> best = std::nullopt;
+  double least = 0;
+};
 
 }  // namespace
 
@@ -153,15 +192,24 @@ int shared_bytes_of(const Plan& plan) {
   return std::max(kernel.epilogue_bytes, static_cast<int>(stages) * kernel.stage_bytes);
 }
 
-Index reduction_threads_per_element(const GemmFacts& facts, const DeviceFacts& device,
-                                    const Plan& plan) {
+Index reduction_threads_per_element(Index elements, Index splits, const DeviceFacts& device) {
   const Index enough_threads = Index{512} * device.multiprocessors;
   Index threads_per_element = 1;
-  while (threads_per_element < 32 && threads_per_element * 8 <= plan.splits &&
-         facts.m * facts.n * facts.batch_count * threads_per_element < enough_threads) {
+  while (threads_per_element < 32 && threads_per_element * 8 <= splits &&
+         elements * threads_per_element < enough_threads) {
     threads_per_element *= 2;
   }
   return threads_per_element;
+}
+
+std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {
+  std::vector<const GemmKernel*> found;
+  for (const Tier its_tier : {Tier::hopper, Tier::tensor, Tier::portable}) {
+    for_each_kernel(precision, [&](const GemmKernel& kernel) {
+      if (kernel.tier == its_tier && serves(kernel, tier)) found.push_back(&kernel);
+    });
+  }
+  return found;
 }
 
 std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
@@ -174,24 +222,32 @@ std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
 }
 
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device) {
-  std::optional<Plan> best;
-  double least = 0;
-  const auto weigh = [&](const Plan& plan) {
-    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads);
-    if (best && time >= least) return;
-    best = plan;
-    least = time;
-  };
+  Contest contest{facts, device};
+  const auto weigh = [&](const Plan& plan) { contest.weigh(plan); };
   DeviceFacts without_scratch = device;
   without_scratch.scratch_bytes = 0;
   for_each_unsplit_plan(facts, without_scratch, weigh);
   // No plan with a second launch can beat this, so a short call need not weigh them.
-  if (best && least <= 2 * overheads.launch + overheads.borrowing) return best;
+  if (contest.best && contest.least <= 2 * overheads.launch + overheads.borrowing) return contest.best;
   for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
     if (unsplit.packs_any()) weigh(unsplit);
     for_each_split(facts, device, unsplit, weigh);
   });
-  return best;
+  return contest.best;
+}
+
+std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& facts,
+                                 const DeviceFacts& device) {
+  Contest contest{facts, device};
+  for_each_kernel(facts.precision, [&](const GemmKernel& kernel) {
+    if (kernel.family != family) return;
+    if (splits > 1 && (!can_split(facts, kernel) || splits > most_in_grid_y_or_z)) return;
+    for_each_unsplit_plan_by(kernel, facts, device, [&](const Plan& unsplit) {
+      const Plan plan = splits > 1 ? split_into(splits, facts, unsplit) : unsplit;
+      if (fits(facts, device, plan)) contest.weigh(plan);
+    });
+  });
+  return contest.best;
 }
 
 }  // namespace cublas_lazy::builtin

@@ -29,6 +29,8 @@ struct GemmFacts {
   std::array<MatrixFacts, 2> inputs;
   MatrixFacts output;
   bool is_triangle = false;  ///< Whether the tiles of the other one are skipped.
+  bool is_fused = false;     ///< Whether it has more than the plain epilogue.
+  bool promotes_sums = false;  ///< Of fp8, out of the tensor cores.
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
   Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }
@@ -41,6 +43,7 @@ struct Plan {
   Index split_depth;
 
   bool packs_any() const { return packs[0] || packs[1]; }
+  bool is_of(int family, Index its_splits) const { return kernel->family == family && splits == its_splits; }
 };
 
 /// A leading dimension that keeps columns of this length aligned.
@@ -59,8 +62,7 @@ std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan);
 int shared_bytes_of(const Plan& plan);
 
 /// How many threads add up the splits of one element.
-Index reduction_threads_per_element(const GemmFacts& facts, const DeviceFacts& device,
-                                    const Plan& plan);
+Index reduction_threads_per_element(Index elements, Index splits, const DeviceFacts& device);
 
 /// How long the plan takes among other calls, in microseconds on the card that was measured.
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
@@ -72,9 +74,18 @@ double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& p
 bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
                                  const Plan& plan);
 
+/// How many times its blocks fill the device.
+float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
+
+/// Those that may compute some product of this precision, with those of the highest tier first.
+std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision);
+
 std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device);
 
 /// None if C has more tiles than any grid holds.
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device);
+
+/// Among the kernels of a family, with as nearly so many splits as k allows.
+std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& facts, const DeviceFacts& device);
 
 }  // namespace cublas_lazy::builtin

@@ -35,7 +35,7 @@ Index as_number(const MatrixFacts& matrix) {
 }
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
-  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle] =
+  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle, is_fused, promotes_sums] =
       facts;
   const auto& [tier, multiprocessors, shared_bytes, scratch_bytes] = device;
   return {static_cast<Index>(precision),
@@ -47,7 +47,7 @@ Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
           as_number(inputs[0]),
           as_number(inputs[1]),
           as_number(output),
-          is_triangle ? 1 : 0,
+          (is_triangle ? 1 : 0) + (is_fused ? 2 : 0) + (promotes_sums ? 4 : 0),
           static_cast<Index>(tier),
           multiprocessors,
           shared_bytes,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/backends/gpu/launch/routine_arguments.hpp"
+#include "src/backends/gpu/launch/specialisation.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -17,6 +18,12 @@ struct GemmMatrix {
 
 /// How C is stored, where the accumulator is f32.
 enum class Storage : int { as_accumulator, f16, bf16 };
+
+inline Storage storage_of(Type type) {
+  return type == Type::f16    ? Storage::f16
+         : type == Type::bf16 ? Storage::bf16
+                              : Storage::as_accumulator;
+}
 
 enum class Written : unsigned char { all, lower, upper };
 
@@ -40,6 +47,7 @@ struct GemmArguments {
   /// With split-K, `c` has a matrix for each split of each product, and gets unscaled accumulators.
   unsigned splits;
   Index split_depth;
+  Epilogue epilogue;  ///< Read only as far as the specialisation says. Its C is never null.
 };
 
 /// For the reduction that finishes a split-K GEMM.

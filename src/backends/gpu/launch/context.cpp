@@ -23,6 +23,7 @@ struct Contexts {
 };
 
 Shared<Contexts> shared_contexts("contexts");
+Shared<os::ThreadValue> default_device("default device");
 
 uint64_t allocation_number(void* memory) {
   uint64_t number = 0;
@@ -39,9 +40,11 @@ driver::CUcontext enter_primary(int device) {
 
 }  // namespace
 
+void start_driver() { check(driver::cuInit(0U), "the driver does not start"); }
+
 int device_handle(int ordinal) {
   int device = 0;
-  check(driver::cuInit(0U), "the driver does not start");
+  start_driver();
   check(driver::cuDeviceGet(&device, ordinal), "no device has this number");
   return device;
 }
@@ -72,8 +75,10 @@ int current_device() {
   int device = 0;
   const int status = driver::cuCtxGetDevice(&device);
   if (status == cudaErrorCudartUnloading) check(status, "no device is current");
-  return status == 0 ? device : 0;
+  return status == 0 ? device : static_cast<int>(default_device.get().get());
 }
+
+void set_default_device(int ordinal) { default_device.get().set(static_cast<uintptr_t>(device_handle(ordinal))); }
 
 void use_device(int ordinal) { enter_primary(device_handle(ordinal)); }
 

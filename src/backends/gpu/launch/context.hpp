@@ -1,5 +1,5 @@
 // Which context a call works in. As with NVIDIA's runtime it is the thread's current one, or else
-// the primary context of device 0, so other CUDA code in the process shares it.
+// the primary context of the default device, so other CUDA code in the process shares it.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,8 @@
 #include "src/core/driver_api.hpp"
 
 namespace cublas_lazy::builtin {
+
+void start_driver();
 
 /// The driver's handle for a device's number. Throws a DriverError if there is no such device.
 int device_handle(int ordinal);
@@ -17,10 +19,13 @@ int device_attribute(driver::CUdevice_attribute attribute, int device);
 /// Starts it if need be.
 driver::CUcontext primary_context(int device);
 
-/// The number of the current context's device; 0 if there is no context. Makes none.
+/// The number of the current context's device; without a context, the default one. Makes none.
 int current_device();
 
 void use_device(int ordinal);
+
+/// For as long as this thread has no context. It is 0 at first.
+void set_default_device(int ordinal);
 
 /// Makes sure that a live context is current, and gives it.
 driver::CUcontext enter_context();

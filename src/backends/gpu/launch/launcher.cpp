@@ -8,7 +8,7 @@
 #include "loader/os/threads.hpp"
 #include "loader/os/turn.hpp"
 #include "loader/select/own_backends.hpp"
-#include "src/backends/gpu/launch/dependent_launch.hpp"
+#include "src/backends/gpu/launch/edit_ptx.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/embedded_ptx.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
@@ -56,9 +56,9 @@ Launcher::Loaded nothing_loaded_on(int device) {
 }
 
 driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
-                           bool has_dependent_launch, bool uses_dynamic_shared_memory) {
+                           bool has_dependent_launch, bool uses_dynamic_shared_memory, Specialisation how) {
   log_once(LogLevel::debug, concat("loading the kernel ", name));
-  std::string ptx = embedded_ptx(name);
+  std::string ptx = specialised(embedded_ptx(name), how);
   if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
     ptx = for_dependent_launch(ptx);
   driver::CUmodule module = compile_module(ptx, "the driver could not compile a builtin kernel");
@@ -93,18 +93,20 @@ Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), str
 
 const DeviceFacts& Launcher::device() const { return loaded_->device; }
 
-Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory) const {
+Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory, Specialisation how) const {
+  const std::string specialised_name = bits_of(how) != 0 ? concat(name, " ", bits_of(how)) : "";
+  const std::string_view key = specialised_name.empty() ? name : specialised_name;
   std::unique_lock lock(shared_kernels.get().mutex);
-  auto found = loaded_->kernels.find(name);
+  auto found = loaded_->kernels.find(key);
   if (found == loaded_->kernels.end())
-    found = loaded_->kernels.try_emplace(std::string(name)).first;
+    found = loaded_->kernels.try_emplace(std::string(key)).first;
   Loaded::Entry& entry = found->second;
   lock.unlock();
   if (entry.function == nullptr) {
     const Turn turn(entry.compiling_process, patience_for_compiling);
     if (entry.function == nullptr)
       entry.function =
-          compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory);
+          compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory, how);
   }
   return {entry.function};
 }

@@ -25,7 +25,7 @@ struct ReductionArguments {
 };
 
 /// Several threads share each row's sum, and a grid's y counts the splits of long rows. With
-/// splits, c has a column for each and gets unscaled sums. A null b stands for ones.
+/// splits, c has a column for each and gets unscaled sums.
 struct MatvecArguments {
   Product problem;
   Index split_length;

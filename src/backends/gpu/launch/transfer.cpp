@@ -9,12 +9,6 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-driver::CUmemorytype memory_type(cudaMemcpyKind kind, cudaMemcpyKind host_on_this_side) {
-  return kind == cudaMemcpyDefault                                   ? driver::CU_MEMORYTYPE_UNIFIED
-         : kind == cudaMemcpyHostToHost || kind == host_on_this_side ? driver::CU_MEMORYTYPE_HOST
-                                                                     : driver::CU_MEMORYTYPE_DEVICE;
-}
-
 struct Copier {
   cudaStream_t stream;
   bool is_synchronous;

@@ -1,7 +1,7 @@
 // Device, pinned and managed memory.
 #include <array>
 
-#include "src/backends/gpu/runtime/calls.hpp"
+#include "src/backends/gpu/runtime/pass_on.hpp"
 #include "src/bridge/runtime/older_memory.hpp"
 
 namespace cublas_lazy::builtin {
@@ -41,6 +41,16 @@ int allocate_pitched(void** memory, size_t* pitch, size_t width, size_t height) 
   return allocate_with(memory, std::min(width, height), [&](void** made) {
     return driver::cuMemAllocPitch_v2(made, pitch, width, height, 16U);
   });
+}
+
+int allocate_3d(cudaPitchedPtr* output, cudaExtent extent) {
+  require_output(output);
+  size_t rows = 0;
+  require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation, "the size overflows");
+  cudaPitchedPtr made{nullptr, 0, extent.width, extent.height};
+  const int status = allocate_pitched(&made.ptr, &made.pitch, extent.width, rows);
+  if (status == 0) *output = made;
+  return status;
 }
 
 int release_pinned(void* memory) {
@@ -100,8 +110,9 @@ int describe_pointer(cudaPointerAttributes* output, const void* pointer) {
 #if CUDART_VERSION >= 13000
 
 int advise(const void* memory, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
-  const int status = in_context<driver::cuMemAdvise>(
-      memory, size, advice, bridge::device_to_advise(advice, {location.type, location.id}));
+  enter_context();
+  const int status = driver::newer::cuMemAdvise_v2.address() != nullptr ? pass_on(driver::newer::cuMemAdvise_v2, memory, size, advice, location) :
+      driver::cuMemAdvise(memory, size, advice, bridge::device_to_advise(advice, {location.type, location.id}));
   return status == cudaErrorInvalidDevice ? cudaErrorInvalidValue : status;
 }
 
@@ -109,6 +120,8 @@ int prefetch(const void* memory, size_t size, cudaMemLocation location, unsigned
              cudaStream_t stream) {
   require(flags == 0, cudaErrorInvalidValue, "the flags must be 0");
   enter_context();
+  if (driver::newer::cuMemPrefetchAsync_v2.address() != nullptr)
+    return pass_on(driver::newer::cuMemPrefetchAsync_v2, memory, size, location, flags, stream);
   return driver::cuMemPrefetchAsync(memory, size, bridge::device_of({location.type, location.id}),
                                     stream);
 }
@@ -128,6 +141,7 @@ void add_allocation_functions(FunctionTable& table) {
   ADD(cudaMalloc, allocate);
   ADD(cudaMallocManaged, allocate_managed);
   ADD(cudaMallocPitch, allocate_pitched);
+  ADD(cudaMalloc3D, allocate_3d);
   ADD(cudaMallocHost, allocate_plain_pinned);
   ADD(cudaHostAlloc, allocate_pinned);
   ADD(cudaFree, free_memory);

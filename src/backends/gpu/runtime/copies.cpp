@@ -50,18 +50,6 @@ int peer_copy(void* to, int to_device, const void* from, int from_device, size_t
   return call(to, to_context, from, from_context, size, stream...);
 }
 
-/// `with_host` is the one kind of copy by which the host can take part.
-char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
-                       cudaMemcpyKind with_host) {
-  if (size == 0) return nullptr;
-  const DeviceVariable variable = find_variable(symbol);
-  require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue,
-          "the range runs past the end of the variable");
-  require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection, "this kind of copy takes the variable for host memory");
-  return static_cast<char*>(variable.address) + offset;
-}
-
 int queue_to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
                     cudaMemcpyKind kind, cudaStream_t stream) {
   return queue_copy(part_of_variable(symbol, offset, size, kind, cudaMemcpyHostToDevice), from,
@@ -118,6 +106,32 @@ int fill(void* memory, int value, size_t size) {
   return fill_2d<stream>(memory, size, value, size, 1);
 }
 
+/// Calls `fill_plane` with a start and a count of rows, once if the planes follow one another.
+template <class Fill>
+int for_each_plane(const cudaPitchedPtr& memory, cudaExtent extent, Fill fill_plane) {
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return fill_plane(memory.ptr, 0);
+  require(extent.depth == 1 || extent.height <= memory.ysize, cudaErrorInvalidValue, "the height is more than that of a plane");
+  if (extent.height == memory.ysize) return fill_plane(memory.ptr, extent.height * extent.depth);
+  // Backwards, so that an overrun is refused before anything is written.
+  int status = 0;
+  for (size_t plane = extent.depth; plane-- > 0 && status == 0;)
+    status = fill_plane(static_cast<char*>(memory.ptr) + plane * memory.pitch * memory.ysize, extent.height);
+  return status;
+}
+
+int queue_fill_3d(cudaPitchedPtr memory, int value, cudaExtent extent, cudaStream_t stream) {
+  return for_each_plane(memory, extent, [&](void* start, size_t rows) {
+    return queue_fill_2d(start, memory.pitch, value, extent.width, rows, stream);
+  });
+}
+
+template <Default stream>
+int fill_3d(cudaPitchedPtr memory, int value, cudaExtent extent) {
+  return for_each_plane(memory, extent, [&](void* start, size_t rows) {
+    return fill_2d<stream>(start, memory.pitch, value, extent.width, rows);
+  });
+}
+
 }  // namespace
 
 void add_copy_functions(FunctionTable& table) {
@@ -133,6 +147,7 @@ void add_copy_functions(FunctionTable& table) {
   ADD_ALL_FORMS(cudaMemcpyFromSymbol, from_symbol, queue_from_symbol);
   ADD_ALL_FORMS(cudaMemset, fill, queue_fill);
   ADD_ALL_FORMS(cudaMemset2D, fill_2d, queue_fill_2d);
+  ADD_ALL_FORMS(cudaMemset3D, fill_3d, queue_fill_3d);
   ADD(cudaMemcpyPeer, peer_copy<driver::cuMemcpyPeer>);
   ADD(cudaMemcpyPeerAsync, peer_copy<driver::cuMemcpyPeerAsync>);
 }

@@ -43,14 +43,35 @@ int get_flags(unsigned* flags) {
   return status;
 }
 
-int set_flags(unsigned flags) {
+int set_flags_of(int device, unsigned flags) {
   // Host memory can always be mapped, and the driver takes no flag for that.
   const unsigned known = flags & ~unsigned{cudaDeviceMapHost};
-  const int device = device_handle(current_device());
   // Only from 11 can a running context's flags be changed.
   const int status = driver::newer::cuDevicePrimaryCtxSetFlags_v2(device, known);
   return status == cudaErrorNotSupported ? driver::cuDevicePrimaryCtxSetFlags(device, known)
                                          : status;
+}
+
+int set_flags(unsigned flags) { return set_flags_of(device_handle(current_device()), flags); }
+
+[[maybe_unused]] int start_device(int ordinal, unsigned device_flags, unsigned flags) {
+  const int device = device_handle(ordinal);
+  require(flags <= 1, cudaErrorInvalidValue, "the flags are not valid");
+  const int status = flags != 0 ? set_flags_of(device, device_flags) : 0;
+  if (status == 0) primary_context(device);
+  return status;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): NVIDIA's signature.
+int set_valid_devices(int* ordinals, int count) {
+  int available = 0;
+  start_driver();
+  driver::cuDeviceGetCount(&available);
+  require(count >= 0 && count <= available && (count == 0 || ordinals != nullptr), cudaErrorInvalidValue,
+          "the list is null, or its length is not that of some of the devices");
+  for (int i = 0; i < count; ++i) device_handle(ordinals[i]);
+  set_default_device(count > 0 ? ordinals[0] : 0);
+  return 0;
 }
 
 int bus_id(char* text, int size, int ordinal) {
@@ -93,6 +114,10 @@ void add_device_functions(FunctionTable& table) {
   ADD(cudaDeviceSynchronize, synchronize);
   ADD(cudaGetDeviceFlags, get_flags);
   ADD(cudaSetDeviceFlags, set_flags);
+  ADD(cudaSetValidDevices, set_valid_devices);
+#if CUDART_VERSION >= 12000
+  ADD(cudaInitDevice, start_device);
+#endif
   ADD(cudaDeviceGetLimit, in_context<driver::cuCtxGetLimit>);
   ADD(cudaDeviceSetLimit, in_context<driver::cuCtxSetLimit>);
   ADD(cudaDeviceGetCacheConfig, in_context<driver::cuCtxGetCacheConfig>);

@@ -1,5 +1,5 @@
-// Capturing a stream into a graph, and running it.
-#include "src/backends/gpu/runtime/calls.hpp"
+// Capturing a stream into a graph, and running and updating one.
+#include "src/backends/gpu/runtime/pass_on.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -34,6 +34,17 @@ int capture_info_with_data(cudaStream_t stream, cudaStreamCaptureStatus* status,
 }
 #endif
 
+#if CUDART_VERSION >= 12000
+int update_graph(cudaGraphExec_t target, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info) {
+  require_output(info);
+  enter_context();
+  if (driver::newer::cuGraphExecUpdate_v2.address() != nullptr)
+    return pass_on(driver::newer::cuGraphExecUpdate_v2, target, graph, info);
+  *info = {cudaGraphExecUpdateError, nullptr, nullptr};
+  return pass_on(driver::newer::cuGraphExecUpdate, target, graph, &info->errorNode, &info->result);
+}
+#endif
+
 }  // namespace
 
 void add_graph_functions(FunctionTable& table) {
@@ -47,7 +58,9 @@ void add_graph_functions(FunctionTable& table) {
   ADD(cudaGraphExecDestroy, in_context<driver::cuGraphExecDestroy>);
 #if CUDART_VERSION >= 12000
   ADD(cudaGraphInstantiate, instantiate);
+  ADD(cudaGraphExecUpdate, update_graph);
 #else
+  ADD(cudaGraphExecUpdate, PassedOn<Context::current, driver::newer::cuGraphExecUpdate>::call);
   ADD(cudaGraphInstantiate, in_context<driver::cuGraphInstantiate>);
   ADD_WITH_TWIN(cudaStreamGetCaptureInfo, in_context<driver::cuStreamGetCaptureInfo>);
 #endif

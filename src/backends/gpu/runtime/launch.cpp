@@ -1,7 +1,6 @@
 // Launching the program's own kernels, and asking about them and its variables.
 #include "src/bridge/runtime/launch.hpp"
-#include "src/backends/gpu/runtime/calls.hpp"
-#include "src/backends/gpu/runtime/modules.hpp"
+#include "src/backends/gpu/runtime/pass_on.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -36,22 +35,7 @@ int launch_with_attributes(const cudaLaunchConfig_t* given, const void* kernel, 
   const cudaLaunchConfig_t launch = bridge::launch_from<is_per_thread>(given);
   if (driver::newer::cuLaunchKernelEx.address() == nullptr)
     return bridge::launch_plainly(launch, kernel, arguments);
-  // The driver lays the attributes out, and numbers them, as the runtime does.
-  static_assert(sizeof(cudaLaunchAttribute) == sizeof(driver::CUlaunchAttribute));
-  const dim3& grid = launch.gridDim;
-  const dim3& block = launch.blockDim;
-  const driver::CUlaunchConfig theirs{grid.x,
-                                      grid.y,
-                                      grid.z,
-                                      block.x,
-                                      block.y,
-                                      block.z,
-                                      shared_size(launch.dynamicSmemBytes),
-                                      launch.stream,
-                                      reinterpret_cast<driver::CUlaunchAttribute*>(launch.attrs),
-                                      launch.numAttrs};
-  return status_of_launch(
-      driver::newer::cuLaunchKernelEx(&theirs, find_kernel(kernel), arguments, nullptr));
+  return status_of_launch(pass_on(driver::newer::cuLaunchKernelEx, &launch, kernel, arguments, static_cast<void**>(nullptr)));
 }
 #endif
 
@@ -121,7 +105,34 @@ int symbol_size(size_t* size, const void* symbol) {
   return 0;
 }
 
+int function_of(cudaFunction_t* function, const void* kernel) {
+  require_output(static_cast<void*>(function));
+  *function = find_kernel(kernel);
+  return 0;
+}
+
+[[maybe_unused]] int handle_of(driver::CUkernel* handle, const void* kernel) {
+  require_output(static_cast<void*>(handle));
+  *handle = find_kernel_handle(kernel);
+  return 0;
+}
+
+[[maybe_unused]] int set_attribute_for_device(driver::CUkernel kernel, cudaFuncAttribute attribute, int value, int ordinal) {
+  return pass_on(driver::newer::cuKernelSetAttribute, attribute, value, kernel, device_handle(ordinal));
+}
+
 }  // namespace
+
+#if CUDART_VERSION >= 11080
+void to_driver(const cudaLaunchConfig_t& ours, driver::CUlaunchConfig& theirs) {
+  // The driver lays the attributes out, and numbers them, as the runtime does.
+  static_assert(sizeof(cudaLaunchAttribute) == sizeof(driver::CUlaunchAttribute));
+  const dim3& grid = ours.gridDim;
+  const dim3& block = ours.blockDim;
+  theirs = {grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_size(ours.dynamicSmemBytes), ours.stream,
+            reinterpret_cast<driver::CUlaunchAttribute*>(ours.attrs), ours.numAttrs};
+}
+#endif
 
 void add_launch_functions(FunctionTable& table) {
   ADD_WITH_TWIN(cudaLaunchKernel, launch);
@@ -135,6 +146,13 @@ void add_launch_functions(FunctionTable& table) {
   ADD(cudaFuncSetCacheConfig, set_cache_configuration);
   ADD(cudaOccupancyMaxActiveBlocksPerMultiprocessor, occupancy);
   ADD(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, occupancy_with_flags);
+  ADD(cudaGetFuncBySymbol, function_of);
+#if CUDART_VERSION >= 12010
+  ADD(cudaGetKernel, handle_of);
+#endif
+#if CUDART_VERSION >= 12080
+  ADD(cudaKernelSetAttributeForDevice, set_attribute_for_device);
+#endif
   ADD(cudaGetSymbolAddress, symbol_address);
   ADD(cudaGetSymbolSize, symbol_size);
 }

@@ -9,6 +9,7 @@
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
 #include "src/backends/gpu/runtime/runtime.hpp"
+#include "src/bridge/native.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -27,37 +28,49 @@ struct Loaded {
   std::map<const void*, driver::CUfunction> kernels;
 };
 
+struct Loads {
+  /// From 12 the driver has one for all contexts, whose kernels have handles.
+  driver::CUlibrary library = nullptr;
+  std::map<uint64_t, Loaded> by_generation;
+};
+
 struct Modules {
   os::Mutex mutex;
-  /// By image, and then by generation.
-  std::map<uint64_t, std::map<uint64_t, Loaded>> loads;
+  std::map<uint64_t, Loads> by_image;
+  /// The handles that the program has launched by, for each function.
+  std::map<driver::CUfunction, const void*> handles;
 };
 
 Shared<Modules> shared_modules("program's modules");
+
+std::atomic<bool> are_with_vendor{false};
 
 using ModulesLock = std::unique_lock<os::Mutex>;
 
 /// A module that has not chosen the builtin runtime cannot do this as it goes, so others do it
 /// later.
 void unload_removed(Modules& all) {
-  for (auto image = all.loads.begin(); image != all.loads.end();) {
+  for (auto image = all.by_image.begin(); image != all.by_image.end();) {
     if (fatbin::is_registered(image->first)) {
       ++image;
       continue;
     }
-    for (const auto& [id, loaded] : image->second) {
-      if (const ScopedContext alive(loaded.generation); alive && loaded.module != nullptr)
-        driver::cuModuleUnload(loaded.module);
+    const Loads& loads = image->second;
+    if (loads.library != nullptr) driver::newer::cuLibraryUnload(loads.library);
+    for (const auto& [id, loaded] : loads.by_generation) {
+      if (loads.library != nullptr || loaded.module == nullptr) continue;
+      if (const ScopedContext alive(loaded.generation); alive) driver::cuModuleUnload(loaded.module);
     }
-    image = all.loads.erase(image);
+    image = all.by_image.erase(image);
   }
 }
 
-/// A second context would get its own copy of each variable, but the host has only one pointer.
-void require_one_context(const std::map<uint64_t, Loaded>& loads) {
-  for (const auto& [id, loaded] : loads) {
+/// Without a library a second context would get its own copy of each variable, but the host has only
+/// one pointer.
+void require_one_context(const Loads& loads) {
+  for (const auto& [id, loaded] : loads.by_generation) {
     require(loaded.module == nullptr || !ScopedContext(loaded.generation), cudaErrorNotSupported,
-            "the builtin backend gives __managed__ variables to only one device");
+            "__managed__ variables on a second device need a driver for CUDA 12 or newer");
   }
 }
 
@@ -70,35 +83,81 @@ void give_addresses(const std::vector<fatbin::Variable>& managed, driver::CUmodu
   }
 }
 
+/// Null if the driver has no libraries, or cannot load this one.
+driver::CUlibrary load_library(const fatbin::Image& image, const void* code) {
+  std::optional<fatbin::UnifiedTable> table = fatbin::unified_table(image);
+  auto option = driver::CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE;
+  void* value = table ? &*table : nullptr;
+  driver::CUlibrary library = nullptr;
+  const int status = driver::newer::cuLibraryLoadData(&library, code, nullptr, nullptr, 0, &option, &value, table ? 1 : 0);
+  return status == 0 ? library : nullptr;
+}
+
 /// Gives up the lock while the driver loads, which may need the dynamic loader's. A plug-in holds
 /// that one while it registers.
+driver::CUmodule load_unlocked(const fatbin::Image& image, Loads& loads, bool has_managed, ModulesLock& lock) {
+  constexpr const char* failed = "the driver cannot load the program's device code";
+  const void* code = static_cast<const FatBinaryWrapper*>(image.fat_binary)->image;
+  if (loads.library == nullptr) {
+    lock.unlock();
+    driver::CUlibrary made = load_library(image, code);
+    lock.lock();
+    if (loads.library == nullptr) std::swap(loads.library, made);
+    if (made != nullptr) driver::newer::cuLibraryUnload(made);
+  }
+  driver::CUlibrary library = loads.library;
+  if (library == nullptr && has_managed) require_one_context(loads);
+  lock.unlock();
+  driver::CUmodule module = nullptr;
+  if (library == nullptr) {
+    module = load_module(code, failed);
+  } else if (const int status = driver::newer::cuLibraryGetModule(&module, library); status != 0) {
+    // Only this way gives the compiler's log.
+    driver::cuModuleUnload(load_module(code, failed));
+    check(status, failed);
+  }
+  lock.lock();
+  return module;
+}
+
 Loaded& load(const fatbin::Image& image, const Generation& generation, ModulesLock& lock) {
   Modules& all = shared_modules.get();
-  Loaded& loaded = all.loads[image.id][generation.id];
+  Loads& loads = all.by_image[image.id];
+  Loaded& loaded = loads.by_generation[generation.id];
   if (loaded.module != nullptr) return loaded;
   loaded.generation = generation;
-  const auto* wrapper = static_cast<const FatBinaryWrapper*>(image.fat_binary);
-  require(wrapper->magic == 0x466243b1, cudaErrorInvalidKernelImage,
-          "the registered code is not a fat binary");
+  require(static_cast<const FatBinaryWrapper*>(image.fat_binary)->magic == 0x466243b1,
+          cudaErrorInvalidKernelImage, "the registered code is not a fat binary");
   lock.unlock();
   const Turn turn(loaded.loading_process, patience_for_compiling);
   const std::vector<fatbin::Variable> managed = fatbin::managed_variables(image);
+  const OutsideCapture outside;
   lock.lock();
   if (loaded.module != nullptr) return loaded;
-  if (!managed.empty()) require_one_context(all.loads[image.id]);
-  lock.unlock();
-  driver::CUmodule module =
-      load_module(wrapper->image, "the driver cannot load the program's device code");
-  lock.lock();
-  const OutsideCapture outside;
+  driver::CUmodule module = load_unlocked(image, loads, !managed.empty(), lock);
   if (loaded.module != nullptr) {
-    driver::cuModuleUnload(module);
+    if (loads.library == nullptr) driver::cuModuleUnload(module);
     return loaded;
   }
   give_addresses(managed, module);
   loaded.module = module;
   unload_removed(all);
   return loaded;
+}
+
+/// Newer runtimes take any address that is not a kernel's for a handle.
+driver::CUfunction function_of_handle(const void* handle, bool is_registered) {
+  driver::CUfunction function = nullptr;
+  const OutsideCapture outside;
+  const bool is_valid = handle != nullptr && !is_registered && CUDART_VERSION >= 12000 &&
+                        driver::newer::cuKernelGetFunction(&function, static_cast<driver::CUkernel>(const_cast<void*>(handle))) == 0;
+  const bool is_bad_handle = CUDART_VERSION >= 12080 && handle != nullptr;
+  require(is_valid, is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
+          "no kernel was registered at this address");
+  Modules& all = shared_modules.get();
+  const std::lock_guard lock(all.mutex);
+  all.handles[function] = handle;
+  return function;
 }
 
 bool load_for_managed_variables(const fatbin::Image& image) noexcept {
@@ -134,17 +193,17 @@ const fatbin::ModuleLoader module_loader{load_for_managed_variables, unload_remo
 driver::CUfunction find_kernel(const void* host_function) {
   const Generation generation = current_generation();
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
-  // Newer runtimes take any other address for a handle.
-  const bool is_bad_handle = CUDART_VERSION >= 12080 && host_function != nullptr;
-  require(symbol && symbol->is_kernel,
-          is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
-          "no kernel was registered at this address");
+  if (!symbol || !symbol->is_kernel) return function_of_handle(host_function, symbol.has_value());
+  driver::CUfunction kernel = nullptr;
+  if (are_with_vendor) {
+    check(bridge::call_runtime("cudaGetFuncBySymbol", &kernel, host_function), "the kernel cannot be loaded");
+    return kernel;
+  }
   ModulesLock lock(shared_modules.get().mutex);
   Loaded& loaded = load(symbol->image, generation, lock);
   if (driver::CUfunction known = loaded.kernels[host_function]) return known;
   // This is where a driver that loads lazily does its work.
   lock.unlock();
-  driver::CUfunction kernel = nullptr;
   const OutsideCapture outside;
   check(driver::cuModuleGetFunction(&kernel, loaded.module, symbol->name),
         "the kernel cannot be loaded");
@@ -157,12 +216,58 @@ DeviceVariable find_variable(const void* host_address) {
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_address);
   require(symbol && !symbol->is_kernel, cudaErrorInvalidSymbol,
           "no variable was registered at this address");
-  ModulesLock lock(shared_modules.get().mutex);
   DeviceVariable variable{};
+  if (are_with_vendor) {
+    check(bridge::call_runtime("cudaGetSymbolAddress", &variable.address, host_address), "the variable is not known");
+    check(bridge::call_runtime("cudaGetSymbolSize", &variable.size, host_address), "the variable is not known");
+    return variable;
+  }
+  ModulesLock lock(shared_modules.get().mutex);
   check(driver::cuModuleGetGlobal_v2(&variable.address, &variable.size,
                                      load(symbol->image, generation, lock).module, symbol->name),
         "the variable is not in its module");
   return variable;
 }
+
+driver::CUkernel find_kernel_handle(const void* host_function) {
+  const Generation generation = current_generation();
+  const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
+  require(symbol && symbol->is_kernel, cudaErrorInvalidDeviceFunction, "no kernel was registered at this address");
+  ModulesLock lock(shared_modules.get().mutex);
+  load(symbol->image, generation, lock);
+  driver::CUlibrary library = shared_modules.get().by_image[symbol->image.id].library;
+  lock.unlock();
+  driver::CUkernel handle = nullptr;
+  check(driver::newer::cuLibraryGetKernel(&handle, library, symbol->name), "the kernel cannot be loaded");
+  return handle;
+}
+
+const void* name_for_kernel(driver::CUfunction function) {
+  Modules& all = shared_modules.get();
+  const std::lock_guard lock(all.mutex);
+  for (const auto& [image, loads] : all.by_image) {
+    for (const auto& [id, loaded] : loads.by_generation) {
+      for (const auto& [host_function, its] : loaded.kernels) {
+        if (its == function) return host_function;
+      }
+    }
+  }
+  const auto found = all.handles.find(function);
+  require(found != all.handles.end(), cudaErrorInvalidDeviceFunction, "the node's kernel is not one of the program's");
+  return found->second;
+}
+
+char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
+                       cudaMemcpyKind with_host) {
+  if (size == 0) return nullptr;
+  const DeviceVariable variable = find_variable(symbol);
+  require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue,
+          "the range runs past the end of the variable");
+  require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection, "this kind of copy takes the variable for host memory");
+  return static_cast<char*>(variable.address) + offset;
+}
+
+void use_vendor_modules() { are_with_vendor = true; }
 
 }  // namespace cublas_lazy::builtin

@@ -13,8 +13,17 @@ struct DeviceVariable {
   size_t size;
 };
 
-/// Both take the host address that nvcc registered, and answer for the current context.
+/// Both take the host address that nvcc registered, and answer for the current context. A kernel
+/// may also be given by a handle from a library.
 driver::CUfunction find_kernel(const void* host_function);
 DeviceVariable find_variable(const void* host_address);
+
+driver::CUkernel find_kernel_handle(const void* host_function);
+
+/// What `find_kernel` would take for it.
+const void* name_for_kernel(driver::CUfunction function);
+
+/// For a copy. `with_host` is the one kind by which the host can take part.
+char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind, cudaMemcpyKind with_host);
 
 }  // namespace cublas_lazy::builtin

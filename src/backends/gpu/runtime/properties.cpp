@@ -79,6 +79,26 @@ int get_properties(cudaDeviceProp* output, int ordinal) {
   return 0;
 }
 
+/// The first of those that meet most of the wishes for a name, a capability and memory.
+int choose_device(int* chosen, const cudaDeviceProp* wanted) {
+  require(chosen != nullptr && wanted != nullptr, cudaErrorInvalidValue, "a pointer is null");
+  int count = 0;
+  device_handle(0);
+  driver::cuDeviceGetCount(&count);
+  std::pair<ptrdiff_t, int> best{-1, 0};
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp has{};
+    get_properties(&has, ordinal);
+    const std::array is_met{std::strncmp(has.name, wanted->name, sizeof has.name) == 0, has.major >= wanted->major,
+                            has.major == wanted->major && has.minor >= wanted->minor,
+                            has.totalGlobalMem >= wanted->totalGlobalMem};
+    const ptrdiff_t met = std::count(is_met.begin(), is_met.end(), true);
+    if (met > best.first) best = {met, ordinal};
+  }
+  *chosen = best.second;
+  return 0;
+}
+
 int get_attribute(int* value, cudaDeviceAttr attribute, int ordinal) {
   require_output(value);
   return driver::cuDeviceGetAttribute(value, static_cast<driver::CUdevice_attribute>(attribute),
@@ -93,6 +113,7 @@ void add_property_functions(FunctionTable& table) {
 #else
   ADD(cudaGetDeviceProperties, get_properties);
 #endif
+  ADD(cudaChooseDevice, choose_device);
   ADD(cudaDeviceGetAttribute, get_attribute);
 }
 

@@ -15,5 +15,13 @@ void add_copy_functions(FunctionTable& table);
 void add_stream_functions(FunctionTable& table);
 void add_graph_functions(FunctionTable& table);
 void add_launch_functions(FunctionTable& table);
+void add_graph_node_functions(FunctionTable& table);
+void add_array_functions(FunctionTable& table);
+void add_array_copies(FunctionTable& table);
+void add_passed_on_functions(FunctionTable& table);
+
+/// Where single functions stand in beside NVIDIA's runtime, that has the program's kernels and
+/// variables.
+void use_vendor_modules();
 
 }  // namespace cublas_lazy::builtin

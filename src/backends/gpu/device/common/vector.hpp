@@ -32,11 +32,6 @@ DEVICE void unrolled(Body body) {
   }
 }
 
-template <class To, class From>
-DEVICE To bit_cast(From from) {
-  return __builtin_bit_cast(To, from);
-}
-
 /// Neighbours in memory, which one instruction moves. A lone complex number needs only the
 /// alignment of its parts.
 template <class Element, int count>
@@ -46,6 +41,24 @@ struct alignas(count == 1 ? alignof(Element) : minimum(sizeof(Element) * count, 
 
 /// The most that one instruction moves, of whatever type.
 using RawChunk = Vector<unsigned, chunk_bytes / 4>;
+
+/// So many bytes as the widest loads and stores.
+template <int bytes>
+struct alignas(minimum(bytes, 16)) Whole {
+  unsigned at[bytes / 4];
+};
+
+template <>
+struct Whole<2> {
+  unsigned short at;
+};
+
+template <>
+struct Whole<1> {
+  unsigned char at;
+};
+
+DEVICE Specialisation specialisation() { return bit_cast<Specialisation>(ptx::specialisation_bits()); }
 
 template <int bytes>
 DEVICE bool is_aligned(const void* pointer, Index pitch_in_bytes) {

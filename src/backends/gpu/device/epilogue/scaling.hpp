@@ -6,6 +6,10 @@
 
 namespace cublas_lazy::builtin {
 
+DEVICE float scale_at(const float* scale) {
+  return scale != nullptr ? *ptx::in_global_memory(scale) : 1;
+}
+
 /// With split-K the accumulators are written as they are, and the reduction scales them.
 template <class Accumulator>
 struct Scaling {
@@ -17,8 +21,23 @@ struct Scaling {
         beta(arguments.splits > 1 ? Accumulator{} : value_of<Accumulator, Half>(arguments.beta)),
         makes_diagonal_real(Parts<Accumulator>::count == 2 && arguments.has_real_diagonal) {}
 
+  /// With those scales of fp8 that are single numbers.
+  template <class Input>
+  DEVICE Scaling(const GemmArguments& arguments, Input /*of_its_type*/) : Scaling(arguments) {
+    if constexpr (__is_same(Input, Fp8)) {
+      if (!specialisation().has_scales) return;
+      const auto single = [](const SideOperand& scale) {
+        return scale_at(scale.step == 0 ? static_cast<const float*>(scale.data) : nullptr);
+      };
+      const Epilogue& epilogue = arguments.epilogue;
+      if (has_product) alpha *= single(epilogue.a_scale) * single(epilogue.b_scale);
+      if (beta != 0) beta *= scale_at(epilogue.c_scale);
+    }
+  }
+
   DEVICE bool changes_nothing() const {
-    return !has_product && equals(beta, 1) && !makes_diagonal_real;
+    return !has_product && equals(beta, 1) && !makes_diagonal_real && !specialisation().is_fused &&
+           !specialisation().has_bias;
   }
 
   bool has_product;
@@ -32,6 +51,9 @@ template <class Input, class Accumulator, class Write>
 DEVICE void with_type_of_c(const GemmArguments& arguments, Write write) {
   if constexpr (__is_same(Input, Half) || __is_same(Input, Bfloat16)) {
     if (arguments.c_storage != Storage::as_accumulator) return write(Input{});
+  } else if constexpr (__is_same(Input, Fp8)) {
+    if (arguments.c_storage == Storage::f16) return write(Half{});
+    if (arguments.c_storage == Storage::bf16) return write(Bfloat16{});
   }
   write(Accumulator{});
 }

@@ -2,7 +2,7 @@
 // unrolled code.
 #pragma once
 
-#include "src/backends/gpu/device/epilogue/scaling.hpp"
+#include "src/backends/gpu/device/epilogue/fused.hpp"
 #include "src/backends/gpu/device/scheduler/tile.hpp"
 
 namespace cublas_lazy::builtin {
@@ -92,6 +92,22 @@ DEVICE void write_as(const GemmArguments& arguments, const Tile& tile,
 template <class Input, class Accumulator, class Rectangle>
 DEVICE void write_staged(const GemmArguments& arguments, const Tile& tile,
                          const Scaling<Accumulator>& scaling, const Rectangle& staged) {
+  if constexpr (Parts<Accumulator>::count == 1) {
+    if (specialisation().is_fused) {
+      const StagedSums<Accumulator> sums{
+          staged.accumulators,
+          Rectangle::pitch,
+          Rectangle::partials,
+          Rectangle::columns * Rectangle::pitch,
+          tile.batch,
+          tile.row + staged.first_row,
+          tile.column + staged.first_column,
+          minimum(tile.rows - staged.first_row, Rectangle::rows),
+          minimum(tile.columns - staged.first_column, Rectangle::columns),
+          minimum(patch_columns, Rectangle::columns)};
+      return write_fused<Input>(arguments, scaling, sums, Rectangle::threads / 32);
+    }
+  }
   with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {
     write_as<decltype(stored)>(arguments, tile, scaling, staged);
   });

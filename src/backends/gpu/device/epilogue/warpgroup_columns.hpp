@@ -106,32 +106,15 @@ struct ColumnEpilogue {
                            const Scaling<Accumulator>& scaling, int warp, char* buffer) {
     const int column = warp * store_box_lines;
     if (column >= tile.columns) return;
-    if (!arguments.has_map_of_c || !equals(scaling.beta, 0))
+    if (specialisation().is_fused || !arguments.has_map_of_c || !equals(scaling.beta, 0))
       return write_by_threads(accumulators, arguments.product, tile, scaling, column, buffer);
     const ptx::Coordinates start{static_cast<int>(tile.row), static_cast<int>(tile.column + column),
                                  static_cast<int>(tile.batch_of_c)};
     const TensorMap* map = &ptx::grid_constant<WarpgroupArguments>()->c;
-    if constexpr (sizeof(Input) == 2) {
-      if (arguments.product.c_storage != Storage::as_accumulator)
-        return write_by_tma<Input>(accumulators, map, start, scaling.alpha, buffer);
-    }
-    write_by_tma<Accumulator>(accumulators, map, start, scaling.alpha, buffer);
+    with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
+      write_by_tma<decltype(stored)>(accumulators, map, start, scaling.alpha, buffer);
+    });
   }
 };
-
-/// Fetches a tile of C into L2 while the mainloop runs, for an epilogue that reads it.
-DEVICE void prefetch_c(const GemmArguments& arguments, const Tile& tile, int threads,
-                       int element_bytes) {
-  if (arguments.c.is_pointer_array) return;
-#pragma unroll 1
-  for (int column = thread_index() / 2; column < tile.columns; column += threads / 2) {
-    const Index start = tile.batch_of_c * arguments.c.batch_stride + tile.row +
-                        (tile.column + column) * arguments.c.leading_dimension;
-    const char* first = static_cast<const char*>(arguments.c.data) + start * element_bytes;
-#pragma unroll 1
-    for (int byte = thread_index() % 2 * 128; byte < tile.rows * element_bytes; byte += 256)
-      ptx::prefetch_to_l2(first + byte);
-  }
-}
 
 }  // namespace cublas_lazy::builtin

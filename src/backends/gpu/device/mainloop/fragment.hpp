@@ -50,6 +50,34 @@ DEVICE void multiply(Accumulator (&c)[4], const Fragment<Input>& a, const Fragme
   }
 }
 
+/// Two of the four fp8 in a register, as f16. That of an e4m3 is 256 times too small, which saves
+/// an addition to its exponent, and is exact for subnormals too.
+DEVICE unsigned to_f16x2(unsigned four, bool is_e5m2, bool takes_odd) {
+  const unsigned two = (takes_odd ? four : four << 8) & 0xff00ff00U;
+  if (is_e5m2) return two;
+  const unsigned sizes = two & 0x7f007f00U;
+  const unsigned nans = (sizes + 0x01000100U) & 0x80008000U;
+  return (two & 0x80008000U) | (sizes | nans) >> 1;
+}
+
+/// What the sums must be multiplied by in the end.
+DEVICE float fp8_correction() {
+  return (specialisation().a_is_e5m2 ? 1.0F : 256.0F) * (specialisation().b_is_e5m2 ? 1.0F : 256.0F);
+}
+
+/// As two products of f16: one of the even terms, and one of the odd.
+DEVICE void multiply(float (&c)[4], const Fragment<Fp8>& a, const Fragment<Fp8>& b, Index half) {
+  const Specialisation how = specialisation();
+#pragma unroll
+  for (int odd = 0; odd < 2; ++odd) {
+    unsigned of_a[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) of_a[i] = to_f16x2(a.at[i], how.a_is_e5m2, odd != 0);
+    ptx::mma_m16n8k16_f16(c, of_a, to_f16x2(b.at[2 * half], how.b_is_e5m2, odd != 0),
+                          to_f16x2(b.at[2 * half + 1], how.b_is_e5m2, odd != 0));
+  }
+}
+
 /// The real and the imaginary parts of 4 numbers along k are the 8 terms of a real product.
 DEVICE void multiply(Complex<float> (&c)[4], const Fragment<Complex<float>>& a,
                      const Fragment<Complex<float>>& b, Index half) {

@@ -84,8 +84,8 @@ struct PortableMainloop {
 
   DEVICE static void run(Accumulators& accumulators, const GemmArguments& arguments,
                          const Tile& tile, Stage (&stages)[2]) {
-    A a(arguments.a, tile, tile.row, tile.rows);
-    B b(arguments.b, tile, tile.column, tile.columns);
+    A a(arguments.a, tile, tile.row, tile.rows, specialisation().a_is_e5m2);
+    B b(arguments.b, tile, tile.column, tile.columns, specialisation().b_is_e5m2);
     Fragments fragments[2];
     const auto start_stage = [&](int stage) {
       a.store(stages[stage].a);

@@ -34,8 +34,9 @@ class PortableOperand {
   static constexpr int planes = Planes<Accumulator>::count;
   using Slice = Real[planes][depth][pitch];
 
-  DEVICE PortableOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
-      : is_k_major_(matrix.is_k_major),
+  DEVICE PortableOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines,
+ bool is_e5m2)
+      : is_e5m2_(is_e5m2), is_k_major_(matrix.is_k_major),
         is_conjugated_(matrix.is_conjugated),
         lines_(lines),
         leading_(matrix.leading_dimension) {
@@ -74,9 +75,7 @@ class PortableOperand {
 #pragma unroll
     for (int i = 0; i < planes * passes * vector_length; ++i) {
       const int vector = i / vector_length;
-      Accumulator number =
-          conjugated_if(is_conjugated_,
-                        to_accumulator<Accumulator>(held_[vector % passes].at[i % vector_length]));
+      Accumulator number = widened(held_[vector % passes].at[i % vector_length]);
       vectors[vector].at[i % vector_length] = Planes<Accumulator>::part(number, vector / passes);
     }
     Real* own = &slice[0][own_k()][own_line()];
@@ -127,6 +126,14 @@ class PortableOperand {
     return pass / passes_over_lines * passes_over_lines * slab;
   }
 
+  DEVICE Accumulator widened(Input number) const {
+    if constexpr (__is_same(Input, Fp8)) {
+      return to_float(number, is_e5m2_);
+    } else {
+      return conjugated_if(is_conjugated_, to_accumulator<Accumulator>(number));
+    }
+  }
+
   DEVICE int own_line() const {
     const int thread = thread_index();
     return is_k_major_ ? thread / vectors_side_by_side % lines_in_a_pass
@@ -152,6 +159,7 @@ class PortableOperand {
     return pass * slab < k_room ? line_room : 0;
   }
 
+  bool is_e5m2_;
   bool is_k_major_;
   bool is_conjugated_;
   int lines_;

@@ -38,7 +38,7 @@ struct WarpgroupMainloop {
   static constexpr bool has_a_in_registers = is_complex || (sizeof(Input) == 4 && !a_is_k_major);
   static constexpr bool has_b_in_registers = sizeof(Input) == 4 && !b_is_k_major;
   static_assert(!has_a_in_registers || b_is_k_major);
-  static constexpr ptx::WgmmaType type = sizeof(Input) == 1       ? ptx::WgmmaType::s8
+  static constexpr ptx::WgmmaType type = __is_same(Input, Fp8) ? ptx::WgmmaType::fp8 : sizeof(Input) == 1       ? ptx::WgmmaType::s8
                                          : sizeof(Input) > 2      ? ptx::WgmmaType::tf32
                                          : __is_same(Input, Half) ? ptx::WgmmaType::f16
                                                                   : ptx::WgmmaType::bf16;
@@ -145,6 +145,15 @@ struct WarpgroupMainloop {
     if (lane < cluster_size) cluster_size > 1 ? empty.arrive_in(lane) : empty.arrive();
   }
 
+  template <bool adds>
+  DEVICE static void multiply_from_shared(Accumulators& accumulators, int warp,
+                                          const PipelineState& pipeline, int step) {
+    ptx::wgmma<type, b_is_k_major, a_is_k_major, adds>(
+        accumulators,
+        descriptor_of<b_is_k_major>(pipeline.stage() + a_bytes + warp / 4 * box_bytes, step),
+        descriptor_of<a_is_k_major>(pipeline.stage(), step));
+  }
+
   /// Starts one group of wgmma, and waits for the group before it.
   template <int first, int count>
   DEVICE static void take_steps(Accumulators& accumulators, const GemmArguments& product, int warp,
@@ -169,19 +178,38 @@ struct WarpgroupMainloop {
     } else {
       ptx::wgmma_fence();
 #pragma unroll
-      for (int step = first; step < first + count; ++step) {
-        ptx::wgmma<type, b_is_k_major, a_is_k_major>(
-            accumulators,
-            descriptor_of<b_is_k_major>(pipeline.stage() + a_bytes + warp / 4 * box_bytes, step),
-            descriptor_of<a_is_k_major>(pipeline.stage(), step));
-      }
+      for (int step = first; step < first + count; ++step)
+ multiply_from_shared<true>(accumulators, warp, pipeline, step);
     }
     ptx::wgmma_commit_group();
     ptx::wgmma_wait_group<1>();
   }
 
+  /// Each slice is summed by itself, and then added in f32. Meanwhile the tensor cores work for
+  /// another warpgroup.
+  DEVICE static void consume_and_promote(Accumulators& accumulators, int warp, int depth,
+                                         PipelineState& pipeline) {
+    Accumulators of_slice = {};
+#pragma unroll 1
+    for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
+      pipeline.full().wait(pipeline.phase());
+      ptx::register_fence(of_slice);
+      ptx::wgmma_fence();
+      unrolled<steps>([&](auto step) { multiply_from_shared<step != 0>(of_slice, warp, pipeline, step); });
+      ptx::wgmma_commit_group();
+      ptx::wgmma_wait_group<0>();
+      ptx::register_fence(of_slice);
+      release(pipeline.empty());
+#pragma unroll
+      for (int i = 0; i < wgmma_n / 2; ++i) accumulators[i] += of_slice[i];
+    }
+  }
+
   DEVICE static void consume(Accumulators& accumulators, const GemmArguments& product, int warp,
                              int depth, PipelineState& pipeline, const char* shared) {
+    if constexpr (type == ptx::WgmmaType::fp8 && tile_m <= tallest_promoting_tile) {
+      if (specialisation().promotes_sums) return consume_and_promote(accumulators, warp, depth, pipeline);
+    }
     // The registers of half a slice are filled while the other half is multiplied.
     constexpr int together = has_a_in_registers || has_b_in_registers ? steps / 2 : steps;
     ptx::Mbarrier in_use{};

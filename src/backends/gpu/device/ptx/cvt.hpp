@@ -25,6 +25,21 @@ DEVICE unsigned short f32_to_bf16(float number) {
   return bits;
 }
 
+constexpr bool has_f32_to_16_bit_pairs = CAPABILITY >= 80;
+constexpr bool has_f32_to_fp8_pairs = CAPABILITY >= 90;
+
+DEVICE unsigned short f32_to_e4m3x2(float low, float high) {
+  unsigned short both = 0;
+  asm("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(both) : "f"(low), "f"(high));
+  return both;
+}
+
+DEVICE unsigned short f32_to_e5m2x2(float low, float high) {
+  unsigned short both = 0;
+  asm("cvt.rn.satfinite.e5m2x2.f32 %0, %2, %1;" : "=h"(both) : "f"(low), "f"(high));
+  return both;
+}
+
 DEVICE unsigned f32_to_f16x2(float low, float high) {
   unsigned both = 0;
   asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(low), "f"(high));

@@ -25,6 +25,18 @@ DEVICE unsigned increment(unsigned* counter) {
   return static_cast<unsigned>(__nvvm_atom_add_gen_i(reinterpret_cast<int*>(counter), 1));
 }
 
+/// Atomically, in global memory.
+DEVICE void raise_to(unsigned* place, unsigned least) {
+  asm volatile("red.max.u32 [%0], %1;" ::"l"(place), "r"(least) : "memory");
+}
+
+/// The bits of the Specialisation. The host finds this instruction by its parentheses.
+DEVICE unsigned specialisation_bits() {
+  unsigned bits = 0;
+  asm("mov.b32 %0, (0);" : "=r"(bits));
+  return bits;
+}
+
 /// With programmatic dependent launch, a kernel starts before the one ahead of it has ended. It
 /// calls this before it touches global memory.
 DEVICE void wait_for_prior_grid() {

@@ -9,7 +9,8 @@ namespace cublas_lazy::builtin::ptx {
 /// Says where an operand lies in shared memory, and how it is swizzled.
 using MatrixDescriptor = unsigned long long;
 
-enum class WgmmaType { f16, bf16, tf32, s8 };
+/// The host writes other formats of fp8 into the PTX where they are needed.
+enum class WgmmaType { f16, bf16, tf32, s8, fp8 };
 
 DEVICE void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 DEVICE void wgmma_commit_group() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
@@ -57,17 +58,20 @@ DEVICE void wgmma_wait_group() {
                : __VA_ARGS__)
 
 #define FROM_SHARED(as, k_and_types, options)                                        \
-  FOR_OWN_N(WGMMA, as, k_and_types, "%[a], %[b], 1" options, [a] "l"(a), [b] "l"(b), \
+  FOR_OWN_N(WGMMA, as, k_and_types, "%[a], %[b], %[adds]" options, [a] "l"(a), [b] "l"(b), [adds] "n"(int{adds}), \
             [transposes_a] "n"(int{!a_is_k_major}), [transposes_b] "n"(int{!b_is_k_major}))
 
 #define REGISTER_FENCE(n, as) asm volatile("" : OUTPUTS_##n(as))
 
-template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, class Accumulator, int count>
+/// Unless it `adds`, it overwrites the accumulators.
+template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, bool adds = true, class Accumulator, int count>
 DEVICE void wgmma(Accumulator (&c)[count], MatrixDescriptor a, MatrixDescriptor b) {
   static_assert(type == WgmmaType::f16 || type == WgmmaType::bf16 || (a_is_k_major && b_is_k_major),
                 "wgmma transposes only 16-bit numbers");
   if constexpr (type == WgmmaType::s8) {
     FROM_SHARED("+r", "k32.s32.s8.s8", "");
+  } else if constexpr (type == WgmmaType::fp8) {
+    FROM_SHARED("+f", "k32.f32.e4m3.e4m3", ", 1, 1");
   } else if constexpr (type == WgmmaType::f16) {
     FROM_SHARED("+f", "k16.f32.f16.f16", ", 1, 1, %[transposes_a], %[transposes_b]");
   } else if constexpr (type == WgmmaType::bf16) {

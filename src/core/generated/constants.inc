@@ -9,12 +9,12 @@ inline constexpr Constant cublasMath_constants[] = {
 {"CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION", 16, {11, 0, 0}, never, Treatment::refused, 0, 0U},
 };
 inline constexpr Constant cublasLtEmulationDescAttributes_constants[] = {
-{"CUBLASLT_EMULATION_DESC_STRATEGY", 0, {13, 1, 0}, never, Treatment::refused, 0, 0U},
-{"CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT", 1, {13, 1, 0}, never, Treatment::refused, 0, 0U},
-{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL", 2, {13, 1, 0}, never, Treatment::refused, 0, 0U},
-{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT", 3, {13, 1, 0}, never, Treatment::refused, 0, 0U},
-{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET", 4, {13, 1, 0}, never, Treatment::refused, 0, 0U},
-{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER", 5, {13, 1, 0}, never, Treatment::refused, 0, 0U},
+{"CUBLASLT_EMULATION_DESC_STRATEGY", 0, {13, 1, 0}, never, Treatment::refused, 4, 0U},
+{"CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT", 1, {13, 1, 0}, never, Treatment::refused, 4, 65535U},
+{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL", 2, {13, 1, 0}, never, Treatment::refused, 4, 0U},
+{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT", 3, {13, 1, 0}, never, Treatment::refused, 4, 0U},
+{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET", 4, {13, 1, 0}, never, Treatment::refused, 4, 0U},
+{"CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER", 5, {13, 1, 0}, never, Treatment::refused, 8, 0U},
 };
 inline constexpr Constant cublasLtMatmulAlgoCapAttributes_constants[] = {
 {"CUBLASLT_ALGO_CAP_SPLITK_SUPPORT", 0, {10, 0, 0}, never, Treatment::refused, 0, 0U},

@@ -1,4 +1,4 @@
-#include "src/backends/gpu/launch/dependent_launch.hpp"
+#include "src/backends/gpu/launch/edit_ptx.hpp"
 
 #include <cublas_v2.h>
 
@@ -6,6 +6,24 @@
 #include "src/core/errors.hpp"
 
 namespace cublas_lazy::builtin {
+namespace {
+
+void replace_all(std::string& text, std::string_view old, std::string_view with) {
+  for (size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + with.size()))
+    text.replace(at, old.size(), with);
+}
+
+}  // namespace
+
+unsigned bits_of(Specialisation how) { return bit_cast<unsigned>(how); }
+
+std::string specialised(std::string ptx, Specialisation how) {
+  if (bits_of(how) == 0) return ptx;
+  replace_all(ptx, ",(0);", concat(",(", bits_of(how), ");"));
+  // wgmma computes the transposed product, so B's format comes first.
+  replace_all(ptx, ".e4m3.e4m3 ", concat(how.b_is_e5m2 ? ".e5m2" : ".e4m3", how.a_is_e5m2 ? ".e5m2 " : ".e4m3 "));
+  return ptx;
+}
 
 std::string for_dependent_launch(std::string_view ptx) {
   constexpr std::string_view opening = "\n{\n";
