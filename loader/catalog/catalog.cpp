@@ -43,8 +43,11 @@ std::string without(std::string name, std::string_view part) {
 }  // namespace
 
 const DriverRoute* driver_route(FunctionId id, int caller_major) {
-  const auto is_before = [](const DriverRoute& route, FunctionId sought) { return route.id < sought; };
-  const DriverRoute* route = std::lower_bound(std::begin(driver_routes), std::end(driver_routes), id, is_before);
+  const auto is_before = [](const DriverRoute& route, FunctionId sought) {
+    return route.id < sought;
+  };
+  const DriverRoute* route =
+      std::lower_bound(std::begin(driver_routes), std::end(driver_routes), id, is_before);
   for (; route != std::end(driver_routes) && route->id == id; ++route) {
     if (includes(route->callers, caller_major)) return route;
   }

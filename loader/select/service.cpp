@@ -48,15 +48,18 @@ bool works(const Facts& facts, const Candidate& candidate, const Route& route) {
 std::string why_driver_lacks(const Facts& facts, FunctionId id) {
   const DriverRoute* route = driver_route(id, facts.caller.major());
   if (route == nullptr || route->driver <= facts.driver.cuda) return {};
-  return concat("it needs a driver for CUDA ", to_string(route->driver, 2), " or newer, this node has ",
-                driver_name(facts.driver));
+  return concat("it needs a driver for CUDA ", to_string(route->driver, 2),
+                " or newer, this node has ", driver_name(facts.driver));
 }
 
 /// Our kernels beside NVIDIA's cuBLAS, or the driver's own call beside its runtime.
 bool can_stand_in(const Facts& facts, const Candidate& candidate, FunctionId id) {
   const DriverRoute* route = driver_route(id, facts.caller.major());
-  const bool is_possible = route != nullptr ? facts.caller.on_builtin[id] && includes(route->beside, candidate.version.major) && route->driver <= facts.driver.cuda
-                                           : facts.caller.on_vendor_handles[id];
+  const bool is_possible = route != nullptr
+                               ? facts.caller.on_builtin[id] &&
+                                     includes(route->beside, candidate.version.major) &&
+                                     route->driver <= facts.driver.cuda
+                               : facts.caller.on_vendor_handles[id];
   return is_possible && contains(facts.settings.backends, Backend::builtin) &&
          why_node_lacks_builtin(facts, candidate.component).empty();
 }
@@ -111,7 +114,9 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
 
 Served served_on(const Facts& facts, Backend backend, FunctionId id) {
   const bool is_cpu = backend == Backend::cpu;
-  std::string reason = is_disabled(facts, id) ? disabled : is_cpu ? "" : why_driver_lacks(facts, id);
+  std::string reason = is_disabled(facts, id) ? disabled
+                       : is_cpu               ? ""
+                                              : why_driver_lacks(facts, id);
   if (reason.empty() && (is_cpu ? facts.caller.on_cpu : facts.caller.on_builtin)[id]) {
     return {is_cpu ? Service::cpu : Service::builtin, {}};
   }
@@ -119,7 +124,8 @@ Served served_on(const Facts& facts, Backend backend, FunctionId id) {
   const bool is_possible =
       route.is_portable && (route.needs == no_function ||
                             served_on(facts, backend, route.needs).service != Service::missing);
-  return fallback_if(is_possible, reason.empty() ? why_not_on(backend, function(id)) : std::move(reason));
+  return fallback_if(is_possible,
+                     reason.empty() ? why_not_on(backend, function(id)) : std::move(reason));
 }
 // NOLINTEND(misc-no-recursion)
 

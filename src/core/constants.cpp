@@ -13,9 +13,11 @@ const Constant* callers_constant(Rows<Constant> constants, int number) {
   return nullptr;
 }
 
-void give_attribute(const void* value, size_t its_size, void* buffer, size_t size, size_t* written) {
+void give_attribute(const void* value, size_t its_size, void* buffer, size_t size,
+                    size_t* written) {
   require_blas_output(size == 0 ? written : buffer);
-  require(size == 0 || size == its_size, CUBLAS_STATUS_INVALID_VALUE, "the size is not the attribute's");
+  require(size == 0 || size == its_size, CUBLAS_STATUS_INVALID_VALUE,
+          "the size is not the attribute's");
   if (size != 0) std::memcpy(buffer, value, size);
   if (written != nullptr) *written = its_size;
 }

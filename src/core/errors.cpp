@@ -21,8 +21,10 @@ int status_of_current_exception(const char* function_name) noexcept {
     } catch (const CallError& error) {
       const std::string what =
           error.subject != nullptr ? concat(error.subject, ": ", error.what) : error.what;
-      const std::string whole = error.details.empty() ? what : concat(what, " (", error.details, ")");
-      log_once(LogLevel::error, concat(function_name, ": ", what), concat(function_name, ": ", whole));
+      const std::string whole =
+          error.details.empty() ? what : concat(what, " (", error.details, ")");
+      log_once(LogLevel::error, concat(function_name, ": ", what),
+               concat(function_name, ": ", whole));
       if (starts_with(function_name, "cublasLt")) log_for_lt(LtLevel::error, function_name, whole);
       return error.status;
     }

@@ -63,7 +63,8 @@ struct CallError {
 
 [[noreturn]] void reject(int status, const char* what, std::string details = {});
 
-[[noreturn]] void reject_about(const char* subject, int status, const char* what, std::string details);
+[[noreturn]] void reject_about(const char* subject, int status, const char* what,
+                               std::string details);
 
 inline void require(bool holds, int status, const char* what) {
   if (!holds) reject(status, what);

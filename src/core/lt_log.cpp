@@ -51,7 +51,9 @@ void log_for_lt(LtLevel level, const char* function_name, const std::string& mes
   LtLog& log = shared_lt_log.get();
   const int number = static_cast<int>(level);
   if (is_in_callback || !is_lt_log_on() || (log.mask >> (number - 1) & 1) == 0) return;
-  const char* word = level == LtLevel::error ? "Error" : level == LtLevel::product ? "Trace" : "Api";
+  const char* word = level == LtLevel::error     ? "Error"
+                     : level == LtLevel::product ? "Trace"
+                                                 : "Api";
   write_lt_line(log, concat("[cublas_lazy][", word, "][", function_name, "] ", message, "\n"));
   if (const cublasLtLoggerCallback_t callback = log.callback) {
     is_in_callback = true;
@@ -67,7 +69,8 @@ void configure_lt_log_from_environment() {
   };
   set_lt_log_level(number_in("CUBLASLT_LOG_LEVEL"));
   if (const int mask = number_in("CUBLASLT_LOG_MASK")) set_lt_log_mask(mask);
-  if (const std::string path = os::environment("CUBLASLT_LOG_FILE"); is_lt_log_on() && !path.empty())
+  if (const std::string path = os::environment("CUBLASLT_LOG_FILE");
+      is_lt_log_on() && !path.empty())
     set_lt_log_file(path);
 }
 
@@ -80,7 +83,9 @@ void set_lt_log_level(int level) { set_lt_log_mask((1 << std::clamp(level, 0, 5)
 
 void disable_lt_log_for_good() { shared_lt_log.get().is_disabled = true; }
 
-void set_lt_log_callback(cublasLtLoggerCallback_t callback) { shared_lt_log.get().callback = callback; }
+void set_lt_log_callback(cublasLtLoggerCallback_t callback) {
+  shared_lt_log.get().callback = callback;
+}
 
 void set_lt_log_stream(std::FILE* stream) { shared_lt_log.get().stream = stream; }
 

@@ -77,7 +77,8 @@ void __cudaRegisterHostVar(void** module, const char* name, char* host_address, 
   add(module, HostVariable{name, host_address, size});
 }
 
-void __cudaRegisterUnifiedTable(void** module, void* functions, size_t function_window_bytes, void* data, size_t data_window_bytes) {
+void __cudaRegisterUnifiedTable(void** module, void* functions, size_t function_window_bytes,
+                                void* data, size_t data_window_bytes) {
   add(module, UnifiedTable{functions, function_window_bytes, data, data_window_bytes});
 }
 

@@ -25,7 +25,7 @@ VendorRuntime::VendorRuntime(void* library)
       add_texture_(os::find_symbol(library, "__cudaRegisterTexture")),
       add_surface_(os::find_symbol(library, "__cudaRegisterSurface")),
       add_host_variable_(os::find_symbol(library, "__cudaRegisterHostVar")),
- add_unified_table_(os::find_symbol(library, "__cudaRegisterUnifiedTable")) {}
+      add_unified_table_(os::find_symbol(library, "__cudaRegisterUnifiedTable")) {}
 
 void** VendorRuntime::add_module(void* fat_binary) const {
   return call<void**>(add_module_, fat_binary);
@@ -68,7 +68,8 @@ void VendorRuntime::pass(void** module, const HostVariable& variable) const {
 }
 
 void VendorRuntime::pass(void** module, const UnifiedTable& table) const {
-  call(add_unified_table_, module, table.functions, table.function_window_bytes, table.data, table.data_window_bytes);
+  call(add_unified_table_, module, table.functions, table.function_window_bytes, table.data,
+       table.data_window_bytes);
 }
 
 void VendorRuntime::pass(void** module, const End& /*end*/) const { call(end_module_, module); }

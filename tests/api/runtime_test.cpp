@@ -62,7 +62,6 @@ TEST_F(Runtime, BadCopiesChangeNothing) {
 }
 
 TEST_F(Runtime, ABoxIsCopiedThroughPitchedMemory) {
-  if (backend() == "builtin") GTEST_SKIP() << "the builtin backend has no 3D copies";
   std::vector<char> host(24);
   std::iota(host.begin(), host.end(), 0);
   cudaPitchedPtr volume{};

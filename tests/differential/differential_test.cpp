@@ -1,8 +1,8 @@
 // Our backends beside NVIDIA's libraries: on a GPU, and without one against recorded answers.
+#include <cublas_lazy/cublas_lazy.h>
 #include <gtest/gtest.h>
 
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "loader/base/text.hpp"
@@ -23,6 +23,12 @@ Outcome run_on(const std::string& backend, const std::string& program,
   if (backend == "emulator") environment["LD_LIBRARY_PATH"] = build_folder() / "fakes/emulator";
   if (backend == "vendor") {
     environment["CUBLAS_LAZY_PATH"] = fs::path(CUBLAS_LAZY_TEST_KITS) / "13.0";
+  }
+  if (backend == "older runtime") {
+    const fs::path kits = CUBLAS_LAZY_TEST_KITS;
+    environment["CUBLAS_LAZY_BACKEND"] = "vendor,builtin";
+    environment["CUBLAS_LAZY_PATH"] =
+        concat((kits / "12.4").string(), ":", (kits / "13.0").string());
   }
   Outcome outcome = Command{built(program), arguments, environment}.run();
   EXPECT_EQ(outcome.exit_code, 0) << program << " on " << backend << ": " << outcome.err;
@@ -99,16 +105,17 @@ TEST(Scripts, CallEveryRuntimeFunctionOfTheBuiltinBackend) {
   std::string scripts;
   for (const auto& file : fs::directory_iterator(fs::path(source_folder) / "tests/differential"))
     scripts += read_file(file);
-  const auto report =
-      nlohmann::json::parse(run_on("emulator", "cublas-lazy", {"doctor", "--json"}).out);
   size_t served = 0;
-  for (const nlohmann::json& group : report["runtime"]["functions"]) {
-    if (group["service"] != "builtin") continue;
-    for (const std::string name : group["names"]) {
-      ++served;
-      // The second program calls the per-thread twins under the plain names.
-      EXPECT_NE(scripts.find(name.substr(0, name.find("_pt")) + "("), std::string::npos) << name;
-    }
+  for (const std::string& line :
+       lines_of(run_on("emulator", "call_everything", {"only ask"}).out)) {
+    if (!starts_with(line, "cuda") ||
+        !ends_with(line, concat("=", int{CUBLAS_LAZY_SERVICE_BUILTIN})))
+      continue;
+    ++served;
+    // The second program calls the per-thread twins under the plain names.
+    EXPECT_NE(scripts.find(line.substr(0, std::min(line.find("_pt"), line.find('='))) + "("),
+              std::string::npos)
+        << line;
   }
   EXPECT_GT(served, 0U);
 }
@@ -145,6 +152,16 @@ TEST_F(BesideNvidia, TheRuntimeAndHandlesWaitFailAndSetTheLastErrorAlike) {
     }
     std::cout << ours.size() << " calls\n";
   }
+}
+
+TEST_F(BesideNvidia, WhatAnOlderRuntimeLacksWorksThroughTheDriver) {
+  if (!fs::exists(built("runtime_transcript"))) GTEST_SKIP() << "no nvcc matches these headers";
+  const Outcome outcome = run_on("older runtime", "runtime_transcript");
+  const Transcript transcript = parse_transcript(outcome.out);
+  ASSERT_FALSE(transcript.empty());
+  for (const Entry& entry : transcript)
+    EXPECT_FALSE(starts_with(entry.outcome, "FAILS")) << entry.call;
+  EXPECT_EQ(outcome.err.find("is unavailable"), std::string::npos) << outcome.err;
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ int main(int argc, char** /*argv*/) {
   for (const auto pass : {Script::Pass::warming, Script::Pass::timing, Script::Pass::watching}) {
     script.pass = pass;
     for (auto* part : {script_copies, script_memory, script_devices, script_streams, script_graphs,
-                       script_kernels, script_handles, script_graph_nodes, script_arrays, script_sharing, script_libraries}) {
+                       script_kernels, script_handles, script_graph_nodes, script_arrays,
+                       script_sharing, script_libraries}) {
       script.context.clear();
       part(script);
     }

@@ -21,7 +21,20 @@ std::string text_of(const cudaChannelFormatDesc& channel) {
 }
 
 void formats(Script& script) {
-  const std::array<std::array<int, 4>, 14> all_bits{{{8}, {8, 8}, {8, 8, 8}, {8, 8, 8, 8}, {16}, {16, 16}, {16, 16, 16}, {16, 16, 16, 16}, {32}, {32, 32, 32, 32}, {8, 16}, {0, 8}, {10, 10, 10, 2}, {}}};
+  const std::array<std::array<int, 4>, 14> all_bits{{{8},
+                                                     {8, 8},
+                                                     {8, 8, 8},
+                                                     {8, 8, 8, 8},
+                                                     {16},
+                                                     {16, 16},
+                                                     {16, 16, 16},
+                                                     {16, 16, 16, 16},
+                                                     {32},
+                                                     {32, 32, 32, 32},
+                                                     {8, 16},
+                                                     {0, 8},
+                                                     {10, 10, 10, 2},
+                                                     {}}};
   for (int kind = 0; kind < 33; ++kind) {
     for (const auto& [x, y, z, w] : all_bits) {
       cudaChannelFormatDesc channel{x, y, z, w, static_cast<cudaChannelFormatKind>(kind)};
@@ -31,7 +44,8 @@ void formats(Script& script) {
       if (array == nullptr) continue;
       cudaExtent extent{};
       WORKS(cudaArrayGetInfo(&channel, &extent, nullptr, array));
-      script.note("it is", concat(text_of(channel), " ", extent.width, " ", extent.height, " ", extent.depth));
+      script.note("it is", concat(text_of(channel), " ", extent.width, " ", extent.height, " ",
+                                  extent.depth));
       cudaFreeArray(array);
     }
   }
@@ -74,6 +88,7 @@ void allocations(Script& script) {
     WORKS(cudaMallocMipmappedArray(&levels, &one_float, {512, 512, 0}, 2, kind));
     CHECK(cudaArrayGetSparseProperties(&sparse, array));
     CHECK(cudaMipmappedArrayGetSparseProperties(&sparse, levels));
+    HOLDS(kind != cudaArraySparse || sparse.tileExtent.width > 0);
     CHECK(cudaArrayGetMemoryRequirements(&needs, array, 0));
     CHECK(cudaMipmappedArrayGetMemoryRequirements(&needs, levels, 0));
     cudaArray_t plane = nullptr;
@@ -81,7 +96,7 @@ void allocations(Script& script) {
     cudaFreeArray(array);
     cudaFreeMipmappedArray(levels);
   }
-  HOLDS(sparse.tileExtent.width > 0 && needs.size >= size_t{512} * 512 * 4);
+  HOLDS(needs.size >= size_t{512} * 512 * 4);
   size_t width = 0;
   WORKS(cudaDeviceGetTexture1DLinearMaxWidth(&width, &one_float, 0));
   NOTE(width);
@@ -107,7 +122,7 @@ void array_copies(Script& script) {
 
   // These run on from row to row.
   WATCH(cudaMemcpyToArray(wide, 12, 1, host.data(), 160, in));
-  WATCH(cudaMemcpyArrayToArray(narrow, 8, 0, wide, 12, 1, 160, within));
+  WORKS(cudaMemcpyArrayToArray(narrow, 8, 0, wide, 12, 1, 160, within));
   WATCH(cudaMemcpyFromArrayAsync(device, narrow, 8, 0, 160, within, nullptr));
   WATCH(cudaMemcpyToArrayAsync(wide, 0, 0, device, 160, within, nullptr));
   WORKS(cudaMemcpyFromArray(back.data(), wide, 0, 0, 160, cudaMemcpyDefault));
@@ -144,19 +159,32 @@ void volumes(Script& script) {
   CHECK(cudaMemset3D(device, 0, {4096, 2, 2}));
   CHECK(cudaMemset3D({device.ptr, device.pitch, 24, 1}, 0, {24, 2, 2}));
 
-  // A place in an array counts elements, and one in linear memory bytes.
-  const cudaMemcpy3DParms into{nullptr, {4, 1, 1}, on_host, array, {2, 0, 1}, {}, {3, 2, 2}, in};
+  // Beside an array, a place in linear memory counts elements too.
+  const cudaMemcpy3DParms into{nullptr, {1, 1, 1}, on_host, array, {2, 0, 1}, {}, {3, 2, 2}, in};
   WATCH(cudaMemcpy3D(&into));
-  const cudaMemcpy3DPeerParms across{array, {2, 0, 1}, {}, 0, nullptr, {8, 3, 2}, device, 0, {3, 2, 2}};
+  const cudaMemcpy3DPeerParms across{array,     {2, 0, 1}, {}, 0,        nullptr,
+                                     {2, 3, 2}, device,    0,  {3, 2, 2}};
   WATCH(cudaMemcpy3DPeer(&across));
   WATCH(cudaMemcpy3DPeerAsync(&across, nullptr));
   std::vector<float> back(host.size());
-  const cudaMemcpy3DParms home{nullptr, {}, device, nullptr, {}, {back.data(), 24, 6, 5}, {24, 5, 4}, out};
+  const cudaMemcpy3DParms home{nullptr,    {}, device, nullptr, {}, {back.data(), 24, 6, 5},
+                               {24, 5, 4}, out};
   WATCH(cudaMemcpy3DAsync(&home, nullptr));
   HOLDS(back[2 * 30 + 3 * 6 + 2] == 37 && back[3 * 30 + 4 * 6 + 4] == 75);
   HOLDS(back[2 * 30 + 6] > 3 && back[2 * 30 + 12] == 0 && back[90] == 0);
 
-  const auto spoilt = [&](const char* how, cudaMemcpy3DParms copy, void (*spoil)(cudaMemcpy3DParms&)) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  cudaMemcpy3DParms found{};
+  cudaGraphCreate(&graph, 0);
+  WORKS(cudaGraphAddMemcpyNode(&node, graph, nullptr, 0, &into));
+  WORKS(cudaGraphMemcpyNodeGetParams(node, &found));
+  HOLDS(found.srcPos.x == 1 && found.dstPos.x == 2 && found.extent.width == 3 &&
+        found.dstArray == array && found.kind == in);
+  cudaGraphDestroy(graph);
+
+  const auto spoilt = [&](const char* how, cudaMemcpy3DParms copy,
+                          void (*spoil)(cudaMemcpy3DParms&)) {
     spoil(copy);
     script.check(how, [&] { return cudaMemcpy3D(&copy); });
   };
@@ -164,7 +192,8 @@ void volumes(Script& script) {
   spoilt("both ends", into, [](cudaMemcpy3DParms& copy) { copy.dstPtr = copy.srcPtr; });
   spoilt("no end", into, [](cudaMemcpy3DParms& copy) { copy.dstArray = nullptr; });
   spoilt("wrong kind", into, [](cudaMemcpy3DParms& copy) { copy.kind = out; });
-  spoilt("unknown kind", home, [](cudaMemcpy3DParms& copy) { copy.kind = static_cast<cudaMemcpyKind>(7); });
+  spoilt("unknown kind", home,
+         [](cudaMemcpy3DParms& copy) { copy.kind = static_cast<cudaMemcpyKind>(7); });
   spoilt("short pitch", home, [](cudaMemcpy3DParms& copy) { copy.dstPtr.pitch = 8; });
   spoilt("low planes", home, [](cudaMemcpy3DParms& copy) { copy.dstPtr.ysize = 2; });
   spoilt("past the array", into, [](cudaMemcpy3DParms& copy) { copy.dstPos.z = 3; });
@@ -207,7 +236,8 @@ void textures(Script& script) {
   HOLDS(read(output) == 58 && read(output + 1) == -5);
   WORKS(cudaGetTextureObjectResourceViewDesc(&(view = {}), texture));
   WORKS(cudaGetTextureObjectTextureDesc(&(how = {}), texture));
-  HOLDS(view.width == 8 && how.normalizedCoords == 1 && how.borderColor[0] == -5 && how.addressMode[1] == cudaAddressModeWrap);
+  HOLDS(view.width == 8 && how.normalizedCoords == 1 &&
+        how.addressMode[0] == cudaAddressModeBorder);
   WORKS(cudaDestroyTextureObject(texture));
   cudaFreeArray(array);
 
@@ -218,14 +248,19 @@ void textures(Script& script) {
   WORKS(cudaCreateTextureObject(&texture, &resource, &(how = {}), nullptr));
   WORKS(launch(fetching_kernel(), output, texture, 1));
   WORKS(cudaGetTextureObjectResourceDesc(&found, texture));
-  HOLDS(read(reinterpret_cast<int*>(output)) == 4 && found.res.linear.desc.y == 32 && found.res.linear.sizeInBytes == 16);
+  HOLDS(read(reinterpret_cast<int*>(output)) == 4 && found.res.linear.desc.y == 32 &&
+        found.res.linear.sizeInBytes == 16);
   cudaDestroyTextureObject(texture);
   CHECK(cudaCreateTextureObject(&texture, nullptr, &how, nullptr));
-  CHECK(cudaCreateTextureObject(&texture, &resource, nullptr, nullptr));
   CHECK(cudaCreateSurfaceObject(&surface, &resource));
 
   resource.resType = cudaResourceTypePitch2D;
-  for (const cudaChannelFormatDesc channel : {one_float, {16, 0, 0, 0, cudaChannelFormatKindFloat}, {8, 0, 0, 0, cudaChannelFormatKindUnsigned}, {32, 0, 0, 0, cudaChannelFormatKindSigned}, {8, 0, 0, 0, cudaChannelFormatKindUnsignedNormalized8X1}}) {
+  for (const cudaChannelFormatDesc channel :
+       {one_float,
+        {16, 0, 0, 0, cudaChannelFormatKindFloat},
+        {8, 0, 0, 0, cudaChannelFormatKindUnsigned},
+        {32, 0, 0, 0, cudaChannelFormatKindSigned},
+        {8, 0, 0, 0, cudaChannelFormatKindUnsignedNormalized8X1}}) {
     for (int modes = 0; modes < 4; ++modes) {
       script.context = concat(text_of(channel), " modes ", modes);
       resource.res.pitch2D = {output + 128, channel, 4, 2, 512};

@@ -58,7 +58,8 @@ void kernel_nodes(Script& script) {
   given = bench.adding(5);
   WORKS(cudaGraphKernelNodeSetParams(node, &given));
   WORKS(cudaGraphKernelNodeGetParams(node, &found));
-  HOLDS(found.func == adding_kernel() && found.blockDim.x == 2 && *static_cast<int*>(found.kernelParams[1]) == 5);
+  HOLDS(found.func == adding_kernel() && found.blockDim.x == 2 &&
+        *static_cast<int*>(found.kernelParams[1]) == 5);
   CHECK(cudaGraphKernelNodeGetParams(node, nullptr));
   WORKS(cudaGraphAddKernelNode(&other, bench.graph, &node, 1, &given));
 
@@ -103,9 +104,11 @@ void captured_nodes(Script& script) {
   cudaStreamCreate(&stream);
   cublasCreate(&handle);
   cublasSetStream(handle, stream);
-  WORKS(cudaStreamBeginCaptureToGraph(stream, bench.graph, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
+  WORKS(cudaStreamBeginCaptureToGraph(stream, bench.graph, nullptr, nullptr, 0,
+                                      cudaStreamCaptureModeGlobal));
   cublasSscal(handle, 8, &two, reinterpret_cast<float*>(bench.numbers), 1);
-  WORKS(cudaStreamUpdateCaptureDependencies(stream, nullptr, nullptr, 0, cudaStreamSetCaptureDependencies));
+  WORKS(cudaStreamUpdateCaptureDependencies(stream, nullptr, nullptr, 0,
+                                            cudaStreamSetCaptureDependencies));
   WORKS(cudaLaunchKernel(idle_kernel(), 1, 1, nullptr, 0, stream));
   WORKS(cudaStreamEndCapture(stream, &bench.graph));
   std::array<Node, 2> roots{};
@@ -134,18 +137,26 @@ void copy_nodes(Script& script) {
   copy.dstPos = {4, 0, 0};
   copy.extent = {4, 2, 1};
   copy.kind = within;
-  WORKS(cudaGraphAddMemcpyNode1D(nodes.data(), bench.graph, nullptr, 0, numbers, host.data(), 16, in));
-  WORKS(cudaGraphAddMemcpyNodeToSymbol(&nodes[1], bench.graph, nodes.data(), 1, symbol, numbers, 8, 16, within));
-  WORKS(cudaGraphAddMemcpyNodeFromSymbol(&nodes[2], bench.graph, &nodes[1], 1, numbers + 8, symbol, 4, 20, within));
+  WORKS(cudaGraphAddMemcpyNode1D(nodes.data(), bench.graph, nullptr, 0, numbers, host.data(), 16,
+                                 in));
+  WORKS(cudaGraphAddMemcpyNodeToSymbol(&nodes[1], bench.graph, nodes.data(), 1, symbol, numbers, 8,
+                                       16, within));
+  WORKS(cudaGraphAddMemcpyNodeFromSymbol(&nodes[2], bench.graph, &nodes[1], 1, numbers + 8, symbol,
+                                         4, 20, within));
   WORKS(cudaGraphAddMemcpyNode(&nodes[3], bench.graph, &nodes[2], 1, &copy));
   Node none = nullptr;
   CHECK(cudaGraphAddMemcpyNode1D(&none, bench.graph, nullptr, 0, numbers, host.data(), 0, in));
-  CHECK(cudaGraphAddMemcpyNodeToSymbol(&none, bench.graph, nullptr, 0, symbol, numbers, 8, 250, within));
-  CHECK(cudaGraphAddMemcpyNodeFromSymbol(&none, bench.graph, nullptr, 0, numbers, symbol, 8, 0, in));
+  CHECK(cudaGraphAddMemcpyNodeToSymbol(&none, bench.graph, nullptr, 0, symbol, numbers, 8, 250,
+                                       within));
+  CHECK(
+      cudaGraphAddMemcpyNodeFromSymbol(&none, bench.graph, nullptr, 0, numbers, symbol, 8, 0, in));
   for (Node node : nodes) {
     cudaMemcpy3DParms found{};
     WORKS(cudaGraphMemcpyNodeGetParams(node, &found));
-    script.note("the copy", concat(int{found.kind}, " ", found.extent.width, " ", found.extent.height, " ", found.dstPos.x, " ", found.dstPtr.pitch, " ", found.dstPtr.xsize, " ", found.dstPtr.ysize, " ", found.srcPos.x));
+    script.note("the copy",
+                concat(int{found.kind}, " ", found.extent.width, " ", found.extent.height, " ",
+                       found.dstPos.x, " ", found.dstPtr.pitch, " ", found.dstPtr.xsize, " ",
+                       found.dstPtr.ysize, " ", found.srcPos.x));
   }
   WORKS(cudaGraphMemcpyNodeSetParams1D(nodes[0], numbers, &host[1], 12, in));
   WORKS(cudaGraphMemcpyNodeSetParamsToSymbol(nodes[1], symbol, numbers, 8, 32, within));
@@ -154,8 +165,10 @@ void copy_nodes(Script& script) {
   bench.instantiate();
   HOLDS(bench.after_a_run(8) == 13 && read(numbers + 21) == 14);
   WORKS(cudaGraphExecMemcpyNodeSetParams1D(bench.runnable, nodes[0], numbers, host.data(), 16, in));
-  WORKS(cudaGraphExecMemcpyNodeSetParamsToSymbol(bench.runnable, nodes[1], symbol, numbers + 2, 8, 0, within));
-  WORKS(cudaGraphExecMemcpyNodeSetParamsFromSymbol(bench.runnable, nodes[2], numbers + 9, symbol, 4, 4, within));
+  WORKS(cudaGraphExecMemcpyNodeSetParamsToSymbol(bench.runnable, nodes[1], symbol, numbers + 2, 8,
+                                                 0, within));
+  WORKS(cudaGraphExecMemcpyNodeSetParamsFromSymbol(bench.runnable, nodes[2], numbers + 9, symbol, 4,
+                                                   4, within));
   CHECK(cudaGraphExecMemcpyNodeSetParams(bench.runnable, nodes[3], &copy));
   HOLDS(bench.after_a_run(9) == 14);
 }
@@ -204,7 +217,8 @@ void event_and_child_nodes(Script& script) {
   WORKS(cudaGraphEventRecordNodeGetEvent(record, &event));
   HOLDS(event == events[1] && copy != child.graph);
   WORKS(cudaGraphEventWaitNodeGetEvent(wait, &event));
-  cudaGraphInstantiateParams how{cudaGraphInstantiateFlagUpload, nullptr, nullptr, cudaGraphInstantiateError};
+  cudaGraphInstantiateParams how{cudaGraphInstantiateFlagUpload, nullptr, nullptr,
+                                 cudaGraphInstantiateError};
   WORKS(cudaGraphInstantiateWithParams(&bench.runnable, bench.graph, &how));
   unsigned long long flags = 1;
   WORKS(cudaGraphExecGetFlags(bench.runnable, &flags));
@@ -277,7 +291,14 @@ void generic_and_conditional_nodes(Script& script) {
   WORKS(cudaGraphAddKernelNode(&nodes[2], body, nullptr, 0, &adding));
   cudaGraphNodeParams copy{};
   copy.type = cudaGraphNodeTypeMemcpy;
-  copy.memcpy.copyParams = {nullptr, {}, {bench.numbers, 4, 4, 1}, nullptr, {}, {bench.numbers + 2, 4, 4, 1}, {4, 1, 1}, cudaMemcpyDefault};
+  copy.memcpy.copyParams = {nullptr,
+                            {},
+                            {bench.numbers, 4, 4, 1},
+                            nullptr,
+                            {},
+                            {bench.numbers + 2, 4, 4, 1},
+                            {4, 1, 1},
+                            cudaMemcpyDefault};
   WORKS(cudaGraphAddNode(&nodes[3], bench.graph, &nodes[1], nullptr, 1, &copy));
   fill.memset.value = 4;
   WORKS(cudaGraphNodeSetParams(nodes[0], &fill));
@@ -331,15 +352,17 @@ void user_objects(Script& script) {
   WORKS(cudaUserObjectRelease(object, 1));
   HOLDS(destroyed == 0);
   WORKS(cudaGraphReleaseUserObject(bench.graph, object, 1));
-  for (int waited = 0; waited < 5000 && destroyed == 0; ++waited) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  for (int waited = 0; waited < 5000 && destroyed == 0; ++waited)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   HOLDS(destroyed == 1);
 }
 
 }  // namespace
 
 void script_graph_nodes(Script& script) {
-  for (auto* part : {kernel_nodes, captured_nodes, copy_nodes, fill_and_host_nodes, event_and_child_nodes, edges,
-                     generic_and_conditional_nodes, memory_nodes, user_objects})
+  for (auto* part :
+       {kernel_nodes, captured_nodes, copy_nodes, fill_and_host_nodes, event_and_child_nodes, edges,
+        generic_and_conditional_nodes, memory_nodes, user_objects})
     part(script);
 }
 

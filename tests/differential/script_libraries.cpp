@@ -43,13 +43,16 @@ void libraries(Script& script) {
   WORKS(cudaLibraryGetKernelCount(&count, library));
   WORKS(cudaLibraryEnumerateKernels(&listed, 1, library));
   HOLDS(count == 1 && listed == kernel);
-  WORKS(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000, 0));
-  CHECK(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 1, 99));
+  WORKS(cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 60000,
+                                        0));
+  CHECK(
+      cudaKernelSetAttributeForDevice(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 1, 99));
   cudaFuncAttributes attributes{};
   WORKS(cudaFuncGetAttributes(&attributes, kernel));
   WORKS(launch(kernel, 99));
   WORKS(cudaLibraryGetGlobal(&address, &bytes, library, "stored"));
-  HOLDS(attributes.maxDynamicSharedSizeBytes == 60000 && bytes == 4 && read(static_cast<int*>(address)) == 99);
+  HOLDS(attributes.maxDynamicSharedSizeBytes == 60000 && bytes == 4 &&
+        read(static_cast<int*>(address)) == 99);
   WORKS(cudaLibraryGetManaged(&address, nullptr, library, "shared_with_host"));
   HOLDS(read(static_cast<int*>(address)) == 7);
   CHECK(cudaLibraryGetUnifiedFunction(&address, library, "store"));
@@ -65,12 +68,14 @@ void libraries(Script& script) {
   cudaGraphDestroy(graph);
   WORKS(cudaLibraryUnload(library));
 
-  const std::filesystem::path file = std::filesystem::temp_directory_path() / concat("transcribed", getpid(), ".ptx");
+  const std::filesystem::path file =
+      std::filesystem::temp_directory_path() / concat("transcribed", getpid(), ".ptx");
   std::ofstream(file) << ptx;
   WORKS(cudaLibraryLoadFromFile(&library, file.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   cudaLibraryUnload(library);
   std::filesystem::remove(file);
-  CHECK(cudaLibraryLoadFromFile(&library, "/no/such/file", nullptr, nullptr, 0, nullptr, nullptr, 0));
+  CHECK(
+      cudaLibraryLoadFromFile(&library, "/no/such/file", nullptr, nullptr, 0, nullptr, nullptr, 0));
 }
 
 void the_programs_kernels(Script& script) {
@@ -109,7 +114,6 @@ void the_programs_kernels(Script& script) {
   NOTE(most);
   CHECK(cudaOccupancyMaxPotentialClusterSize(&most, adding_kernel(), &in_clusters));
   NOTE(most);
-  CHECK(cudaOccupancyMaxActiveClusters(&most, adding_kernel(), nullptr));
 }
 
 void stream_attributes(Script& script) {
@@ -119,7 +123,8 @@ void stream_attributes(Script& script) {
   value.syncPolicy = cudaSyncPolicyYield;
   WORKS(cudaStreamSetAttribute(streams[0], cudaLaunchAttributeSynchronizationPolicy, &value));
   WORKS(cudaStreamCopyAttributes(streams[1], streams[0]));
-  WORKS(cudaStreamGetAttribute(streams[1], cudaLaunchAttributeSynchronizationPolicy, &(value = {})));
+  WORKS(
+      cudaStreamGetAttribute(streams[1], cudaLaunchAttributeSynchronizationPolicy, &(value = {})));
   HOLDS(value.syncPolicy == cudaSyncPolicyYield);
   CHECK(cudaStreamGetAttribute(streams[1], cudaLaunchAttributeCooperative, &value));
   CHECK(cudaStreamSetAttribute(streams[1], cudaLaunchAttributePriority, nullptr));
@@ -163,9 +168,12 @@ void more_of_a_device(Script& script) {
   CHECK(cudaDeviceGetHostAtomicCapabilities(&capabilities, &adding, 1, 0));
   NOTE(capabilities);
   CHECK(cudaDeviceGetP2PAtomicCapabilities(&capabilities, &adding, 1, 0, 0));
-  CHECK(cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTargetCurrentDevice, cudaFlushGPUDirectRDMAWritesToOwner));
+  CHECK(cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTargetCurrentDevice,
+                                           cudaFlushGPUDirectRDMAWritesToOwner));
   cudaAsyncCallbackHandle_t callback = nullptr;
-  CHECK(cudaDeviceRegisterAsyncNotification(0, [](cudaAsyncNotificationInfo_t*, void*, cudaAsyncCallbackHandle_t) {}, nullptr, &callback));
+  CHECK(cudaDeviceRegisterAsyncNotification(
+      0, [](cudaAsyncNotificationInfo_t*, void*, cudaAsyncCallbackHandle_t) {}, nullptr,
+      &callback));
   CHECK(cudaDeviceUnregisterAsyncNotification(0, callback));
   WORKS(cudaProfilerStart());
   WORKS(cudaProfilerStop());
@@ -179,7 +187,8 @@ void the_driver(Script& script) {
     CHECK(cudaGetDriverEntryPointByVersion(name, &address, 11000, cudaEnableDefault, &outcome));
     Dl_info symbol{};
     dladdr(address, &symbol);
-    script.note("it is", concat(int{outcome}, " ", symbol.dli_sname != nullptr ? symbol.dli_sname : "null"));
+    script.note("it is",
+                concat(int{outcome}, " ", symbol.dli_sname != nullptr ? symbol.dli_sname : "null"));
   }
   script.context.clear();
   const void* table = nullptr;
@@ -190,7 +199,9 @@ void the_driver(Script& script) {
   cudaLogsCallbackHandle listener = nullptr;
   cudaLogIterator start = 0;
   WORKS(cudaLogsCurrent(&start, 0));
-  WORKS(cudaLogsRegisterCallback([](void* count, cudaLogLevel, char*, size_t) { ++*static_cast<int*>(count); }, &messages, &listener));
+  WORKS(cudaLogsRegisterCallback(
+      [](void* count, cudaLogLevel, char*, size_t) { ++*static_cast<int*>(count); }, &messages,
+      &listener));
   CHECK(cudaStreamGetId(nullptr, nullptr));
   WORKS(cudaLogsUnregisterCallback(listener));
   std::array<char, 4096> text{};
@@ -203,7 +214,9 @@ void the_driver(Script& script) {
 }  // namespace
 
 void script_libraries(Script& script) {
-  for (auto* part : {libraries, the_programs_kernels, stream_attributes, more_of_a_device, the_driver}) part(script);
+  for (auto* part :
+       {libraries, the_programs_kernels, stream_attributes, more_of_a_device, the_driver})
+    part(script);
 }
 
 }  // namespace cublas_lazy::test

@@ -75,7 +75,8 @@ void shared_pools(Script& script) {
   if (pool == nullptr) return;
   CHECK(cudaMemPoolExportToShareableHandle(&descriptor, pool, properties.handleTypes, 0));
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  CHECK(cudaMemPoolImportFromShareableHandle(&imported, reinterpret_cast<void*>(descriptor), properties.handleTypes, 0));
+  CHECK(cudaMemPoolImportFromShareableHandle(&imported, reinterpret_cast<void*>(descriptor),
+                                             properties.handleTypes, 0));
   CHECK(cudaMallocFromPoolAsync(&memory, 64, pool, nullptr));
   CHECK(cudaMemPoolExportPointer(&data, memory));
   CHECK(cudaMemPoolImportPointer(&view, imported, &data));
@@ -98,8 +99,10 @@ void batches(Script& script) {
   std::array<size_t, 2> sizes{2, 2};
   cudaMemcpyAttributes attributes{cudaMemcpySrcAccessOrderDuringApiCall, {}, {}, 0};
   size_t first = 0;
-  WORKS(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &attributes, &first, 1, stream));
-  CHECK(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &attributes, &first, 1, nullptr));
+  WORKS(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &attributes, &first, 1,
+                             stream));
+  CHECK(cudaMemcpyBatchAsync(to.data(), from.data(), sizes.data(), 2, &attributes, &first, 1,
+                             nullptr));
   cudaMemcpy3DBatchOp operation{};
   operation.src.type = operation.dst.type = cudaMemcpyOperandTypePointer;
   operation.src.op.ptr = {device, 8, 2, {}};
@@ -113,9 +116,11 @@ void batches(Script& script) {
   sizes[0] = kind_bytes;
   CHECK(cudaMemPrefetchBatchAsync(&managed, sizes.data(), 1, &location, &first, 1, 0, stream));
   CHECK(cudaMemDiscardBatchAsync(&managed, sizes.data(), 1, 0, stream));
-  CHECK(cudaMemDiscardAndPrefetchBatchAsync(&managed, sizes.data(), 1, &location, &first, 1, 0, stream));
+  CHECK(cudaMemDiscardAndPrefetchBatchAsync(&managed, sizes.data(), 1, &location, &first, 1, 0,
+                                            stream));
   cudaStreamSynchronize(stream);
-  CHECK(cudaMemAdvise(managed, kind_bytes, cudaMemAdviseSetPreferredLocation, {cudaMemLocationTypeHostNuma, 0}));
+  CHECK(cudaMemAdvise(managed, kind_bytes, cudaMemAdviseSetPreferredLocation,
+                      {cudaMemLocationTypeHostNuma, 0}));
   CHECK(cudaMemAdvise(managed, kind_bytes, cudaMemAdviseSetReadMostly, on_device));
   int is_read_mostly = 0;
   void* answer = &is_read_mostly;
@@ -187,7 +192,8 @@ void external_objects(Script& script) {
   CHECK(cudaExternalMemoryGetMappedBuffer(&buffer, memory, &part));
   CHECK(cudaMemset(buffer, 1, 4096));
   cudaMipmappedArray_t array = nullptr;
-  const cudaExternalMemoryMipmappedArrayDesc image{0, {32, 0, 0, 0, cudaChannelFormatKindFloat}, {16, 16, 0}, 0, 1, {}};
+  const cudaExternalMemoryMipmappedArrayDesc image{
+      0, {32, 0, 0, 0, cudaChannelFormatKindFloat}, {16, 16, 0}, 0, 1, {}};
   CHECK(cudaExternalMemoryGetMappedMipmappedArray(&array, memory, &image));
   cudaFreeMipmappedArray(array);
   cudaFree(buffer);
@@ -226,12 +232,13 @@ int serve_ipc() {
   void* number = nullptr;
   cudaEvent_t event = nullptr;
   const int answer = 42;
-  const bool is_done = std::fread(&shared, sizeof shared, 1, stdin) == 1 &&
-                       cudaIpcOpenEventHandle(&event, shared.event) == cudaSuccess &&
-                       cudaEventSynchronize(event) == cudaSuccess &&
-                       cudaIpcOpenMemHandle(&number, shared.memory, cudaIpcMemLazyEnablePeerAccess) == cudaSuccess &&
-                       cudaMemcpy(number, &answer, sizeof answer, cudaMemcpyHostToDevice) == cudaSuccess &&
-                       cudaDeviceSynchronize() == cudaSuccess && cudaIpcCloseMemHandle(number) == cudaSuccess;
+  const bool is_done =
+      std::fread(&shared, sizeof shared, 1, stdin) == 1 &&
+      cudaIpcOpenEventHandle(&event, shared.event) == cudaSuccess &&
+      cudaEventSynchronize(event) == cudaSuccess &&
+      cudaIpcOpenMemHandle(&number, shared.memory, cudaIpcMemLazyEnablePeerAccess) == cudaSuccess &&
+      cudaMemcpy(number, &answer, sizeof answer, cudaMemcpyHostToDevice) == cudaSuccess &&
+      cudaDeviceSynchronize() == cudaSuccess && cudaIpcCloseMemHandle(number) == cudaSuccess;
   return is_done ? 0 : 1;
 }
 

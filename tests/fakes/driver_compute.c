@@ -46,6 +46,11 @@ int cuMemAlloc_v2(char** memory, size_t size) {
   return 0;
 }
 
+int cuMemPoolTrimTo(void) {
+  fake_trace(__func__);
+  return 0;
+}
+
 int cuEventCreate(void) { return 0; }
 int cuEventRecord(void) { return 0; }
 int cuStreamWaitEvent(void) { return 0; }

@@ -40,8 +40,7 @@ foreach(kit 10.1 10.2 11.2 11.8 12.4 12.9 13.0 13.5)
   add_gpu_run(runtime_${kit} "CUBLAS_LAZY_BACKEND=vendor;CUBLAS_LAZY_PATH=${CUBLAS_LAZY_TEST_KITS}/${kit};TEST_KIT=${kit}"
               runtime_bridge_tests)
 endforeach()
-add_gpu_run(runtime_builtin CUBLAS_LAZY_BACKEND=builtin runtime_bridge_tests
-            --gtest_filter=*DeviceProperties*:*Pointer:*Advice*:*Allocation*:*NamesThat13*)
+add_gpu_run(runtime_builtin CUBLAS_LAZY_BACKEND=builtin runtime_bridge_tests)
 
 foreach(tier portable tensor hopper)
   foreach(program builtin_tests api_tests)

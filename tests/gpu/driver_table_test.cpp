@@ -16,8 +16,9 @@ TEST_F(DriverTable, EachCallIsTheOneThatTheDriverGivesForItsRelease) {
     const std::string name = symbol->name();
     void* found = nullptr;
     constexpr int per_thread_default_stream = 2;
-    driver::newer::cuGetProcAddress(name.substr(0, name.find('_')).c_str(), &found, symbol->since(),
-                                    name.find("_pt") != std::string::npos ? per_thread_default_stream : 0);
+    driver::newer::cuGetProcAddress(
+        name.substr(0, name.find('_')).c_str(), &found, symbol->since(),
+        name.find("_pt") != std::string::npos ? per_thread_default_stream : 0);
     EXPECT_NE(found, nullptr) << name;
     EXPECT_EQ(found, symbol->address()) << name;
   }

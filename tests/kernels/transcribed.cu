@@ -9,7 +9,9 @@ __global__ void sample(float* output, cudaTextureObject_t texture, float x, floa
 __global__ void fetch(int* output, cudaTextureObject_t texture, int index) {
   *output = tex1Dfetch<int2>(texture, index).y;
 }
-__global__ void paint(cudaSurfaceObject_t surface, float value) { surf2Dwrite(value, surface, 4, 2); }
+__global__ void paint(cudaSurfaceObject_t surface, float value) {
+  surf2Dwrite(value, surface, 4, 2);
+}
 __global__ void count_down(int* left, cudaGraphConditionalHandle condition) {
   cudaGraphSetConditional(condition, --*left > 0 ? 1 : 0);
 }

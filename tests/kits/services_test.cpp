@@ -56,6 +56,7 @@ TEST_P(Services, TheManualTheCApiAndDoctorAgree) {
   if (!fs::exists(kit)) GTEST_SKIP() << "the real kits are not fetched; tools/test does that";
   search({kit});
   set_driver(13000, "7.5");
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
   const json report = json::parse(run(built("cublas-lazy"), {"doctor", "--json"}).out);
   const std::map<int, std::string> words = {{CUBLAS_LAZY_SERVICE_NATIVE, "native"},
                                             {CUBLAS_LAZY_SERVICE_ADAPTER, "adapter"},

@@ -9,33 +9,41 @@ namespace {
 class Algorithms : public OnEitherLt {
  protected:
   template <class Value = int>
-  std::vector<Value> capability(const cublasLtMatmulAlgo_t& algorithm, cublasLtMatmulAlgoCapAttributes_t which) {
+  std::vector<Value> capability(const cublasLtMatmulAlgo_t& algorithm,
+                                cublasLtMatmulAlgoCapAttributes_t which) {
     size_t bytes = 0;
     EXPECT_EQ(LT(MatmulAlgoCapGetAttribute)(&algorithm, which, nullptr, 0, &bytes), success);
     std::vector<Value> values(std::max<size_t>(bytes / sizeof(Value), 1));
     if (bytes != 0) {
-      EXPECT_EQ(LT(MatmulAlgoCapGetAttribute)(&algorithm, which, values.data(), bytes, &bytes), success);
+      EXPECT_EQ(LT(MatmulAlgoCapGetAttribute)(&algorithm, which, values.data(), bytes, &bytes),
+                success);
     }
     return values;
   }
 
   int setting(const cublasLtMatmulAlgo_t& algorithm, cublasLtMatmulAlgoConfigAttributes_t which) {
     int value = -1;
-    EXPECT_EQ(LT(MatmulAlgoConfigGetAttribute)(&algorithm, which, &value, sizeof value, nullptr), success);
+    EXPECT_EQ(LT(MatmulAlgoConfigGetAttribute)(&algorithm, which, &value, sizeof value, nullptr),
+              success);
     return value;
   }
 
-  cublasStatus_t configure(cublasLtMatmulAlgo_t& algorithm, cublasLtMatmulAlgoConfigAttributes_t which, int value) {
+  cublasStatus_t configure(cublasLtMatmulAlgo_t& algorithm,
+                           cublasLtMatmulAlgoConfigAttributes_t which, int value) {
     return LT(MatmulAlgoConfigSetAttribute)(&algorithm, which, &value, sizeof value);
   }
 
   std::vector<cublasLtMatmulAlgo_t> algorithms_for(const LtTypes& of) {
     std::vector<int> ids(100);
-    int count = -1;
-    EXPECT_EQ(LT(MatmulAlgoGetIds)(lt_handle, of.compute, of.scale, of.a, of.b, of.c, of.d, 100, ids.data(), &count), success);
+    int count = 0;
+    EXPECT_EQ(LT(MatmulAlgoGetIds)(lt_handle, of.compute, of.scale, of.a, of.b, of.c, of.d, 100,
+                                   ids.data(), &count),
+              success);
     std::vector<cublasLtMatmulAlgo_t> algorithms(static_cast<size_t>(count));
     for (size_t i = 0; i < algorithms.size(); ++i) {
-      EXPECT_EQ(LT(MatmulAlgoInit)(lt_handle, of.compute, of.scale, of.a, of.b, of.c, of.d, ids[i], &algorithms[i]), success);
+      EXPECT_EQ(LT(MatmulAlgoInit)(lt_handle, of.compute, of.scale, of.a, of.b, of.c, of.d, ids[i],
+                                   &algorithms[i]),
+                success);
       EXPECT_EQ(setting(algorithms[i], CUBLASLT_ALGO_CONFIG_ID), ids[i]);
     }
     return algorithms;
@@ -49,14 +57,20 @@ TEST_P(Algorithms, AnAutotunerFindsSomeThatAreRight) {
   Uploaded run(whose, lt_handle, deep);
   std::set<int> working_splits;
   for (cublasLtMatmulAlgo_t algorithm : algorithms_for(deep.types)) {
-    EXPECT_EQ(configure(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID, capability(algorithm, CUBLASLT_ALGO_CAP_TILE_IDS)[0]), success);
-    EXPECT_EQ(configure(algorithm, CUBLASLT_ALGO_CONFIG_STAGES_ID, capability(algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS)[0]), success);
+    EXPECT_EQ(configure(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID,
+                        capability(algorithm, CUBLASLT_ALGO_CAP_TILE_IDS)[0]),
+              success);
+    EXPECT_EQ(configure(algorithm, CUBLASLT_ALGO_CONFIG_STAGES_ID,
+                        capability(algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS)[0]),
+              success);
     for (const int splits : {1, 5}) {
       if (splits > 1 && capability(algorithm, CUBLASLT_ALGO_CAP_SPLITK_SUPPORT)[0] == 0) continue;
       configure(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, splits);
-      configure(algorithm, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, splits > 1 ? CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE : 0);
+      configure(algorithm, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME,
+                splits > 1 ? CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE : 0);
       cublasLtMatmulHeuristicResult_t result{};
-      if (run.check(algorithm, result) != success || result.workspaceSize > run.workspace_bytes) continue;
+      if (run.check(algorithm, result) != success || result.workspaceSize > run.workspace_bytes)
+        continue;
       run.expect_right(reference, &algorithm);
       working_splits.insert(splits);
     }
@@ -66,10 +80,12 @@ TEST_P(Algorithms, AnAutotunerFindsSomeThatAreRight) {
 
 TEST_P(Algorithms, TypesThatAreNotComputedHaveNone) {
   LtTypes types = deep.types;
-  types.a = CUDA_R_64F;
+  types.a = types.b = CUDA_R_64F;
   EXPECT_TRUE(algorithms_for(types).empty());
   cublasLtMatmulAlgo_t algorithm{};
-  EXPECT_NE(LT(MatmulAlgoInit)(lt_handle, types.compute, types.scale, types.b, types.b, types.c, types.d, -1, &algorithm), success);
+  EXPECT_NE(LT(MatmulAlgoInit)(lt_handle, types.compute, types.scale, types.c, types.c, types.c,
+                               types.d, -1, &algorithm),
+            success);
 }
 
 TEST_P(Algorithms, ThePreferenceLimitsThem) {
@@ -77,7 +93,8 @@ TEST_P(Algorithms, ThePreferenceLimitsThem) {
   EXPECT_EQ(run.search(0), invalid);
   run.prefer(of_preference::reduction_scheme_mask, 0);
   ASSERT_EQ(run.search(50), success);
-  for (const auto& result : run.found) EXPECT_EQ(setting(result.algo, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME), 0);
+  for (const auto& result : run.found)
+    EXPECT_EQ(setting(result.algo, CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME), 0);
 
   run.prefer(of_preference::reduction_scheme_mask, CUBLASLT_REDUCTION_SCHEME_MASK);
   run.prefer(of_preference::workspace_bytes, size_t{0});
@@ -88,7 +105,9 @@ TEST_P(Algorithms, ThePreferenceLimitsThem) {
   Uploaded exact(whose, lt_handle, single);
   exact.prefer(of_preference::implementation_mask, ~CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK);
   ASSERT_EQ(exact.search(), success);
-  EXPECT_EQ(capability<uint64_t>(exact.found[0].algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS)[0] & CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK, CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA);
+  EXPECT_EQ(capability<uint64_t>(exact.found[0].algo, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS)[0] &
+                CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK,
+            CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA);
   exact.prefer(of_preference::implementation_mask, uint64_t{0});
   EXPECT_EQ(exact.search(), unsupported);
 }
@@ -125,7 +144,9 @@ TEST_P(OurAlgorithms, OneForAnotherProductOrWithAnyDamageIsReplannedOrRejected) 
 }
 
 TEST_P(OurAlgorithms, ACublasHandleServesAndAProductCanBeCaptured) {
-  const Problem problem(lt_types("f32"), 40, 70, 600, epilogue_bit::gelu_gradient | epilogue_bit::aux | epilogue_bit::bias_gradient);
+  const Problem problem(
+      lt_types("f32"), 40, 70, 600,
+      epilogue_bit::gelu_gradient | epilogue_bit::aux | epilogue_bit::bias_gradient);
   Uploaded run(whose, reinterpret_cast<cublasLtHandle_t>(handle), problem, 0);
   run.set(of_operation::sm_count_target, 3);
   const Reference right(problem, false);
@@ -142,7 +163,9 @@ TEST_P(OurAlgorithms, ACublasHandleServesAndAProductCanBeCaptured) {
 }
 
 TEST_P(OurAlgorithms, AnEmptyProductHasGradientsOf0) {
-  const Problem problem(lt_types("f32"), 16, 0, 16, epilogue_bit::relu_gradient | epilogue_bit::aux | epilogue_bit::bias_gradient);
+  const Problem problem(
+      lt_types("f32"), 16, 0, 16,
+      epilogue_bit::relu_gradient | epilogue_bit::aux | epilogue_bit::bias_gradient);
   Uploaded run(whose, lt_handle, problem);
   ASSERT_EQ(run.search(), success);
   run.expect_right(Reference(problem, false), &run.found[0].algo);

@@ -22,21 +22,26 @@ DescriptorKind kind_with(cublasStatus_t (*get)(Opaque*, Attribute, void*, size_t
                          cublasStatus_t (*set)(Opaque*, Attribute, const void*, size_t),
                          Initialise initialise, Values... values) {
   // As numbers, since some are beyond what the enum can hold.
-  return {sizeof(Opaque),
-          [=](void* memory, size_t bytes) { return initialise(static_cast<Opaque*>(memory), bytes, values...); },
-          reinterpret_cast<int (*)(void*, int, void*, size_t, size_t*)>(reinterpret_cast<void*>(get)),
-          reinterpret_cast<int (*)(void*, int, const void*, size_t)>(reinterpret_cast<void*>(set))};
+  return {
+      sizeof(Opaque),
+      [=](void* memory, size_t bytes) {
+        return initialise(static_cast<Opaque*>(memory), bytes, values...);
+      },
+      reinterpret_cast<int (*)(void*, int, void*, size_t, size_t*)>(reinterpret_cast<void*>(get)),
+      reinterpret_cast<int (*)(void*, int, const void*, size_t)>(reinterpret_cast<void*>(set))};
 }
 
 std::vector<DescriptorKind> descriptor_kinds(Whose whose) {
 #define KIND(name, ...) kind_with(LT(name##GetAttribute), LT(name##SetAttribute), __VA_ARGS__)
-  return {KIND(MatmulDesc, LT(MatmulDescInit_internal), CUBLAS_COMPUTE_64F, CUDA_C_64F),
-          KIND(MatrixLayout, LT(MatrixLayoutInit_internal), CUDA_R_16F, 3U, 4U, 5),
-          KIND(MatmulPreference, LT(MatmulPreferenceInit_internal)),
+  return {
+    KIND(MatmulDesc, LT(MatmulDescInit_internal), CUBLAS_COMPUTE_64F, CUDA_C_64F),
+        KIND(MatrixLayout, LT(MatrixLayoutInit_internal), CUDA_R_16F, 3U, 4U, 5),
+        KIND(MatmulPreference, LT(MatmulPreferenceInit_internal)),
 #if CUBLAS_VERSION >= 130100
-          KIND(EmulationDesc, LT(EmulationDescInit_internal)),
+        KIND(EmulationDesc, LT(EmulationDescInit_internal)),
 #endif
-          KIND(MatrixTransformDesc, LT(MatrixTransformDescInit_internal), CUDA_R_16F)};
+        KIND(MatrixTransformDesc, LT(MatrixTransformDescInit_internal), CUDA_R_16F)
+  };
 }
 
 class Descriptors : public testing::TestWithParam<Whose> {
@@ -53,7 +58,8 @@ class Descriptors : public testing::TestWithParam<Whose> {
   }
 
   /// The size and the value of each attribute.
-  static std::map<int, std::pair<size_t, uint64_t>> contents(const DescriptorKind& kind, void* memory) {
+  static std::map<int, std::pair<size_t, uint64_t>> contents(const DescriptorKind& kind,
+                                                             void* memory) {
     std::map<int, std::pair<size_t, uint64_t>> all;
     for (int number = 0; number < 48; ++number) {
       size_t size = 0;
@@ -118,7 +124,10 @@ TEST_P(Descriptors, RejectWrongSizesNumbersAndMemory) {
 TEST_P(Descriptors, TheLogGivesCallsToACallbackUntilItIsTurnedOff) {
   static std::vector<std::string> logged;
   logged.clear();
-  EXPECT_EQ(LT(LoggerSetCallback)([](int level, const char* name, const char*) { logged.push_back(std::to_string(level) + name); }), success);
+  EXPECT_EQ(LT(LoggerSetCallback)([](int level, const char* name, const char*) {
+              logged.push_back(std::to_string(level) + name);
+            }),
+            success);
   EXPECT_EQ(LT(LoggerOpenFile)("/dev/null"), success);
   cublasLtMatmulPreference_t preference = nullptr;
   for (const int level : {5, 1, 0}) {

@@ -1,5 +1,5 @@
-// An Lt to test: ours, or NVIDIA's of this build's release loaded beside it. Memory always comes from
-// our runtime, whose context NVIDIA's Lt shares.
+// An Lt to test: ours, or NVIDIA's of this build's release loaded beside it. Memory always comes
+// from our runtime, whose context NVIDIA's Lt shares.
 #pragma once
 
 #include <cublasLt.h>
@@ -17,9 +17,10 @@ enum class Whose { ours, nvidias };
 void* nvidias_function(const char* name);
 
 /// A function of the Lt that `whose` names.
-#define LT(name)                                                                                  \
-  (whose == Whose::ours ? &cublasLt##name                                                         \
-                        : reinterpret_cast<decltype(&cublasLt##name)>(nvidias_function("cublasLt" #name)))
+#define LT(name)         \
+  (whose == Whose::ours  \
+       ? &cublasLt##name \
+       : reinterpret_cast<decltype(&cublasLt##name)>(nvidias_function("cublasLt" #name)))
 
 constexpr auto success = CUBLAS_STATUS_SUCCESS;
 constexpr auto invalid = CUBLAS_STATUS_INVALID_VALUE;

@@ -19,7 +19,11 @@ bool is_fp8(cudaDataType type) { return type == e4m3 || type == e5m2; }
 class Filler {
  public:
   Filler(Problem& problem, std::mt19937& random, bool is_ragged, bool varies)
-      : problem_(problem), types_(problem.types), random_(random), is_ragged_(is_ragged), varies_(varies) {}
+      : problem_(problem),
+        types_(problem.types),
+        random_(random),
+        is_ragged_(is_ragged),
+        varies_(varies) {}
 
   void fill() {
     fill_matrices();
@@ -43,7 +47,8 @@ class Filler {
     const int unit = type == bits ? 128 : is_ragged_ ? 1 : 16;
     const int length = std::max(is_by_rows ? columns : rows, 1);
     made.leading_dimension = ((length + unit - 1) / unit + (sometimes(2) ? 1 : 0)) * unit;
-    made.stride = made.leading_dimension * std::max(is_by_rows ? rows : columns, 1) + (sometimes(2) ? unit : 0);
+    made.stride = made.leading_dimension * std::max(is_by_rows ? rows : columns, 1) +
+                  (sometimes(2) ? unit : 0);
     made.offset = is_ragged_ && type != bits ? below(3) : 0;
     made.values.resize(static_cast<size_t>(made.offset + made.stride * problem_.batch_count));
     for (Number& value : made.values) value = small(type);
@@ -66,9 +71,11 @@ class Filler {
   }
 
   void fill_matrices() {
-    const auto input = [&](Role role, cudaDataType type, cublasOperation_t operation, int rows, int columns) {
+    const auto input = [&](Role role, cudaDataType type, cublasOperation_t operation, int rows,
+                           int columns) {
       if (operation != CUBLAS_OP_N) std::swap(rows, columns);
-      Operand& made = make(role, type, rows, columns, (is_ragged_ || bench::element_size(type) > 1) && sometimes(4));
+      Operand& made = make(role, type, rows, columns,
+                           (is_ragged_ || bench::element_size(type) > 1) && sometimes(4));
       if (sometimes(8)) made.stride = 0;
     };
     input(a, types_.a, problem_.transa, problem_.m, problem_.k);
@@ -85,9 +92,13 @@ class Filler {
     const double imaginary = is_complex(types_.scale) ? 0.5 : 0;
     const PointerMode mode = problem_.pointer_mode;
     make_single(alpha, types_.scale, sometimes(12) ? 0 : Number(is_whole ? -3 : 0.125, imaginary));
-    make_single(beta, types_.scale, sometimes(2) ? 0 : sometimes(3) ? 1 : Number(is_whole ? 2 : -0.5, imaginary));
+    make_single(beta, types_.scale,
+                sometimes(2)   ? 0
+                : sometimes(3) ? 1
+                               : Number(is_whole ? 2 : -0.5, imaginary));
     if (mode >= PointerMode::vectors)
-      make_factors(alpha, types_.scale, problem_.m, mode == PointerMode::alpha_vector_and_host_beta);
+      make_factors(alpha, types_.scale, problem_.m,
+                   mode == PointerMode::alpha_vector_and_host_beta);
     if (mode == PointerMode::vectors) make_factors(beta, types_.scale, problem_.m, false);
     if (mode == PointerMode::alpha_vector_and_beta_0) problem_.operands[beta] = {};
   }
@@ -95,13 +106,19 @@ class Filler {
   void fill_epilogue() {
     if (problem_.has(lt::epilogue_bit::bias | bias_gradient | sums_of_a | sums_of_b)) {
       const cudaDataType with_fp8 = types_.c == CUDA_R_16F ? CUDA_R_16F : CUDA_R_16BF;
-      const cudaDataType type = is_fp8(types_.a) ? with_fp8 : types_.d == CUDA_R_8I ? CUDA_R_32F : types_.d;
+      const cudaDataType type = is_fp8(types_.a)        ? with_fp8
+                                : types_.d == CUDA_R_8I ? CUDA_R_32F
+                                                        : types_.d;
       Operand& made = make(Role::bias, type, problem_.has(sums_of_b) ? problem_.n : problem_.m, 1);
       if (problem_.has(lt::epilogue_bit::bias) && sometimes(2)) made.stride = 0;
     }
     if (!problem_.has(lt::epilogue_bit::aux)) return;
     const bool is_narrow = types_.d == e4m3 && types_.c == CUDA_R_16F && sometimes(2);
-    make(Role::aux, problem_.has(relu | relu_gradient) ? bits : is_narrow ? e4m3 : types_.c, problem_.m, problem_.n);
+    make(Role::aux,
+         problem_.has(relu | relu_gradient) ? bits
+         : is_narrow                        ? e4m3
+                                            : types_.c,
+         problem_.m, problem_.n);
   }
 
   void fill_scales() {
@@ -138,7 +155,8 @@ uint32_t random_epilogue(const LtTypes& types, std::mt19937& random) {
   if (is_complex(types.d) || types.d == CUDA_R_32I) return none;
   choices.insert(choices.end(), 3, with_bias);
   for (const uint32_t activation : {relu, gelu}) {
-    for (const uint32_t more : {0U, with_bias, with_aux, with_bias | with_aux}) choices.push_back(activation | more);
+    for (const uint32_t more : {0U, with_bias, with_aux, with_bias | with_aux})
+      choices.push_back(activation | more);
   }
   for (const uint32_t gradient : {relu_gradient | with_aux, gelu_gradient | with_aux}) {
     if (!is_fp8(types.d)) choices.insert(choices.end(), {gradient, gradient | bias_gradient});
@@ -177,7 +195,8 @@ const std::vector<LtTypes>& all_lt_types() {
 
 const LtTypes& lt_types(const std::string& name) {
   const std::vector<LtTypes>& all = all_lt_types();
-  return *std::find_if(all.begin(), all.end(), [&](const LtTypes& types) { return types.name == name; });
+  return *std::find_if(all.begin(), all.end(),
+                       [&](const LtTypes& types) { return types.name == name; });
 }
 
 size_t Operand::place(int batch, int row, int column) const {
@@ -217,7 +236,8 @@ Problem::Problem(const LtTypes& its_types, int side, std::mt19937& random)
     transb = static_cast<cublasOperation_t>(random() % 3);
   }
   const bool takes_vectors = types.scale == CUDA_R_32F || types.scale == CUDA_R_64F;
-  pointer_mode = static_cast<PointerMode>(takes_vectors && one_in(4) ? 2 + random() % 3 : random() % 2);
+  pointer_mode =
+      static_cast<PointerMode>(takes_vectors && one_in(4) ? 2 + random() % 3 : random() % 2);
   uses_pointer_arrays = has_newer_modes && epilogue == none && one_in(3);
   is_in_place = types.c == types.d && one_in(3);
   has_outer_scales = has_newer_modes && is_fp8(types.a) && batch_count == 1 && one_in(4);
@@ -227,15 +247,17 @@ Problem::Problem(const LtTypes& its_types, int side, std::mt19937& random)
 
 std::string Problem::describe() const {
   std::ostringstream text;
-  text << types.name << " " << m << "x" << n << "x" << k << " batch " << batch_count << " ops " << transa
-       << transb << " epilogue " << epilogue << " pointer mode " << static_cast<int>(pointer_mode)
-       << (uses_pointer_arrays ? " arrays" : "") << (is_in_place ? " in place" : "")
-       << (has_outer_scales ? " outer" : "") << (accumulates_fast ? " fast" : "") << ";";
+  text << types.name << " " << m << "x" << n << "x" << k << " batch " << batch_count << " ops "
+       << transa << transb << " epilogue " << epilogue << " pointer mode "
+       << static_cast<int>(pointer_mode) << (uses_pointer_arrays ? " arrays" : "")
+       << (is_in_place ? " in place" : "") << (has_outer_scales ? " outer" : "")
+       << (accumulates_fast ? " fast" : "") << ";";
   for (size_t role = 0; role < roles; ++role) {
     const Operand& one = operands[role];
     if (one.values.size() == 1) text << " " << role << "=" << one.values[0].real();
     if (one.values.size() > 1)
-      text << " " << role << (one.is_by_rows ? "r" : "c") << one.leading_dimension << "/" << one.stride << "+" << one.offset;
+      text << " " << role << (one.is_by_rows ? "r" : "c") << one.leading_dimension << "/"
+           << one.stride << "+" << one.offset;
   }
   return text.str();
 }

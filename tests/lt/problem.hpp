@@ -51,7 +51,24 @@ struct Operand {
   std::vector<Number> values;  ///< Empty for an operand that is absent.
 };
 
-enum Role { a, b, c, d, bias, aux, alpha, beta, a_scale, b_scale, c_scale, d_scale, aux_scale, d_amax, aux_amax, roles };
+enum Role {
+  a,
+  b,
+  c,
+  d,
+  bias,
+  aux,
+  alpha,
+  beta,
+  a_scale,
+  b_scale,
+  c_scale,
+  d_scale,
+  aux_scale,
+  d_amax,
+  aux_amax,
+  roles
+};
 
 struct Problem {
   /// A plain, aligned one that every Lt computes: A transposed, C apart from D.

@@ -16,7 +16,8 @@ class RandomProducts : public OnEitherLt {
     for (const LtTypes& types : all_lt_types()) {
       std::mt19937 random(++seed + static_cast<unsigned>(count) * 100);
       if (only != nullptr && only != std::string(types.name)) continue;
-      for (int i = 0; i < count; ++i) test(Problem(types, number_in("LT_SIDE", 300), random), random);
+      for (int i = 0; i < count; ++i)
+        test(Problem(types, number_in("LT_SIDE", 300), random), random);
     }
   }
 
@@ -31,11 +32,16 @@ TEST_P(RandomProducts, AreRightWithAnyWorkspace) {
     const bool asks_first = random() % 2 == 0;
     Uploaded run(whose, lt_handle, problem, workspace_bytes);
     ++all;
+    // NVIDIA's Lt could otherwise round the sums of split-K to D's type.
+    run.prefer(of_preference::reduction_scheme_mask, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
     const cublasStatus_t status = run.search();
-    if (whose == Whose::nvidias && (status != success || run.multiply(&run.found[0].algo) != success)) return;
+    if (whose == Whose::nvidias &&
+        (status != success || run.multiply(&run.found[0].algo) != success))
+      return;
     ASSERT_EQ(status, success) << problem.describe();
     ++computed;
-    run.expect_right(Reference(problem, whose == Whose::nvidias), asks_first || whose == Whose::nvidias ? &run.found[0].algo : nullptr);
+    run.expect_right(Reference(problem, whose == Whose::nvidias),
+                     asks_first || whose == Whose::nvidias ? &run.found[0].algo : nullptr);
   });
   std::cout << computed << " of " << all << " computed\n";
   EXPECT_GT(computed, all / 4);
@@ -54,8 +60,10 @@ TEST_P(OurRandomProducts, AreRightByEveryKernel) {
     for (const cublasLtMatmulHeuristicResult_t& result : run.found) {
       int id = 0;
       int splits = 0;
-      LT(MatmulAlgoConfigGetAttribute)(&result.algo, CUBLASLT_ALGO_CONFIG_ID, &id, sizeof id, nullptr);
-      LT(MatmulAlgoConfigGetAttribute)(&result.algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits, sizeof splits, nullptr);
+      LT(MatmulAlgoConfigGetAttribute)
+      (&result.algo, CUBLASLT_ALGO_CONFIG_ID, &id, sizeof id, nullptr);
+      LT(MatmulAlgoConfigGetAttribute)
+      (&result.algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &splits, sizeof splits, nullptr);
       if (!tried.emplace(id, splits > 1).second) continue;
       run.workspace_bytes = result.workspaceSize;
       run.expect_right(reference, &result.algo);

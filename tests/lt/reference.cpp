@@ -39,9 +39,11 @@ Reference::Reference(const Problem& problem, bool is_for_nvidia)
   precision_ = is_double ? 0x1p-51 : 0x1p-22;
   gelu_precision_ = !is_for_nvidia ? 4 * precision_ : is_double ? 0x1p-26 : 0x1p-11;
   if (is_for_nvidia) precision_ = std::max(precision_, 2 * format_of(problem.types.c).precision);
-  rounding_of_sums_ = is_for_nvidia && problem.types.d == CUDA_R_8I && problem.epilogue != bit::none ? 0.5 : 0;
+  rounding_of_sums_ =
+      is_for_nvidia && problem.types.d == CUDA_R_8I && problem.epilogue != bit::none ? 0.5 : 0;
   for (size_t role = 0; role < roles; ++role) {
-    for (const Number value : operands_[role].values) expected_[role].push_back({role >= d_amax ? 0 : value, 0});
+    for (const Number value : operands_[role].values)
+      expected_[role].push_back({role >= d_amax ? 0 : value, 0});
   }
 
   for (int batch = 0; batch < problem.batch_count; ++batch) {
@@ -49,12 +51,15 @@ Reference::Reference(const Problem& problem, bool is_for_nvidia)
       Inexact sum{};
       for (int column = 0; column < problem.n; ++column) {
         const Inexact result = activated(before_activation(batch, row, column), batch, row, column);
-        sum = {sum.value + result.value, sum.error + result.error + 4 * precision_ * std::abs(result.value) + rounding_of_sums_};
+        sum = {
+            sum.value + result.value,
+            sum.error + result.error + 4 * precision_ * std::abs(result.value) + rounding_of_sums_};
         expect_scaled(d, operands_[d].place(batch, row, column), result, d_scale, d_amax);
       }
       if (problem.has(bit::bias_gradient)) expect(bias, operands_[bias].place(batch, row), sum);
     }
-    if (problem.has(bit::sums_of_a | bit::sums_of_b)) sum_input(problem.has(bit::sums_of_a) ? a : b, batch);
+    if (problem.has(bit::sums_of_a | bit::sums_of_b))
+      sum_input(problem.has(bit::sums_of_a) ? a : b, batch);
   }
 }
 
@@ -65,14 +70,19 @@ Reference::Inexact Reference::before_activation(int batch, int row, int column) 
            operands_[b].operated(problem_.transb, batch, k, column);
   }
   const auto scalar = [&](const Operand& given) {
-    return given.values.size() > 1 ? given.at(batch, row) : given.values.empty() ? 0 : given.values[0];
+    return given.values.size() > 1 ? given.at(batch, row)
+           : given.values.empty()  ? 0
+                                   : given.values[0];
   };
   const std::array<Number, 3> terms{
-      scalar(operands_[alpha]) * operands_[a_scale].factor(batch, row) * operands_[b_scale].factor(batch, column) * sum,
-      scalar(operands_[beta]) * operands_[c_scale].factor(0, 0) * operands_[problem_.is_in_place ? d : c].at(batch, row, column),
+      scalar(operands_[alpha]) * operands_[a_scale].factor(batch, row) *
+          operands_[b_scale].factor(batch, column) * sum,
+      scalar(operands_[beta]) * operands_[c_scale].factor(0, 0) *
+          operands_[problem_.is_in_place ? d : c].at(batch, row, column),
       problem_.has(bit::bias) ? operands_[bias].at(batch, row) : 0};
   Inexact total{0, rounding_of_sums_};
-  for (const Number term : terms) total = {total.value + term, total.error + precision_ * std::abs(term)};
+  for (const Number term : terms)
+    total = {total.value + term, total.error + precision_ * std::abs(term)};
   return total;
 }
 
@@ -93,14 +103,16 @@ Reference::Inexact Reference::activated(Inexact input, int batch, int row, int c
   const double z = operands_[aux].values[place].real();
   if (problem_.has(bit::relu_gradient)) return {x * z, input.error * z};
   const double t = tanh_in_gelu(z);
-  const double slope = (1 + t) / 2 + z / 2 * (1 - t * t) * root_of_2_over_pi * (1 + 3 * cubic * z * z);
+  const double slope =
+      (1 + t) / 2 + z / 2 * (1 - t * t) * root_of_2_over_pi * (1 + 3 * cubic * z * z);
   return {x * slope, 1.2 * input.error + 8 * gelu_precision_ * std::abs(x)};
 }
 
 void Reference::expect(Role role, size_t place, Inexact number) {
   const Format format = format_of(operands_[role].type);
   number.value.real(std::clamp(number.value.real(), format.least, format.greatest));
-  number.error += std::max(format.precision * (std::abs(number.value) + number.error), format.least_step / 2);
+  number.error +=
+      std::max(format.precision * (std::abs(number.value) + number.error), format.least_step / 2);
   expected_[role][place] = number;
 }
 
@@ -132,7 +144,8 @@ std::string Reference::first_fault_in(const Contents& found) const {
       if (std::abs(found[role][place] - value) <= error) continue;
       std::ostringstream text;
       text.precision(10);
-      text << "operand " << role << " has " << found[role][place] << " at " << place << ", and not " << value << " within " << error;
+      text << "operand " << role << " has " << found[role][place] << " at " << place << ", and not "
+           << value << " within " << error;
       return text.str();
     }
   }

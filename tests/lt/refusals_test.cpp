@@ -1,5 +1,5 @@
-// What is not valid or not computed gets Lt's status, from the heuristic and from Matmul, and leaves
-// every output alone.
+// What is not valid or not computed gets Lt's status, from the heuristic and from Matmul, and
+// leaves every output alone.
 #include <gmock/gmock.h>
 
 #include <functional>
@@ -18,7 +18,8 @@ class Refusals : public OnEitherLt {
  protected:
   /// Our message must hold `named`.
   void expect_refused(const Problem& problem, cublasStatus_t status, const char* named,
-                      const std::function<void(Uploaded&)>& spoil, bool is_seen_in_descriptors = true) {
+                      const std::function<void(Uploaded&)>& spoil,
+                      bool is_seen_in_descriptors = true) {
     SCOPED_TRACE(named);
     Uploaded run(whose, lt_handle, problem);
     const Contents before = run.download();
@@ -37,18 +38,22 @@ class Refusals : public OnEitherLt {
   }
 
   template <class Value>
-  void expect_attribute_refused(const Problem& problem, cublasStatus_t status, const char* named, int attribute, Value value) {
+  void expect_attribute_refused(const Problem& problem, cublasStatus_t status, const char* named,
+                                int attribute, Value value) {
     expect_refused(problem, status, named, [&](Uploaded& run) { run.set(attribute, value); });
   }
 
   template <class Value>
-  void expect_layout_refused(cublasStatus_t status, const char* named, std::vector<Role> matrices, int attribute, Value value) {
+  void expect_layout_refused(cublasStatus_t status, const char* named, std::vector<Role> matrices,
+                             int attribute, Value value) {
     expect_refused(plain, status, named, [&](Uploaded& run) {
       for (const Role matrix : matrices) run.set(matrix, attribute, value);
     });
   }
 
-  static Problem of_types(const char* name, uint32_t epilogue = 1) { return {lt_types(name), 32, 48, 64, epilogue}; }
+  static Problem of_types(const char* name, uint32_t epilogue = 1) {
+    return {lt_types(name), 32, 48, 64, epilogue};
+  }
 
   const Problem plain = of_types("f32");
   const Problem fp8 = of_types("e4m3_bf16");
@@ -62,27 +67,32 @@ TEST_P(Refusals, Layouts) {
   expect_layout_refused(invalid, "C is 32 by 47", {c}, of_layout::columns, uint64_t{47});
   expect_layout_refused(invalid, "batch count", {d}, of_layout::batch_count, 2);
   expect_layout_refused(invalid, "one type", {c}, of_layout::type, CUDA_R_16F);
-  expect_layout_refused(unsupported, "types", {a}, of_layout::type, CUDA_R_16F);
-  expect_layout_refused(unsupported, "PLANE_OFFSET", {a, b, c, d}, CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET, int64_t{8192});
+  expect_layout_refused(invalid, "one type", {a}, of_layout::type, CUDA_R_16F);
+  expect_layout_refused(unsupported, "types", {a, b}, of_layout::type, CUDA_R_64F);
+  expect_layout_refused(unsupported, "PLANE_OFFSET", {a, b, c, d},
+                        CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET, int64_t{8192});
 }
 
 TEST_P(Refusals, Operations) {
   expect_attribute_refused(plain, invalid, "TRANSA", of::transa, 7);
   expect_attribute_refused(plain, invalid, "POINTER_MODE", of::pointer_mode, 5);
   expect_attribute_refused(plain, invalid, "scale type", of::scale_type, CUDA_R_64F);
-  expect_attribute_refused(plain, unsupported, "FILL_MODE", CUBLASLT_MATMUL_DESC_FILL_MODE, CUBLAS_FILL_MODE_LOWER);
+  expect_attribute_refused({plain.types, 32, 32, 32}, unsupported, "FILL_MODE",
+                           CUBLASLT_MATMUL_DESC_FILL_MODE, CUBLAS_FILL_MODE_LOWER);
   expect_attribute_refused(plain, unsupported, "TRANSC", CUBLASLT_MATMUL_DESC_TRANSC, CUBLAS_OP_T);
 }
 
 TEST_P(Refusals, Epilogues) {
-  expect_attribute_refused(plain, invalid, "DESC_EPILOGUE", of::epilogue, 3);
   expect_attribute_refused(of_types("c32"), unsupported, "DESC_EPILOGUE", of::epilogue, bit::relu);
-  expect_attribute_refused(of_types("i8_i32"), unsupported, "DESC_EPILOGUE", of::epilogue, bit::relu);
-  expect_attribute_refused(of_types("f16", bit::bias), invalid, "BIAS_DATA_TYPE", of::bias_type, CUDA_R_32F);
+  expect_attribute_refused(of_types("i8_i32"), unsupported, "DESC_EPILOGUE", of::epilogue,
+                           bit::relu);
+  expect_attribute_refused(of_types("f16", bit::bias), invalid, "BIAS_DATA_TYPE", of::bias_type,
+                           CUDA_R_32F);
   const Problem gelu = of_types("f32", bit::gelu | bit::aux);
   expect_attribute_refused(gelu, invalid, "AUX_DATA_TYPE", of::aux_type, CUDA_R_16F);
   expect_attribute_refused(gelu, invalid, "AUX_LD", of::aux_leading_dimension, int64_t{24});
-  expect_attribute_refused(of_types("f32", bit::relu | bit::aux), invalid, "AUX_LD", of::aux_leading_dimension, int64_t{64});
+  expect_attribute_refused(of_types("f32", bit::relu | bit::aux), invalid, "AUX_LD",
+                           of::aux_leading_dimension, int64_t{64});
 }
 
 TEST_P(Refusals, ScalesWhereTheyWouldBeIgnored) {
@@ -93,7 +103,8 @@ TEST_P(Refusals, ScalesWhereTheyWouldBeIgnored) {
 }
 
 TEST_P(Refusals, Pointers) {
-  const auto expect_invalid = [&](const Problem& problem, const char* named, const std::function<void(Uploaded&)>& spoil) {
+  const auto expect_invalid = [&](const Problem& problem, const char* named,
+                                  const std::function<void(Uploaded&)>& spoil) {
     expect_refused(problem, invalid, named, spoil, false);
   };
   expect_invalid(plain, "null (A)", [](Uploaded& run) { run.pointers[a] = nullptr; });
@@ -101,7 +112,8 @@ TEST_P(Refusals, Pointers) {
   expect_invalid(plain, "null (D)", [](Uploaded& run) { run.pointers[d] = nullptr; });
   expect_invalid(plain, "the bias", [](Uploaded& run) { run.set(of::epilogue, bit::bias); });
   expect_invalid(plain, "workspace", [](Uploaded& run) { run.workspace = nullptr; });
-  expect_invalid(plain, "workspace", [](Uploaded& run) { run.workspace = static_cast<char*>(run.workspace) + 16; });
+  expect_invalid(plain, "workspace",
+                 [](Uploaded& run) { run.workspace = static_cast<char*>(run.workspace) + 16; });
   expect_invalid(plain, "layouts differ", [](Uploaded& run) {
     run.pointers[c] = run.pointers[d];
     run.set(c, of_layout::leading_dimension, int64_t{48});
@@ -115,19 +127,25 @@ TEST_P(OurRefusals, NoOtherAttributeIsIgnored) {
   for (const int attribute : {5, 6, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 39, 40, 41}) {
     const auto number = static_cast<cublasLtMatmulDescAttributes_t>(attribute);
     size_t size = 0;
-    if (cublasLtMatmulDescGetAttribute(Uploaded(whose, lt_handle, fp8).operation, number, nullptr, 0, &size) != success) continue;
+    if (cublasLtMatmulDescGetAttribute(Uploaded(whose, lt_handle, fp8).operation, number, nullptr,
+                                       0, &size) != success)
+      continue;
     expect_refused(fp8, unsupported, "CUBLASLT_MATMUL_DESC_", [&](Uploaded& run) {
       const uint64_t one = 1;
       EXPECT_EQ(cublasLtMatmulDescSetAttribute(run.operation, number, &one, size), success);
     });
   }
+  expect_attribute_refused(plain, invalid, "DESC_EPILOGUE", of::epilogue, 1 << 12);
   expect_layout_refused(unsupported, "LAYOUT_ORDER", {a}, of_layout::order, CUBLASLT_ORDER_COL32);
   expect_layout_refused(unsupported, "LAYOUT_TYPE", {a}, of_layout::type, CUDA_R_4I);
 }
 
 TEST_P(OurRefusals, WhatNvidiasLtCrashesOn) {
-  expect_refused(plain, invalid, "scalar is null", [](Uploaded& run) { run.pointers[alpha] = nullptr; }, false);
-  expect_refused(plain, CUBLAS_STATUS_NOT_INITIALIZED, "handle", [](Uploaded& run) { run.handle = reinterpret_cast<cublasLtHandle_t>(&run); });
+  expect_refused(
+      plain, invalid, "scalar is null", [](Uploaded& run) { run.pointers[alpha] = nullptr; },
+      false);
+  expect_refused(plain, CUBLAS_STATUS_NOT_INITIALIZED, "handle",
+                 [](Uploaded& run) { run.handle = reinterpret_cast<cublasLtHandle_t>(&run); });
 }
 
 ON_EITHER_LT(Refusals);

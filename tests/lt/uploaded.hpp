@@ -8,30 +8,45 @@ namespace cublas_lazy::test {
 
 class Uploaded {
  public:
-  Uploaded(Whose its_lt, cublasLtHandle_t its_handle, const Problem& problem, size_t its_workspace_bytes = 4 << 20);
+  Uploaded(Whose its_lt, cublasLtHandle_t its_handle, const Problem& problem,
+           size_t its_workspace_bytes = 4 << 20);
   ~Uploaded();
   Uploaded(const Uploaded&) = delete;
   Uploaded& operator=(const Uploaded&) = delete;
 
   template <class Value>
   void set(int attribute, Value value) {
-    EXPECT_EQ(LT(MatmulDescSetAttribute)(operation, static_cast<cublasLtMatmulDescAttributes_t>(attribute), &value, sizeof(Value)), success) << attribute;
+    EXPECT_EQ(LT(MatmulDescSetAttribute)(operation,
+                                         static_cast<cublasLtMatmulDescAttributes_t>(attribute),
+                                         &value, sizeof(Value)),
+              success)
+        << attribute;
   }
 
   template <class Value>
   void set(Role matrix, int attribute, Value value) {
-    EXPECT_EQ(LT(MatrixLayoutSetAttribute)(layouts[matrix], static_cast<cublasLtMatrixLayoutAttribute_t>(attribute), &value, sizeof value), success) << attribute;
+    EXPECT_EQ(LT(MatrixLayoutSetAttribute)(layouts[matrix],
+                                           static_cast<cublasLtMatrixLayoutAttribute_t>(attribute),
+                                           &value, sizeof value),
+              success)
+        << attribute;
   }
 
   template <class Value>
   void prefer(int attribute, Value value) {
-    EXPECT_EQ(LT(MatmulPreferenceSetAttribute)(preference, static_cast<cublasLtMatmulPreferenceAttributes_t>(attribute), &value, sizeof value), success) << attribute;
+    EXPECT_EQ(LT(MatmulPreferenceSetAttribute)(
+                  preference, static_cast<cublasLtMatmulPreferenceAttributes_t>(attribute), &value,
+                  sizeof value),
+              success)
+        << attribute;
   }
 
   /// Leaves those that it finds in `found`.
   cublasStatus_t search(int wanted = 1);
-  cublasStatus_t check(const cublasLtMatmulAlgo_t& algorithm, cublasLtMatmulHeuristicResult_t& result);
-  cublasStatus_t multiply(const cublasLtMatmulAlgo_t* algorithm = nullptr, cudaStream_t stream = nullptr);
+  cublasStatus_t check(const cublasLtMatmulAlgo_t& algorithm,
+                       cublasLtMatmulHeuristicResult_t& result);
+  cublasStatus_t multiply(const cublasLtMatmulAlgo_t* algorithm = nullptr,
+                          cudaStream_t stream = nullptr);
 
   /// Puts every operand back as the problem has it.
   void upload();

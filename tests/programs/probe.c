@@ -169,6 +169,15 @@ static void last_error(void) {
 }
 
 /* Its struct differs in every major. */
+static void trim_pool(void) { printf("%d", cudaMemPoolTrimTo(NULL, 0)); }
+
+static void new_graph(void) {
+  cudaGraph_t graph = NULL;
+  printf("%d", cudaGraphCreate(&graph, 0));
+}
+
+static void unmap_graphics(void) { printf("%d", cudaGraphicsUnmapResources(0, NULL, NULL)); }
+
 static void choose_device(void) {
   static struct cudaDeviceProp wanted;
   int device = -1;
@@ -299,6 +308,9 @@ static const struct {
                 {"error_text", error_text},
                 {"last_error", last_error},
                 {"choose_device", choose_device},
+                {"trim_pool", trim_pool},
+                {"new_graph", new_graph},
+                {"unmap_graphics", unmap_graphics},
                 {"fill_gpu", fill_gpu},
                 {"backend", backend},
                 {"reason", reason},

@@ -2,6 +2,7 @@
 #include <cublas_lazy/cublas_lazy.h>
 
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "loader/base/text.hpp"
 #include "tests/support/node.hpp"
@@ -40,6 +41,17 @@ class WithOnlyADriver : public Node {
   }
 
   json doctor() { return json::parse(run(built("cublas-lazy"), {"doctor", "--json"}).out); }
+
+  /// With the reason for each.
+  std::map<std::string, std::string> missing_from(const char* component) {
+    std::map<std::string, std::string> missing;
+    const json report = doctor();
+    for (const json& group : report[component]["functions"]) {
+      if (group["service"] != "missing") continue;
+      for (const std::string name : group["names"]) missing[name] = group["reason"];
+    }
+    return missing;
+  }
 };
 
 TEST_F(WithOnlyADriver, TheProgramComputesAndSaysSoOnce) {
@@ -56,17 +68,41 @@ TEST_F(WithOnlyADriver, TheProgramComputesAndSaysSoOnce) {
   EXPECT_EQ(report["gpus"][0]["builtin_tier"], "tensor");
 }
 
-TEST_F(WithOnlyADriver, OneFunctionOutsideLtIsMissingAndItsRefusalSaysWhatToInstall) {
-  std::vector<std::string> missing;
-  const json report = doctor();
-  for (const json& group : report["cublas"]["functions"]) {
-    if (group["service"] != "missing") continue;
-    EXPECT_THAT(group["reason"].get<std::string>(), HasSubstr("install NVIDIA's cuBLAS "));
-    for (const std::string name : group["names"]) {
-      if (!starts_with(name, "cublasLt")) missing.push_back(name);
-    }
+TEST_F(WithOnlyADriver, OneFunctionOfCublasAndLtIsMissingAndItsRefusalSaysWhatToInstall) {
+  const auto missing = missing_from("cublas");
+  EXPECT_THAT(missing, ElementsAre(testing::Pair("cublasUint8gemmBias",
+                                                 HasSubstr("install NVIDIA's cuBLAS "))));
+}
+
+TEST_F(WithOnlyADriver, AtMost15FunctionsOfTheRuntimeAreMissingOutsideGraphics) {
+  set_driver(13050, "8.0");
+  std::vector<std::string> names;
+  for (const auto& [name, reason] : missing_from("runtime")) {
+    if (!std::regex_search(name, std::regex("GL|Graphics|VDPAU|_pt"))) names.push_back(name);
   }
-  EXPECT_THAT(missing, ElementsAre("cublasUint8gemmBias"));
+  EXPECT_THAT(names, SizeIs(testing::Le(15U)));
+}
+
+TEST_F(WithOnlyADriver, TheReportSaysWhichCallsAnOldDriverLacksAndTheyAreRefusedByName) {
+  set_driver(11010, "8.0");
+  constexpr const char* reason = "it needs a driver for CUDA 11.2 or newer, this node has ";
+  auto missing = missing_from("runtime");
+  EXPECT_THAT(missing["cudaMemPoolTrimTo"], HasSubstr(reason));
+  EXPECT_EQ(missing.count("cudaGraphUpload"), 0U);
+  const Outcome outcome = probe({"trim_pool"});
+  EXPECT_EQ(outcome["trim_pool"], "801");
+  EXPECT_THAT(outcome.err, HasSubstr(concat("cudaMemPoolTrimTo is unavailable: ", reason)));
+  EXPECT_THAT(traced("cuMemPoolTrimTo"), IsEmpty());
+  environment["CUBLAS_LAZY_REQUIRE"] = "cudaMemPoolTrimTo";
+  EXPECT_EQ(probe({"malloc"})["malloc"], "801");
+}
+
+TEST_F(WithOnlyADriver, ACallThatTheDriverShouldHaveAndLacksIsRefusedByName) {
+  const Outcome outcome = probe({"new_graph"});
+  EXPECT_EQ(outcome["new_graph"], "801");
+  EXPECT_THAT(
+      outcome.err,
+      HasSubstr("cudaGraphCreate: the driver is too old (it lacks cuGraphCreate of CUDA 10.0)"));
 }
 
 TEST_F(WithOnlyADriver, OnlyTheKernelsThatACallNeedsAreCompiled) {
@@ -171,11 +207,12 @@ TEST_F(WithOnlyADriver, AFullGpuIsAnAllocationFailure) {
 }
 
 TEST_F(WithOnlyADriver, WhatItLacksIsRefusedByName) {
-  const Outcome outcome = probe({"lt_layout", "choose_device"});
-  EXPECT_THAT(outcome.values(), ElementsAre("15", "801 -1"));
-  EXPECT_THAT(outcome.err,
-              HasSubstr("cudaChooseDevice is unavailable: the builtin backend does not have it"));
-  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtMatmul";
+  const Outcome outcome = probe({"unmap_graphics"});
+  EXPECT_EQ(outcome["unmap_graphics"], "801");
+  EXPECT_THAT(
+      outcome.err,
+      HasSubstr("cudaGraphicsUnmapResources is unavailable: the builtin backend does not have it"));
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasUint8gemmBias";
   EXPECT_THAT(probe({"malloc", "create"}).values(), ElementsAre("801", "1"));
 }
 
@@ -222,8 +259,25 @@ TEST_F(WithAToolkit, TheOrderOfTheBackendsDecides) {
   EXPECT_EQ(outcome["backend"], "1 2");
   EXPECT_EQ(outcome.err, "");
   EXPECT_THAT(libraries_loaded(), IsEmpty());
-  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtMatmul";
+  environment["CUBLAS_LAZY_REQUIRE"] = "cublasUint8gemmBias";
   EXPECT_EQ(probe({"backend"})["backend"], "1 1");
+}
+
+TEST_F(WithAToolkit, WhoseRuntimeIsOlderThanTheDriverANewerCallGoesToTheDriver) {
+  search({fake_kit("10.2")});
+  set_driver(13000, "7.0");
+  EXPECT_THAT(probe({"malloc", "trim_pool", "service:cudaMemPoolTrimTo"}).values(),
+              ElementsAre("0", "0", std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN)));
+  EXPECT_THAT(traced("cudaMalloc"), SizeIs(1));
+  EXPECT_THAT(traced("cuMemPoolTrimTo"), SizeIs(1));
+  // That runtime could not launch a library's kernels.
+  EXPECT_NE(probe({"service:cudaLibraryLoadData"})["service"],
+            std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN));
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
+  EXPECT_EQ(probe({"trim_pool"})["trim_pool"], "801");
+  environment.erase("CUBLAS_LAZY_BACKEND");
+  set_driver(11010, "7.0");
+  EXPECT_EQ(probe({"trim_pool"})["trim_pool"], "801");
 }
 
 TEST_F(WithAToolkit, ThatLoadsLaterChangesNothing) {

@@ -56,7 +56,7 @@ TEST_F(Kernels, RegistrationsReachTheOneRuntimeBeforeTheFirstLaunch) {
 TEST_F(Kernels, NvccsOwnRuntimeStaysOutOfTheProgram) {
   if (!fs::exists(built("whole_program"))) GTEST_SKIP() << "nvcc does not link in this build";
   // Every runtime of NVIDIA's holds this name.
-  EXPECT_EQ(read_file(built("whole_program")).find("cuGetExportTable"), std::string::npos);
+  EXPECT_EQ(read_file(built("whole_program")).find("cuArrayCreate_v2"), std::string::npos);
 }
 
 TEST_F(Kernels, PerThreadLaunchesUseTheTwin) {

@@ -51,13 +51,13 @@ TEST_F(Variables, RequirePassesOverWhatLacksAFunction) {
 TEST_F(Variables, AnUnmetRequirementFailsTheVeryFirstCall) {
   search({fake_kit("10.2")});
   set_driver(13000, "7.0");
-  environment["CUBLAS_LAZY_REQUIRE"] = "cublasLtLoggerSetLevel";
+  environment["CUBLAS_LAZY_REQUIRE"] = "cudaMemPoolCreate";
   for (const char* backends : {"vendor", "vendor,cpu"}) {
     environment["CUBLAS_LAZY_BACKEND"] = backends;
     const Outcome outcome = probe({"malloc", "create"});
     EXPECT_THAT(outcome.values(), ElementsAre("801", "1"));
     EXPECT_THAT(lines_of(outcome.err),
-                ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cublasLtLoggerSetLevel")));
+                ElementsAre(HasSubstr("CUBLAS_LAZY_REQUIRE names cudaMemPoolCreate")));
   }
 }
 

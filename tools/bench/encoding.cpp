@@ -31,7 +31,8 @@ double value_of_fp8(unsigned code, cudaDataType type) {
 uint8_t fp8_of(double value, cudaDataType type) {
   if (std::isnan(value)) return 0x7f;
   unsigned size = 0;
-  for (unsigned bit = 64; bit > 0; bit /= 2) size |= value_of_fp8(size | bit, type) <= std::fabs(value) ? bit : 0;
+  for (unsigned bit = 64; bit > 0; bit /= 2)
+    size |= value_of_fp8(size | bit, type) <= std::fabs(value) ? bit : 0;
   return static_cast<uint8_t>(size | (std::signbit(value) ? 0x80 : 0));
 }
 

@@ -101,7 +101,6 @@ GraphHostNodeSetParams
 GraphInstantiateWithParams
 GraphKernelNodeCopyAttributes
 GraphKernelNodeGetAttribute
-GraphKernelNodeGetParams
 GraphKernelNodeSetAttribute
 GraphKernelNodeSetParams
 GraphMemAllocNodeGetParams

@@ -108,7 +108,6 @@
 {998, 0b01100, 0b11111, {12, 0, 0}},  // cudaGraphInstantiateWithParams_ptsz: cuGraphInstantiateWithParams
 {999, 0b01110, 0b11111, {11, 0, 0}},  // cudaGraphKernelNodeCopyAttributes: cuGraphKernelNodeCopyAttributes
 {1000, 0b01110, 0b11111, {11, 0, 0}},  // cudaGraphKernelNodeGetAttribute: cuGraphKernelNodeGetAttribute
-{1001, 0b01110, 0b11111, {10, 0, 0}},  // cudaGraphKernelNodeGetParams: cuGraphKernelNodeGetParams
 {1002, 0b01110, 0b11111, {11, 0, 0}},  // cudaGraphKernelNodeSetAttribute: cuGraphKernelNodeSetAttribute
 {1003, 0b01110, 0b11111, {10, 0, 0}},  // cudaGraphKernelNodeSetParams: cuGraphKernelNodeSetParams
 {1006, 0b01110, 0b11111, {11, 4, 0}},  // cudaGraphMemAllocNodeGetParams: cuGraphMemAllocNodeGetParams

@@ -28,7 +28,11 @@ class WidenedInput {
     if (!is_fp8(stored.type)) return stored;
     const Matrix wide =
         blas::dense(widened_.data(), Type::f32, stored.rows, stored.columns, stored.rows);
-    compute(MatrixMap{MatrixMap::sum, wide, stored, {}, blas::constant(Type::f32, 1),
+    compute(MatrixMap{MatrixMap::sum,
+                      wide,
+                      stored,
+                      {},
+                      blas::constant(Type::f32, 1),
                       blas::constant(Type::f32, 0)});
     return wide;
   }
@@ -70,7 +74,8 @@ class Finisher {
       number += beta_ * factor(epilogue_.betas, real_, batch, row) * scale(epilogue_.c_scale) *
                 AnyRealElements(c_, batch)(row, column);
     }
-    number = activated(number, batch * epilogue_.aux.batch_step + column * epilogue_.aux.step + row);
+    number =
+        activated(number, batch * epilogue_.aux.batch_step + column * epilogue_.aux.step + row);
     row_sums_[static_cast<size_t>(row)] += number;
     raise(d_amax_, number);
     AnyRealElements(d_, batch).set(row, column, number * scale(epilogue_.d_scale));
@@ -83,7 +88,8 @@ class Finisher {
                        std::exchange(row_sums_[static_cast<size_t>(row)], 0));
     }
     if (epilogue_.d_amax != nullptr) blas::store_real(epilogue_.d_amax, Type::f32, 0, d_amax_);
-    if (epilogue_.aux_amax != nullptr) blas::store_real(epilogue_.aux_amax, Type::f32, 0, aux_amax_);
+    if (epilogue_.aux_amax != nullptr)
+      blas::store_real(epilogue_.aux_amax, Type::f32, 0, aux_amax_);
   }
 
  private:
@@ -102,7 +108,9 @@ class Finisher {
   double activated(double input, Index place_in_aux) {
     using Activations = Gelu<double, logistic>;
     void* aux = epilogue_.aux.data;
-    const auto mask = [&]() -> auto& { return static_cast<unsigned char*>(aux)[place_in_aux >> 3]; };
+    const auto mask = [&]() -> auto& {
+      return static_cast<unsigned char*>(aux)[place_in_aux >> 3];
+    };
     const unsigned bit = 1U << (place_in_aux & 7);
     switch (epilogue_.activation) {
       case Activation::relu:
@@ -112,7 +120,8 @@ class Finisher {
       case Activation::gelu:
         if (epilogue_.has_aux) {
           raise(aux_amax_, input);
-          blas::store_real(aux, epilogue_.aux_type, place_in_aux, input * scale(epilogue_.aux_scale));
+          blas::store_real(aux, epilogue_.aux_type, place_in_aux,
+                           input * scale(epilogue_.aux_scale));
         }
         return Activations::of(input);
       case Activation::relu_gradient: return (mask() & bit) != 0 ? input : 0;

@@ -18,8 +18,9 @@ constexpr auto e5m2 = static_cast<cudaDataType>(29);
 /// Nothing for one that we do not compute with.
 constexpr std::optional<Type> element_type(cudaDataType type) {
   // In the order of Type.
-  constexpr cudaDataType names[] = {CUDA_R_32F,  CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F,
-                                    CUDA_R_16BF, CUDA_R_8I,  CUDA_C_8I,  CUDA_R_32I, CUDA_R_8U, e4m3, e5m2};
+  constexpr cudaDataType names[] = {CUDA_R_32F, CUDA_R_64F,  CUDA_C_32F, CUDA_C_64F,
+                                    CUDA_R_16F, CUDA_R_16BF, CUDA_R_8I,  CUDA_C_8I,
+                                    CUDA_R_32I, CUDA_R_8U,   e4m3,       e5m2};
   for (size_t index = 0; index < std::size(names); ++index) {
     if (names[index] == type) return static_cast<Type>(index);
   }

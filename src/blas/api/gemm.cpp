@@ -71,9 +71,10 @@ void warn_where_cublas_fails(const Gemm& problem) {
 }  // namespace
 
 bool is_gemm_of(cudaDataType scalar, cudaDataType inputs, cudaDataType output) {
-  return std::any_of(std::begin(supported_types), std::end(supported_types), [&](const TypeCombination& one) {
-    return one.scalar == scalar && one.inputs == inputs && one.output == output;
-  });
+  return std::any_of(std::begin(supported_types), std::end(supported_types),
+                     [&](const TypeCombination& one) {
+                       return one.scalar == scalar && one.inputs == inputs && one.output == output;
+                     });
 }
 
 bool permits_tf32(cublasComputeType_t compute) {
@@ -82,7 +83,8 @@ bool permits_tf32(cublasComputeType_t compute) {
 }
 
 void check_types(const Gemm& problem) {
-  if (problem.a.type == problem.b.type && is_gemm_of(problem.scalar_type, problem.a.type, problem.c.type))
+  if (problem.a.type == problem.b.type &&
+      is_gemm_of(problem.scalar_type, problem.a.type, problem.c.type))
     return;
   reject(CUBLAS_STATUS_NOT_SUPPORTED, "this combination of types is not supported",
          concat("cudaDataType of A ", static_cast<int>(problem.a.type), ", B ",

@@ -12,10 +12,20 @@ constexpr uint32_t our_tag = 0x797a616c;
 
 /// Lt's number for a tile, which is "undefined" if not every release has one.
 uint32_t number_of_tile(const blas::KernelFamily& family) {
-  constexpr std::array<std::array<int, 3>, 14> tiles{
-      {{16, 16, 5}, {8, 64, 7}, {64, 8, 10}, {32, 32, 11}, {64, 32, 13}, {64, 64, 15}, {64, 128, 17},
-       {128, 64, 18}, {64, 256, 19}, {128, 128, 20}, {128, 256, 23}, {256, 128, 24}, {192, 128, 31},
-       {128, 192, 32}}};
+  constexpr std::array<std::array<int, 3>, 14> tiles{{{16, 16, 5},
+                                                      {8, 64, 7},
+                                                      {64, 8, 10},
+                                                      {32, 32, 11},
+                                                      {64, 32, 13},
+                                                      {64, 64, 15},
+                                                      {64, 128, 17},
+                                                      {128, 64, 18},
+                                                      {64, 256, 19},
+                                                      {128, 128, 20},
+                                                      {128, 256, 23},
+                                                      {256, 128, 24},
+                                                      {192, 128, 31},
+                                                      {128, 192, 32}}};
   for (const auto& [rows, columns, number] : tiles) {
     if (rows == family.tile_m && columns == family.tile_n) return static_cast<uint32_t>(number);
   }
@@ -36,9 +46,10 @@ uint32_t implementation_flags_of(const blas::KernelFamily& family, const Product
                         : is_whole                ? CUBLASLT_NUMERICAL_IMPL_FLAGS_IMMA
                         : output == Type::f64     ? CUBLASLT_NUMERICAL_IMPL_FLAGS_DMMA
                                                   : CUBLASLT_NUMERICAL_IMPL_FLAGS_HMMA;
-  const uint64_t accumulator = is_whole              ? CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I
-                               : output == Type::f64 ? CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F
-                                                     : CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F;
+  const uint64_t accumulator = is_whole ? CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32I
+                               : output == Type::f64
+                                   ? CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_64F
+                                   : CUBLASLT_NUMERICAL_IMPL_FLAGS_ACCUMULATOR_32F;
   return static_cast<uint32_t>(unit | accumulator) | flag_of(product.a) | flag_of(product.b);
 }
 
@@ -47,8 +58,9 @@ size_t size_of_setting(unsigned number) {
   return number >= inner_shape ? 2 : 4;
 }
 
-cublasStatus_t set_setting(cublasLtMatmulAlgo_t* memory, cublasLtMatmulAlgoConfigAttributes_t number,
-                           const void* value, size_t size) {
+cublasStatus_t set_setting(cublasLtMatmulAlgo_t* memory,
+                           cublasLtMatmulAlgoConfigAttributes_t number, const void* value,
+                           size_t size) {
   StoredAlgorithm algorithm = StoredAlgorithm::in(memory, invalid);
   require(value != nullptr && size == size_of_setting(number), invalid,
           "the value is null, or its size is not the attribute's");
@@ -79,7 +91,8 @@ uint64_t capability_of(const StoredAlgorithm& algorithm, int number) {
     case CUBLASLT_ALGO_CAP_POINTER_MODE_MASK: return algorithm.has_fused_epilogue != 0 ? 31 : 3;
     case CUBLASLT_ALGO_CAP_EPILOGUE_MASK: return algorithm.has_fused_epilogue != 0 ? 1023 : 1;
     case CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS: return flags;
-    case uses_tensor_cores: return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK) != 0 ? 1 : 0;
+    case uses_tensor_cores:
+      return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK) != 0 ? 1 : 0;
     case CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT:
     case CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT:
     case CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES:
@@ -103,7 +116,8 @@ cublasStatus_t get_capability(const cublasLtMatmulAlgo_t* memory,
     give_attribute(&only, sizeof only, value, std::min(size, sizeof only), written);
   } else {
     const uint64_t answer = capability_of(algorithm, number);
-    give_attribute(&answer, number == CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS ? 8 : 4, value, size, written);
+    give_attribute(&answer, number == CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS ? 8 : 4, value, size,
+                   written);
   }
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -128,12 +142,14 @@ StoredAlgorithm StoredAlgorithm::of(const blas::Algorithm& algorithm, const Fuse
                          {},
                          number_of_tile(family),
                          family.cluster_size == 2 ? one_by_two : 0,
-                         family.can_split ? 1U : 0U, family.has_fused_epilogue ? 1U : 0U};
+                         family.can_split ? 1U : 0U,
+                         family.has_fused_epilogue ? 1U : 0U};
   stored.settings[id] = static_cast<uint32_t>(family.id);
   stored.settings[tile] = stored.own_tile;
   stored.settings[cluster_shape] = stored.own_cluster_shape;
   stored.settings[splits] = static_cast<uint32_t>(algorithm.splits);
-  if (algorithm.splits > 1) stored.settings[reduction_scheme] = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+  if (algorithm.splits > 1)
+    stored.settings[reduction_scheme] = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
   return stored;
 }
 
@@ -149,7 +165,8 @@ std::optional<blas::Algorithm> StoredAlgorithm::configured() const {
   const bool splits_well =
       can_split != 0 && settings[reduction_scheme] == CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
   if (!is_unset_or(tile, own_tile) || !is_unset_or(cluster_shape, own_cluster_shape) ||
-      (settings[swizzle] | settings[custom_option] | settings[stages] | settings[inner_shape]) != 0 ||
+      (settings[swizzle] | settings[custom_option] | settings[stages] | settings[inner_shape]) !=
+          0 ||
       (settings[splits] > 1 && !splits_well))
     return std::nullopt;
   blas::Algorithm algorithm{{}, std::max(settings[splits], 1U)};

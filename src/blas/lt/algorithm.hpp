@@ -9,7 +9,17 @@
 namespace cublas_lazy::lt {
 
 /// By the numbers of their attributes.
-enum Setting { id, tile, splits, reduction_scheme, swizzle, custom_option, stages, inner_shape, cluster_shape };
+enum Setting {
+  id,
+  tile,
+  splits,
+  reduction_scheme,
+  swizzle,
+  custom_option,
+  stages,
+  inner_shape,
+  cluster_shape
+};
 
 struct StoredAlgorithm {
   /// Rejects anything else with this status.

@@ -19,9 +19,11 @@ const Kind::Field* field_of(const Kind& kind, int number) {
 
 }  // namespace
 
-constexpr Kind operation_kind(0xc1a1, cublasLtMatmulDescAttributes_constants, "a matmul descriptor");
+constexpr Kind operation_kind(0xc1a1, cublasLtMatmulDescAttributes_constants,
+                              "a matmul descriptor");
 constexpr Kind layout_kind(0xc1a2, cublasLtMatrixLayoutAttribute_constants, "a matrix layout");
-constexpr Kind preference_kind(0xc1a3, cublasLtMatmulPreferenceAttributes_constants, "a preference");
+constexpr Kind preference_kind(0xc1a3, cublasLtMatmulPreferenceAttributes_constants,
+                               "a preference");
 constexpr Kind transform_kind(0xc1a4, cublasLtMatrixTransformDescAttributes_constants,
                               "a transform descriptor");
 constexpr Kind emulation_kind(0xc1a5, cublasLtEmulationDescAttributes_constants,
@@ -55,7 +57,8 @@ Descriptor Descriptor::initialise(const Kind& kind, void* memory, size_t bytes, 
 
 const Kind::Field* Descriptor::stored_field(int number) const {
   const Kind::Field* field = field_of(kind_, number);
-  return field != nullptr && field->offset + field->attribute->size <= header_.bytes ? field : nullptr;
+  return field != nullptr && field->offset + field->attribute->size <= header_.bytes ? field
+                                                                                     : nullptr;
 }
 
 uint64_t Descriptor::bits(int number) const {
@@ -71,7 +74,8 @@ void Descriptor::write(int number, const void* value, size_t size) const {
   const Kind::Field* field = stored_field(number);
   if (field == nullptr) reject_number(kind_, number);
   if (value == nullptr || size != field->attribute->size)
-    reject(invalid, "the value is null, or its size is not the attribute's", field->attribute->name);
+    reject(invalid, "the value is null, or its size is not the attribute's",
+           field->attribute->name);
   std::memcpy(memory_ + field->offset, value, size);
 }
 

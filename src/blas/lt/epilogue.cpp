@@ -65,7 +65,8 @@ class EpilogueReader {
               "a D in row order takes only ReLU and GELU");
     refuse_if(has(sums_of_an_input) && size_of(request_.a.matrix.type) == 1,
               "8-bit inputs have no bias gradient");
-    refuse_if(is_gradient(activation_in(bits_)) && is_fp8(d_.type), "a gradient is not stored as fp8");
+    refuse_if(is_gradient(activation_in(bits_)) && is_fp8(d_.type),
+              "a gradient is not stored as fp8");
   }
 
   /// The type that an attribute gives, which must be the usual one or else the other.
@@ -94,7 +95,8 @@ class EpilogueReader {
     epilogue_.aux = {operation_.get<void*>(aux), operation_.get<Index>(aux_leading_dimension),
                      batch_step_in(aux_batch_stride)};
     if (epilogue_.aux.step < d_.rows || epilogue_.aux.step > INT32_MAX)
-      operation_.refuse(aux_leading_dimension, "it is less than D's rows, or over 31 bits", invalid);
+      operation_.refuse(aux_leading_dimension, "it is less than D's rows, or over 31 bits",
+                        invalid);
     if (!uses_mask(epilogue_.activation)) {
       const Type usual = epilogue_.c_type;
       epilogue_.aux_type = type_in(aux_type, usual, d_.type == Type::e4m3 ? Type::e4m3 : usual);
@@ -124,7 +126,8 @@ class EpilogueReader {
     epilogue_.betas.step = mode == PointerMode::vectors ? 1 : 0;
   }
 
-  void allow_only_if(bool is_allowed, std::initializer_list<int> attributes, const char* what) const {
+  void allow_only_if(bool is_allowed, std::initializer_list<int> attributes,
+                     const char* what) const {
     for (const int attribute : attributes) {
       if (!is_allowed && !operation_.has_default(attribute))
         operation_.refuse(attribute, what, invalid);

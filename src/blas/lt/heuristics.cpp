@@ -17,7 +17,8 @@ FusedProduct imagined(const void* operation, const FourOf<const void*>& layouts,
   Product& product = request.problem.product;
   const auto place = [](Matrix& matrix, uint64_t alignment) {
     const uint64_t bits = alignment | 256U;
-    const uint64_t address = std::max(bits & (~bits + 1), static_cast<uint64_t>(size_of(matrix.type)));
+    const uint64_t address =
+        std::max(bits & (~bits + 1), static_cast<uint64_t>(size_of(matrix.type)));
     matrix.data = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
   };
   place(product.a, alignments[0]);
@@ -67,8 +68,8 @@ class Filter {
 
 /// The stream would tell of a smaller share of the device, which the planner does not ask about.
 template <class... Stream>
-cublasStatus_t get_heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, LayoutHandle a,
-                             LayoutHandle b, LayoutHandle c, LayoutHandle d,
+cublasStatus_t get_heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
+                             LayoutHandle a, LayoutHandle b, LayoutHandle c, LayoutHandle d,
                              cublasLtMatmulPreference_t preference_handle, int wanted,
                              Result* results, int* count, Stream... /*stream*/) {
   using namespace of_preference;
@@ -81,13 +82,15 @@ cublasStatus_t get_heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t opera
                {preference.bits(alignment_of_a), preference.bits(alignment_of_b),
                 preference.bits(alignment_of_c), preference.bits(alignment_of_d)});
   const Filter filter(preference, results[0]);
-  const blas::Queue queue{nullptr, blas::Workspace{nullptr, preference.get<size_t>(workspace_bytes)}};
+  const blas::Queue queue{nullptr,
+                          blas::Workspace{nullptr, preference.get<size_t>(workspace_bytes)}};
 
   int found = 0;
   // Frameworks ask before every product, and for one result. Listing them all takes longer.
   for (const bool lists_all : {false, true}) {
     if (lists_all ? found == wanted : wanted > 1) continue;
-    for (const blas::Alternative& one : blas::backend().lt().alternatives(problem, lists_all, queue)) {
+    for (const blas::Alternative& one :
+         blas::backend().lt().alternatives(problem, lists_all, queue)) {
       const StoredAlgorithm stored = StoredAlgorithm::of(one.algorithm, problem);
       if (found == wanted || !filter.lets_through(one, stored)) continue;
       results[found] = {};
@@ -95,7 +98,8 @@ cublasStatus_t get_heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t opera
       describe(one, results[found++]);
     }
   }
-  for (int unused = found; unused < wanted; ++unused) results[unused].state = CUBLAS_STATUS_NOT_INITIALIZED;
+  for (int unused = found; unused < wanted; ++unused)
+    results[unused].state = CUBLAS_STATUS_NOT_INITIALIZED;
   *count = found;
   require(found > 0, unsupported, "the preference rules out every algorithm");
   return CUBLAS_STATUS_SUCCESS;
@@ -103,8 +107,8 @@ cublasStatus_t get_heuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t opera
 
 /// Autotuners ask this of many that do not suit, so that is an answer and not logged as an error.
 template <class... Stream>
-cublasStatus_t check_algorithm(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, LayoutHandle a,
-                               LayoutHandle b, LayoutHandle c, LayoutHandle d,
+cublasStatus_t check_algorithm(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
+                               LayoutHandle a, LayoutHandle b, LayoutHandle c, LayoutHandle d,
                                const cublasLtMatmulAlgo_t* algorithm, Result* result,
                                Stream... /*stream*/) {
   require_handle(handle);
@@ -140,8 +144,9 @@ cublasStatus_t get_ids(cublasLtHandle_t handle, cublasComputeType_t compute, cud
 }
 
 cublasStatus_t initialise_algorithm(cublasLtHandle_t handle, cublasComputeType_t compute,
-                                    cudaDataType scale, cudaDataType a, cudaDataType b, cudaDataType c,
-                                    cudaDataType d, int its_id, cublasLtMatmulAlgo_t* algorithm) {
+                                    cudaDataType scale, cudaDataType a, cudaDataType b,
+                                    cudaDataType c, cudaDataType d, int its_id,
+                                    cublasLtMatmulAlgo_t* algorithm) {
   require_handle(handle);
   require_blas_output(algorithm);
   const Types types{compute, scale, a, b, c, d};
@@ -150,7 +155,8 @@ cublasStatus_t initialise_algorithm(cublasLtHandle_t handle, cublasComputeType_t
     StoredAlgorithm::of({family, 1}, empty_product_of(types)).put_in(algorithm);
     return CUBLAS_STATUS_SUCCESS;
   }
-  reject(unsupported, "these types have no algorithm of this id; cublasLtMatmulAlgoGetIds lists theirs");
+  reject(unsupported,
+         "these types have no algorithm of this id; cublasLtMatmulAlgoGetIds lists theirs");
 }
 
 }  // namespace

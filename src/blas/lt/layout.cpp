@@ -37,12 +37,14 @@ Layout::Layout(const void* descriptor, const void* data, bool may_repeat) {
   if (pitch > INT32_MAX) extent(layout, leading_dimension);
   matrix = blas::dense(const_cast<void*>(data), blas::known_type(type), length, lines, pitch);
   matrix.is_pointer_array = mode == BatchMode::pointer_array;
-  matrix.batch_step = matrix.is_pointer_array || batch_count < 2 ? 0 : layout.get<Index>(batch_stride);
+  matrix.batch_step =
+      matrix.is_pointer_array || batch_count < 2 ? 0 : layout.get<Index>(batch_stride);
   if (is_by_rows) matrix = blas::transposed(matrix);
 }
 
 Matrix Layout::operated(const Descriptor& operation, int attribute) const {
-  if (operation.bits(attribute) > CUBLAS_OP_C) operation.refuse(attribute, "it is not N, T or C", invalid);
+  if (operation.bits(attribute) > CUBLAS_OP_C)
+    operation.refuse(attribute, "it is not N, T or C", invalid);
   return blas::with_operation(operation.get<cublasOperation_t>(attribute), matrix);
 }
 
@@ -53,9 +55,9 @@ bool Layout::is_same_as(const Layout& other) const {
 }
 
 void Layout::require_batch_like(const Layout& other) const {
-  require(batch_count == other.batch_count &&
-              matrix.is_pointer_array == other.matrix.is_pointer_array,
-          invalid, "the layouts differ in their batch count or batch mode");
+  require(
+      batch_count == other.batch_count && matrix.is_pointer_array == other.matrix.is_pointer_array,
+      invalid, "the layouts differ in their batch count or batch mode");
 }
 
 void require_extent(const char* name, const Matrix& operand, Index rows, Index columns) {

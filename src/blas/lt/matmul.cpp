@@ -51,7 +51,8 @@ void check_pointers(const MatmulRequest& request) {
   const auto check = [&](const char* name, const Matrix& operand) {
     check_operand(name, operand, product.batch_count);
   };
-  const auto check_factors = [&](const char* name, const SideOperand& factors, Type type, Index count) {
+  const auto check_factors = [&](const char* name, const SideOperand& factors, Type type,
+                                 Index count) {
     if (factors.data != nullptr || factors.step != 0) check(name, vector_in(factors, type, count));
   };
   require(request.c.matrix.data != d.data || d.data == nullptr || request.c.is_same_as(request.d),
@@ -67,7 +68,8 @@ void check_pointers(const MatmulRequest& request) {
   check_factors("beta", epilogue.betas, product.beta.type, d.rows);
   check_factors("A's scale", epilogue.a_scale, Type::f32, d.rows);
   check_factors("B's scale", epilogue.b_scale, Type::f32, d.columns);
-  for (const float* single : FourOf<const float*>{epilogue.c_scale, epilogue.d_scale, epilogue.d_amax, epilogue.aux_amax})
+  for (const float* single :
+       FourOf<const float*>{epilogue.c_scale, epilogue.d_scale, epilogue.d_amax, epilogue.aux_amax})
     check_factors("a scale or an amax", {const_cast<float*>(single), 0, 0}, Type::f32, 1);
   check_factors("a scale or an amax", {const_cast<float*>(epilogue.aux_scale), 0, 0}, Type::f32, 1);
 }
@@ -83,7 +85,8 @@ void warn_where_lt_fails(const MatmulRequest& request) {
              "A transposed, B untransposed, and leading dimensions that are multiples of 16");
   }
   if (request.pointer_mode >= PointerMode::vectors &&
-      (product.c.type != Type::i8 || request.pointer_mode != PointerMode::alpha_vector_and_host_beta)) {
+      (product.c.type != Type::i8 ||
+       request.pointer_mode != PointerMode::alpha_vector_and_host_beta)) {
     log_once(LogLevel::warn,
              "Lt product with a vector of alpha: this is computed, but NVIDIA's Lt may refuse it, "
              "except from int8 to int8 with beta on the host");
@@ -94,10 +97,12 @@ void warn_where_lt_fails(const MatmulRequest& request) {
 void zero_what_sums_d(const MatmulRequest& request, const blas::Queue& queue) {
   const Epilogue& epilogue = request.problem.epilogue;
   const auto zero = [&](const Matrix& vector, Index count) {
-    if (vector.data != nullptr && vector.rows > 0) blas::scale(constant(vector.type, 0), vector, count, queue);
+    if (vector.data != nullptr && vector.rows > 0)
+      blas::scale(constant(vector.type, 0), vector, count, queue);
   };
   if (epilogue.has_bias_gradient) zero(bias_of(request), request.d.batch_count);
-  for (float* amax : {epilogue.d_amax, epilogue.aux_amax}) zero(blas::dense(amax, Type::f32, 1, 1, 1), 1);
+  for (float* amax : {epilogue.d_amax, epilogue.aux_amax})
+    zero(blas::dense(amax, Type::f32, 1, 1, 1), 1);
 }
 
 /// The bias gradient of an input is that matrix times ones.
@@ -107,8 +112,12 @@ void sum_input(const MatmulRequest& request, const blas::Queue& queue) {
       has_sums_of(request, epilogue_bit::sums_of_a) ? product.a : blas::transposed(product.b);
   if (lines.rows == 0) return;
   const Type real = lines.type == Type::f64 ? Type::f64 : Type::f32;
-  blas::backend().matvec({constant(real, lines.columns > 0 ? 1 : 0), lines, {}, constant(real, 0),
-                          bias_of(request), product.batch_count},
+  blas::backend().matvec({constant(real, lines.columns > 0 ? 1 : 0),
+                          lines,
+                          {},
+                          constant(real, 0),
+                          bias_of(request),
+                          product.batch_count},
                          queue);
 }
 
@@ -143,7 +152,8 @@ cublasStatus_t matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, c
   std::optional<blas::Algorithm> algorithm;
   if (given_algorithm != nullptr) {
     algorithm = StoredAlgorithm::in(given_algorithm, unsupported).configured();
-    require(algorithm.has_value(), unsupported, "the algorithm has a setting that its capabilities do not list");
+    require(algorithm.has_value(), unsupported,
+            "the algorithm has a setting that its capabilities do not list");
   }
   if (request.d.batch_count == 0) return CUBLAS_STATUS_SUCCESS;
   take_scalars(request, alpha, beta);
@@ -153,7 +163,8 @@ cublasStatus_t matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, c
   const blas::Queue queue{stream, blas::Workspace{workspace, workspace_bytes}};
   blas::stores_nothing(request.d.matrix) ? zero_what_sums_d(request, queue)
                                          : compute(request, algorithm, queue);
-  if (has_sums_of(request, epilogue_bit::sums_of_a | epilogue_bit::sums_of_b)) sum_input(request, queue);
+  if (has_sums_of(request, epilogue_bit::sums_of_a | epilogue_bit::sums_of_b))
+    sum_input(request, queue);
   return CUBLAS_STATUS_SUCCESS;
 }
 

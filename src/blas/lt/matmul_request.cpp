@@ -63,6 +63,8 @@ MatmulRequest::MatmulRequest(const void* operation_descriptor, const FourOf<cons
       epilogue_bits(operation.get<uint32_t>(of_operation::epilogue)),
       problem(empty_product_of(types)) {
   refuse_what_is_not_computed(operation);
+  // Some programs add the bit of the default epilogue to another.
+  if (epilogue_bits > epilogue_bit::none) epilogue_bits &= ~epilogue_bit::none;
   Product& product = problem.product;
   product.a = a.operated(operation, of_operation::transa);
   product.b = b.operated(operation, of_operation::transb);

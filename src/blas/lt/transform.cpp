@@ -13,7 +13,8 @@ bool is_transformed(Type input, Type output, Type scale) {
     return scale == Type::f32 && ((input == Type::f32 && has_16_bits(output)) ||
                                   (output == Type::f32 && has_16_bits(input)));
   }
-  if (is_complex(output)) return output != Type::ci8 && blas::real_type_of(scale) == blas::real_type_of(output);
+  if (is_complex(output))
+    return output != Type::ci8 && blas::real_type_of(scale) == blas::real_type_of(output);
   return !is_complex(scale) && !is_fp8(scale) && scale != Type::u8;
 }
 
@@ -36,11 +37,13 @@ class Transform {
   void take_term(bool is_first, const void* factor, const void* data, const void* layout) {
     const bool is_absent = data == nullptr || layout == nullptr;
     if (is_absent && !is_first) return;
-    const Scalar scalar = blas::scalar_of({factor, scale_}, operation_.bits(of_transform::pointer_mode) != 0);
+    const Scalar scalar =
+        blas::scalar_of({factor, scale_}, operation_.bits(of_transform::pointer_mode) != 0);
     if (blas::is_known_to_be(scalar, 0)) return;
     const char* name = is_first ? "A" : "B";
     const Layout term(layout, data, true);
-    const Matrix matrix = term.operated(operation_, is_first ? of_transform::transa : of_transform::transb);
+    const Matrix matrix =
+        term.operated(operation_, is_first ? of_transform::transa : of_transform::transb);
     require_extent(name, matrix, c_.matrix.rows, c_.matrix.columns);
     term.require_batch_like(c_);
     require(!input_type_ || input_type_ == matrix.type, unsupported, "A and B must have one type");
@@ -48,15 +51,16 @@ class Transform {
     if (c_.batch_count > 0) blas::check_operand(name, matrix, c_.batch_count);
     require(data != c_.matrix.data || data == nullptr ||
                 (matrix.type == c_.matrix.type && matrix.row_step == c_.matrix.row_step &&
-                 matrix.column_step == c_.matrix.column_step && matrix.batch_step == c_.matrix.batch_step),
+                 matrix.column_step == c_.matrix.column_step &&
+                 matrix.batch_step == c_.matrix.batch_step),
             unsupported, "in place, a matrix cannot change its type, order or steps");
     (is_first ? problem_.a : problem_.b) = matrix;
     (is_first ? problem_.alpha : problem_.beta) = scalar;
   }
 
   void run(cudaStream_t stream) const {
-    require(is_transformed(input_type_.value_or(c_.matrix.type), c_.matrix.type, scale_), unsupported,
-            "this combination of types is not transformed");
+    require(is_transformed(input_type_.value_or(c_.matrix.type), c_.matrix.type, scale_),
+            unsupported, "this combination of types is not transformed");
     if (c_.batch_count == 0) return;
     blas::check_operand("C", c_.matrix, c_.batch_count);
     blas::map_by_columns(problem_, {stream});
@@ -84,6 +88,8 @@ cublasStatus_t transform(cublasLtHandle_t handle, cublasLtMatrixTransformDesc_t 
 
 }  // namespace
 
-void add_transform(FunctionTable& table) { CUBLAS_LAZY_ADD(table, cublasLtMatrixTransform, transform); }
+void add_transform(FunctionTable& table) {
+  CUBLAS_LAZY_ADD(table, cublasLtMatrixTransform, transform);
+}
 
 }  // namespace cublas_lazy::lt

@@ -19,14 +19,13 @@ bool has_16_bits(cudaDataType type) { return type == CUDA_R_16F || type == CUDA_
 std::optional<cudaDataType> scale_type_for(const Types& types) {
   const std::optional<cudaDataType> scalar = blas::scalar_type_for(types.compute, types.c);
   if (!scalar) return std::nullopt;
-  bool is_computed = types.a == types.b && blas::is_gemm_of(*scalar, types.a, types.c);
-  if (is_8_bit_float(types.a) && is_8_bit_float(types.b)) {
+  bool is_computed = blas::is_gemm_of(*scalar, types.a, types.c);
+  if (is_8_bit_float(types.a)) {
     is_computed = scalar == CUDA_R_32F && (types.a == e4m3 || types.b == e4m3) &&
                   (has_16_bits(types.c) || types.c == CUDA_R_32F);
   }
   if (is_computed) return scalar;
-  const bool stays_int8 = scalar == CUDA_R_32I && types.a == CUDA_R_8I && types.b == CUDA_R_8I &&
-                          types.c == CUDA_R_8I;
+  const bool stays_int8 = scalar == CUDA_R_32I && types.a == CUDA_R_8I && types.c == CUDA_R_8I;
   return stays_int8 ? std::optional(CUDA_R_32F) : std::nullopt;
 }
 
@@ -40,6 +39,8 @@ std::optional<CallError> objection_to(const Types& types) {
                             number(types.a), ", B ", number(types.b), ", C ", number(types.c),
                             ", D ", number(types.d), ", the scale ", number(types.scale))};
   };
+  if (types.a != types.b && !(is_8_bit_float(types.a) && is_8_bit_float(types.b)))
+    return objection(invalid, "A and B must have one type");
   const bool narrows = is_8_bit_float(types.a) && is_8_bit_float(types.d);
   if (types.d != types.c && !narrows) return objection(invalid, "C and D must have one type");
   const std::optional<cudaDataType> scale = scale_type_for(types);

@@ -31,9 +31,8 @@ struct Float8 {
     const unsigned size = bits & 0x7fU;
     const unsigned word = (bits & 0x80U) << 24 | size << shift;
     constexpr unsigned factor = rebias + 0x3f800000U;
-    return size > greatest_finite
-               ? bit_cast<float>(word | 0x7f800000U)
-               : bit_cast<float>(word) * bit_cast<float>(factor);
+    return size > greatest_finite ? bit_cast<float>(word | 0x7f800000U)
+                                  : bit_cast<float>(word) * bit_cast<float>(factor);
   }
 
   unsigned char bits;

@@ -37,8 +37,8 @@ struct Alternative {
 /// the size of the queue's workspace.
 class LtBackend {
  public:
-  /// Takes the best algorithm if that one is absent, or does not suit. D has a row step of 1, and is
-  /// not empty. With complex or i32 elements, the epilogue is empty.
+  /// Takes the best algorithm if that one is absent, or does not suit. D has a row step of 1, and
+  /// is not empty. With complex or i32 elements, the epilogue is empty.
   virtual void matmul(const FusedProduct& problem, const std::optional<Algorithm>& algorithm,
                       const Queue& queue) const = 0;
 

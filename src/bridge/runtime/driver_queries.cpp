@@ -81,8 +81,8 @@ void add_driver_queries([[maybe_unused]] Implementations& all) {
 #endif
 #if CUDART_VERSION >= 12050
   for (FunctionTable* table : {&all.fallbacks, &all.builtin}) {
-  CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion, entry_point_of_version<false>);
-  CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion_ptsz, entry_point_of_version<true>);
+    CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion, entry_point_of_version<false>);
+    CUBLAS_LAZY_ADD(*table, cudaGetDriverEntryPointByVersion_ptsz, entry_point_of_version<true>);
   }
 #endif
 #if CUDART_VERSION >= 12080

@@ -48,10 +48,11 @@ CUresult copy(Side to, Side from, size_t width, size_t height, CUstream stream,
   return CUDA_SUCCESS;
 }
 
+Side side(CUmemorytype type, const void* host, CUdeviceptr device, size_t pitch) {
+  return {type == CU_MEMORYTYPE_HOST ? on_device(host) : device, pitch, type};
+}
+
 CUresult copy_plane(const CUDA_MEMCPY2D& plane, CUstream stream, bool is_synchronous) {
-  const auto side = [](CUmemorytype type, const void* host, CUdeviceptr device, size_t pitch) {
-    return Side{type == CU_MEMORYTYPE_HOST ? on_device(host) : device, pitch, type};
-  };
   const Side to = side(plane.dstMemoryType, plane.dstHost, plane.dstDevice, plane.dstPitch);
   const Side from = side(plane.srcMemoryType, plane.srcHost, plane.srcDevice, plane.srcPitch);
   // The real one may do this, for pitches that it did not allocate.
@@ -59,6 +60,26 @@ CUresult copy_plane(const CUDA_MEMCPY2D& plane, CUstream stream, bool is_synchro
       (to.pitch | from.pitch) % 512 != 0)
     return CUDA_ERROR_INVALID_VALUE;
   return copy(to, from, plane.WidthInBytes, plane.Height, stream, is_synchronous);
+}
+
+/// In linear memory: the emulator has no arrays.
+CUresult copy_volume(const CUDA_MEMCPY3D& volume, CUstream stream, bool is_synchronous) {
+  const auto planes = [&](size_t z) {
+    const size_t to_row = (volume.dstZ + z) * volume.dstHeight + volume.dstY;
+    const size_t from_row = (volume.srcZ + z) * volume.srcHeight + volume.srcY;
+    std::pair sides{side(volume.dstMemoryType, volume.dstHost, volume.dstDevice, volume.dstPitch),
+                    side(volume.srcMemoryType, volume.srcHost, volume.srcDevice, volume.srcPitch)};
+    sides.first.start += to_row * volume.dstPitch + volume.dstXInBytes;
+    sides.second.start += from_row * volume.srcPitch + volume.srcXInBytes;
+    return sides;
+  };
+  CUresult status = CUDA_SUCCESS;
+  // From the last, so that nothing is copied if that lies outside.
+  for (size_t z = volume.Depth; z-- > 0 && status == CUDA_SUCCESS;) {
+    const auto [to, from] = planes(z);
+    status = copy(to, from, volume.WidthInBytes, volume.Height, stream, is_synchronous);
+  }
+  return status;
 }
 
 CUresult fill(CUdeviceptr start, size_t pitch, unsigned char value, size_t width, size_t height,
@@ -102,6 +123,8 @@ THREE_FORMS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, (CUdeviceptr to, CUdeviceptr 
             copy, (device(to), device(from), size, 1))
 THREE_FORMS(cuMemcpy2DUnaligned_v2, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D* plane), copy_plane,
             (*plane))
+THREE_FORMS(cuMemcpy3D_v2, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D* volume), copy_volume,
+            (*volume))
 THREE_FORMS(cuMemsetD8_v2, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t size),
             fill, (to, 0, value, size, 1))
 THREE_FORMS(cuMemsetD2D8_v2, cuMemsetD2D8Async,

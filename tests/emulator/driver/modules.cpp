@@ -1,4 +1,5 @@
-// Loading and launching. The PTX only names the kernel and its specialisation; its source is what runs.
+// Loading and launching. The PTX only names the kernel and its specialisation; its source is what
+// runs.
 #include <cstring>
 #include <list>
 #include <mutex>

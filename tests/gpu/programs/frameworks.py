@@ -1,6 +1,7 @@
 """A framework gives the same results on the builtin backend. The speeds are printed, not judged.
 
-Wheels name their libraries by run path, which `run` cannot steer, so the stand-ins are preloaded.
+Wheels name their libraries by run path and by full path, which `run` cannot steer. So the stand-ins
+are preloaded, and take the place of NVIDIA's files in a mirror of its Python packages.
 
 usage: frameworks.py torch|cupy|jax FOLDER/OF/STAND-INS
 """
@@ -9,8 +10,10 @@ import importlib
 import importlib.util
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from builtin import builtin_environment, is_ours, libraries_of, print_speeds, require_gpu, skip
@@ -63,19 +66,33 @@ def compare(alone, builtin):
     mapped = libraries_of(builtin)
     assert mapped
     assert all(map(is_ours, mapped)), mapped
+    print("mapped:", *sorted(library.name for library in mapped))
+
+
+def mirror_with(stand_ins, folder):
+    """Gives the environment for it."""
+    spec = importlib.util.find_spec("nvidia")
+    for packages in spec.submodule_search_locations if spec else ():
+        shutil.copytree(packages, folder / "nvidia", copy_function=os.symlink, dirs_exist_ok=True)
+    for stand_in in stand_ins:
+        for link in list(folder.rglob(stand_in.name)):
+            link.unlink()
+            link.symlink_to(stand_in)
+    path = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
+    return builtin_environment() | {"LD_PRELOAD": " ".join(map(str, stand_ins)), "PYTHONPATH": path}
 
 
 def test(framework, stand_ins):
     require_gpu()
     if importlib.util.find_spec(framework) is None:
         skip(f"{framework} is not installed")
-    preloaded = " ".join(map(str, stand_ins.glob("*/lib*.so.*")))
     program = [sys.executable, __file__, framework, "--serve"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
+        tempfile.TemporaryDirectory() as mirror,
         subprocess.Popen(program, **pipes) as alone,
         subprocess.Popen(
-            program, env=builtin_environment() | {"LD_PRELOAD": preloaded}, **pipes
+            program, env=mirror_with(stand_ins, Path(mirror)), **pipes
         ) as builtin,
     ):
         compare(alone, builtin)
@@ -84,4 +101,4 @@ def test(framework, stand_ins):
 if sys.argv[2] == "--serve":
     serve(sys.argv[1])
 else:
-    test(sys.argv[1], Path(sys.argv[2]))
+    test(sys.argv[1], list(Path(sys.argv[2]).resolve().glob("*/lib*.so.*")))

@@ -101,7 +101,7 @@ def perplexity(model, is_on_builtin):
 
 
 def rates(model, is_on_builtin):
-    command = ["llama-bench", "-m", model, "-o", "json", "-r", "20"]
+    command = ["llama-bench", "-m", model, "-o", "json", "-r", "10"]
     return [row["samples_ts"] for row in json.loads(output_of(command, is_on_builtin)[0])]
 
 
@@ -111,7 +111,7 @@ with tempfile.TemporaryDirectory() as folder:
     theirs, ours = perplexity(model, False), perplexity(model, True)
     print(f"perplexity: {theirs} on NVIDIA's, {ours} on ours; {ours / theirs - 1:+.4%}")
     assert abs(ours / theirs - 1) <= 0.001
-    rounds = [[rates(model, is_on_builtin) for is_on_builtin in (False, True)] for _ in range(2)]
+    rounds = [[rates(model, is_on_builtin) for is_on_builtin in (False, True)] for _ in range(5)]
     for row, name in enumerate(("a prompt of 512", "generating 128")):
         sides = ([rate for pair in rounds for rate in pair[side][row]] for side in (0, 1))
         print_speeds(name, "tokens/s", *sides)

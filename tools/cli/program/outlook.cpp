@@ -25,8 +25,8 @@ constexpr Variant variants[] = {{"cudaGetDeviceProperties", 11, 13, true, true},
                                 {"cudaStreamGetCaptureInfo", 11, 13, true, false},
                                 {"cudaStreamGetCaptureInfo_ptsz", 11, 13, true, false},
                                 {"cudaStreamGetCaptureInfo_v2", 11, 12, true, false},
-{"cudaStreamGetCaptureInfo_v2_ptsz", 11, 12, true, false},
-{"cudaThreadSynchronize", 11, 12, false, true},
+                                {"cudaStreamGetCaptureInfo_v2_ptsz", 11, 12, true, false},
+                                {"cudaThreadSynchronize", 11, 12, false, true},
                                 {"cudaThreadExit", 11, 12, false, true}};
 
 bool is_hook(std::string_view name) {

@@ -22,16 +22,17 @@ struct FusedReduce {
     const auto block = static_cast<unsigned>(ptx::block_index());
     const Index top = Index{block % product.tiles_down} * rows;
     const Index left = Index{block / product.tiles_down} * patch_columns;
-    const StagedSums<Accumulator> sums{&staged[0][0],
-                                       rows,
-                                       1,
-                                       0,
-                                       ptx::block_z(),
-                                       top,
-                                       left,
-                                       static_cast<int>(minimum<Index>(rows, product.m - top)),
-                                       static_cast<int>(minimum<Index>(patch_columns, product.n - left)),
-                                       patch_columns};
+    const StagedSums<Accumulator> sums{
+        &staged[0][0],
+        rows,
+        1,
+        0,
+        ptx::block_z(),
+        top,
+        left,
+        static_cast<int>(minimum<Index>(rows, product.m - top)),
+        static_cast<int>(minimum<Index>(patch_columns, product.n - left)),
+        patch_columns};
 
     const int row = thread_index() % rows;
     const int column = thread_index() / rows;

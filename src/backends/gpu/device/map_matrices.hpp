@@ -68,7 +68,8 @@ struct ConvertMatrices {
     if constexpr (__is_same(Real, double)) {
       OneOf<int, double>::with(matrix.type, visit);
     } else {
-      OneOf<Half, Bfloat16, signed char, unsigned char, E4m3, E5m2, float>::with(matrix.type, visit);
+      OneOf<Half, Bfloat16, signed char, unsigned char, E4m3, E5m2, float>::with(matrix.type,
+                                                                                 visit);
     }
   }
 

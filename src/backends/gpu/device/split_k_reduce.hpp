@@ -40,8 +40,9 @@ struct SplitKReduce {
     if (column < product.n && is_written(product, row, column)) {
       const GemmMatrix& partial = arguments.partial_sums;
       const Accumulator* first =
-          matrix_of<Accumulator>(partial, (product.first_batch + ptx::block_z()) * arguments.splits) + row +
-          column * partial.leading_dimension;
+          matrix_of<Accumulator>(partial,
+                                 (product.first_batch + ptx::block_z()) * arguments.splits) +
+          row + column * partial.leading_dimension;
 #pragma unroll 4
       for (unsigned split = thread / in_a_block; split < arguments.splits;
            split += arguments.threads_per_element)

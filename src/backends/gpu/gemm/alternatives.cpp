@@ -15,13 +15,15 @@ blas::KernelFamily family_of(const GemmKernel& kernel) {
           kernel.cluster_size,
           kernel.tier != Tier::portable,
           kernel.precision == Precision::tf32 || kernel.precision == Precision::ctf32,
-          kernel.method != Method::direct, kernel.method != Method::direct};
+          kernel.method != Method::direct,
+          kernel.method != Method::direct};
 }
 
 blas::Alternative as_alternative(GemmCall& call, const Plan& plan) {
   // A workspace without room for the sums of a bias gradient leaves the call to borrow its own.
   const Index bytes = std::min(call.scratch_bytes(plan), call.device().scratch_bytes);
-  return {{family_of(*plan.kernel), plan.splits}, bytes, waves_of(call.facts(), call.device(), plan)};
+  return {
+      {family_of(*plan.kernel), plan.splits}, bytes, waves_of(call.facts(), call.device(), plan)};
 }
 
 }  // namespace
@@ -30,7 +32,9 @@ std::vector<blas::KernelFamily> kernel_families_for(const FusedProduct& problem)
   GemmCall call(problem, {});
   std::vector<blas::KernelFamily> families;
   for (const GemmKernel* kernel : kernels_on(call.device().tier, call.facts().precision)) {
-    const auto is_its = [&](const blas::KernelFamily& listed) { return listed.id == kernel->family; };
+    const auto is_its = [&](const blas::KernelFamily& listed) {
+      return listed.id == kernel->family;
+    };
     if (std::none_of(families.begin(), families.end(), is_its))
       families.push_back(family_of(*kernel));
   }
@@ -47,7 +51,8 @@ std::vector<blas::Alternative> list_alternatives(const FusedProduct& problem, bo
 
   std::multimap<double, Plan> by_time;
   for (const Plan& plan : all_plans(call.facts(), call.device()))
-    by_time.emplace(estimate(call.facts(), call.device(), plan, plan.kernel->speed, overheads), plan);
+    by_time.emplace(estimate(call.facts(), call.device(), plan, plan.kernel->speed, overheads),
+                    plan);
   for (const auto& timed : by_time) {
     const Plan& plan = timed.second;
     const auto is_same = [&](const blas::Alternative& listed) {

@@ -123,7 +123,9 @@ double time_to_pack(const GemmFacts& facts, const DeviceFacts& device, const Pla
 double time_to_reduce(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                       const Overheads& costs) {
   const double sums = real(facts.m * facts.n * facts.batch_count) * real(plan.splits + 2);
-  const double steps = real(plan.splits) / real(reduction_threads_per_element(facts.m * facts.n * facts.batch_count, plan.splits, device));
+  const double steps =
+      real(plan.splits) / real(reduction_threads_per_element(facts.m * facts.n * facts.batch_count,
+                                                             plan.splits, device));
   return costs.reduction_start + sums * facts.accumulator_bytes / megabyte * costs.reduction_rate +
          steps * costs.reduction_step;
 }

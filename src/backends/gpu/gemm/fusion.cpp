@@ -22,7 +22,8 @@ bool has_whole_vectors(const FusedProduct& problem) {
   return !d.is_pointer_array && d.rows % length == 0 &&
          is_aligned({d.data, d.column_step, d.batch_step}, d.type, true) &&
          is_aligned(epilogue.c, epilogue.c_type, true) &&
-         (!epilogue.has_aux || uses_mask(epilogue.activation) || is_aligned(epilogue.aux, epilogue.aux_type, true)) &&
+         (!epilogue.has_aux || uses_mask(epilogue.activation) ||
+          is_aligned(epilogue.aux, epilogue.aux_type, true)) &&
          (!epilogue.has_bias || is_aligned(epilogue.bias, epilogue.bias_type, false)) &&
          has_aligned(epilogue.alphas) && has_aligned(epilogue.betas) &&
          has_aligned(epilogue.a_scale);

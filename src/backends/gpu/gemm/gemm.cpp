@@ -81,7 +81,8 @@ GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBat
   arguments.splits = 1;
   arguments.epilogue = fused.epilogue;
   if (fused.epilogue.c.data == nullptr)
-    arguments.epilogue.c = {arguments.c.data, arguments.c.leading_dimension, arguments.c.batch_stride};
+    arguments.epilogue.c = {arguments.c.data, arguments.c.leading_dimension,
+                            arguments.c.batch_stride};
   return arguments;
 }
 
@@ -102,7 +103,9 @@ GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
              problem.product.batch_count,
              {facts_of(given_[0]), facts_of(given_[1])},
              facts_of(given_[2]),
-             whole_.written != Written::all, fusion_.is_needed(), fusion_.promotes_sums()},
+             whole_.written != Written::all,
+             fusion_.is_needed(),
+             fusion_.promotes_sums()},
       launcher_(queue.stream),
       device_(launcher_.device()) {
   // TMA stores 16 bytes at a time, which would reach into a column's padding.
@@ -126,14 +129,16 @@ void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm
   };
   Plan plan = best_for(call.device());
   if (algorithm && !plan.is_of(algorithm->family.id, algorithm->splits))
-    plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device()).value_or(plan);
+    plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device())
+               .value_or(plan);
   if (call.queue(plan)) return;
   // These plans need no tensor maps, and a workspace only for a bias gradient.
   DeviceFacts plain = call.device();
   plain.tier = std::min(plain.tier, Tier::tensor);
   plain.scratch_bytes = 0;
   require(call.queue(best_for(plain)), CUBLAS_STATUS_ALLOC_FAILED,
-          "there is no memory for the bias gradient's sums; give the workspace that the heuristic names");
+          "there is no memory for the bias gradient's sums; give the workspace that the heuristic "
+          "names");
 }
 
 }  // namespace cublas_lazy::builtin

@@ -5,6 +5,7 @@
 namespace cublas_lazy::builtin {
 
 /// Queues the best plan, of that algorithm if it suits. Throws a DriverError.
-void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm, const blas::Queue& queue);
+void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,
+                const blas::Queue& queue);
 
 }  // namespace cublas_lazy::builtin

@@ -1,8 +1,8 @@
 // Carries out a plan: packs the inputs if it says so, multiplies, and reduces a split-K.
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
-#include "src/backends/gpu/launch/scratch.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
+#include "src/backends/gpu/launch/scratch.hpp"
 #include "src/blas/ops/host_numbers.hpp"
 
 namespace cublas_lazy::builtin {
@@ -23,7 +23,9 @@ const char* pack_kernel(const GemmFacts& facts) {
 std::string reduction_kernel(const GemmFacts& facts) {
   // Of all inputs, fp8 has the most types for its epilogue.
   if (facts.is_fused)
-    return concat("portable_fused_reduce_", facts.precision == Precision::i8 ? "i8" : facts.precision == Precision::f64 ? "f64" : "fp8");
+    return concat("portable_fused_reduce_", facts.precision == Precision::i8    ? "i8"
+                                            : facts.precision == Precision::f64 ? "f64"
+                                                                                : "fp8");
   const char* accumulator = facts.precision == Precision::i8    ? "i8"
                             : facts.precision == Precision::f64 ? "f64"
                             : facts.accumulator_bytes == 4      ? "f32"
@@ -82,8 +84,8 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices&
         map, input, input.matrix.is_k_major ? box_lines : box_line_bytes / input.element_bytes,
         rounds);
   };
-  arguments.has_map_of_c = arguments.has_map_of_c &&
-                           encode_tensor_map(arguments.c, matrices[2], store_box_lines, false);
+  arguments.has_map_of_c =
+      arguments.has_map_of_c && encode_tensor_map(arguments.c, matrices[2], store_box_lines, false);
   return encode_input(arguments.a, matrices[0]) && encode_input(arguments.b, matrices[1]);
 }
 
@@ -140,7 +142,8 @@ void GemmCall::reduce(const Kernel& kernel, const Plan& plan, const GemmArgument
 
 /// The fused epilogue leaves a column of them for each patch across D.
 StoredBatch GemmCall::row_sums(const Plan& plan, char* memory) const {
-  const Index width = plan.splits > 1 ? patch_columns : std::min(patch_columns, plan.kernel->tile_n);
+  const Index width =
+      plan.splits > 1 ? patch_columns : std::min(patch_columns, plan.kernel->tile_n);
   const Index length = fused_vector_bytes / facts_.accumulator_bytes;
   return dense(memory, blocks_for(facts_.m, length) * length, blocks_for(facts_.n, width),
                facts_.batch_count, facts_.accumulator_bytes);
@@ -165,12 +168,14 @@ void GemmCall::add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sum
 void GemmCall::zero_amaxes() const {
   for (float* amax : {whole_.epilogue.d_amax, whole_.epilogue.aux_amax}) {
     if (amax != nullptr)
-      check(driver::cuMemsetD8Async(amax, 0, sizeof *amax, queue_.stream), "an amax cannot be written");
+      check(driver::cuMemsetD8Async(amax, 0, sizeof *amax, queue_.stream),
+            "an amax cannot be written");
   }
 }
 
 Index GemmCall::scratch_bytes(const Plan& plan) const {
-  const Index bytes = plan.packs_any() || plan.splits > 1 ? scratch_offsets(facts_, plan).back() : 0;
+  const Index bytes =
+      plan.packs_any() || plan.splits > 1 ? scratch_offsets(facts_, plan).back() : 0;
   if (!fusion_.has_bias_gradient()) return bytes;
   const StoredBatch sums = row_sums(plan, nullptr);
   return bytes + sums.rows * sums.columns * sums.batch_count * sums.element_bytes;
@@ -183,10 +188,12 @@ bool GemmCall::queue(const Plan& plan) const {
   const Specialisation how = fusion_.for_gemm(plan);
   const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0, how);
   const Kernel reducer =
-      is_split ? launcher_.load(reduction_kernel(facts_), false, fusion_.for_reduction()) : Kernel{};
+      is_split ? launcher_.load(reduction_kernel(facts_), false, fusion_.for_reduction())
+               : Kernel{};
   const Kernel adder =
       fusion_.has_bias_gradient()
-          ? launcher_.load(facts_.accumulator_bytes == 8 ? "portable_split_k_reduce_f64" : "portable_split_k_reduce_f32")
+          ? launcher_.load(facts_.accumulator_bytes == 8 ? "portable_split_k_reduce_f64"
+                                                         : "portable_split_k_reduce_f32")
           : Kernel{};
   const Index bytes = scratch_bytes(plan);
   const Scratch scratch(launcher_.generation(), queue_, bytes);
@@ -196,7 +203,8 @@ bool GemmCall::queue(const Plan& plan) const {
   StoredBatch sums{};
   if (fusion_.has_bias_gradient()) {
     sums = row_sums(plan, scratch.data() + scratch_offsets(facts_, plan).back());
-    whole.epilogue.bias = {sums.matrix.data, sums.matrix.leading_dimension, sums.matrix.batch_stride};
+    whole.epilogue.bias = {sums.matrix.data, sums.matrix.leading_dimension,
+                           sums.matrix.batch_stride};
   }
   const Matrices matrices = as_multiplied(plan, scratch.data());
   WarpgroupArguments arguments{};

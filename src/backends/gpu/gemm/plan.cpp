@@ -228,7 +228,8 @@ std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device)
   without_scratch.scratch_bytes = 0;
   for_each_unsplit_plan(facts, without_scratch, weigh);
   // No plan with a second launch can beat this, so a short call need not weigh them.
-  if (contest.best && contest.least <= 2 * overheads.launch + overheads.borrowing) return contest.best;
+  if (contest.best && contest.least <= 2 * overheads.launch + overheads.borrowing)
+    return contest.best;
   for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
     if (unsplit.packs_any()) weigh(unsplit);
     for_each_split(facts, device, unsplit, weigh);

@@ -28,8 +28,8 @@ struct GemmFacts {
   Index batch_count;
   std::array<MatrixFacts, 2> inputs;
   MatrixFacts output;
-  bool is_triangle = false;  ///< Whether the tiles of the other one are skipped.
-  bool is_fused = false;     ///< Whether it has more than the plain epilogue.
+  bool is_triangle = false;    ///< Whether the tiles of the other one are skipped.
+  bool is_fused = false;       ///< Whether it has more than the plain epilogue.
   bool promotes_sums = false;  ///< Of fp8, out of the tensor cores.
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
@@ -43,7 +43,9 @@ struct Plan {
   Index split_depth;
 
   bool packs_any() const { return packs[0] || packs[1]; }
-  bool is_of(int family, Index its_splits) const { return kernel->family == family && splits == its_splits; }
+  bool is_of(int family, Index its_splits) const {
+    return kernel->family == family && splits == its_splits;
+  }
 };
 
 /// A leading dimension that keeps columns of this length aligned.
@@ -86,6 +88,7 @@ std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device);
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device);
 
 /// Among the kernels of a family, with as nearly so many splits as k allows.
-std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& facts, const DeviceFacts& device);
+std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& facts,
+                                 const DeviceFacts& device);
 
 }  // namespace cublas_lazy::builtin

@@ -35,8 +35,8 @@ Index as_number(const MatrixFacts& matrix) {
 }
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
-  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle, is_fused, promotes_sums] =
-      facts;
+  const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle,
+               is_fused, promotes_sums] = facts;
   const auto& [tier, multiprocessors, shared_bytes, scratch_bytes] = device;
   return {static_cast<Index>(precision),
           accumulator_bytes,

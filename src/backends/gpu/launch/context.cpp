@@ -78,7 +78,9 @@ int current_device() {
   return status == 0 ? device : static_cast<int>(default_device.get().get());
 }
 
-void set_default_device(int ordinal) { default_device.get().set(static_cast<uintptr_t>(device_handle(ordinal))); }
+void set_default_device(int ordinal) {
+  default_device.get().set(static_cast<uintptr_t>(device_handle(ordinal)));
+}
 
 void use_device(int ordinal) { enter_primary(device_handle(ordinal)); }
 

@@ -21,7 +21,8 @@ std::string specialised(std::string ptx, Specialisation how) {
   if (bits_of(how) == 0) return ptx;
   replace_all(ptx, ",(0);", concat(",(", bits_of(how), ");"));
   // wgmma computes the transposed product, so B's format comes first.
-  replace_all(ptx, ".e4m3.e4m3 ", concat(how.b_is_e5m2 ? ".e5m2" : ".e4m3", how.a_is_e5m2 ? ".e5m2 " : ".e4m3 "));
+  replace_all(ptx, ".e4m3.e4m3 ",
+              concat(how.b_is_e5m2 ? ".e5m2" : ".e4m3", how.a_is_e5m2 ? ".e5m2 " : ".e4m3 "));
   return ptx;
 }
 

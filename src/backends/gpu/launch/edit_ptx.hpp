@@ -12,11 +12,12 @@ unsigned bits_of(Specialisation how);
 
 std::string specialised(std::string ptx, Specialisation how);
 
-/// Programmatic dependent launch: on Hopper a kernel may start while the one ahead of it ends, which
-/// hides most of the launch latency. It must then wait by itself before it touches global memory.
+/// Programmatic dependent launch: on Hopper a kernel may start while the one ahead of it ends,
+/// which hides most of the launch latency. It must then wait by itself before it touches global
+/// memory.
 ///
-/// This gives a kernel of a lower tier as PTX for sm_90 that starts with griddepcontrol.wait. Carrying
-/// each kernel in both forms would add a megabyte to every program.
+/// This gives a kernel of a lower tier as PTX for sm_90 that starts with griddepcontrol.wait.
+/// Carrying each kernel in both forms would add a megabyte to every program.
 std::string for_dependent_launch(std::string_view ptx);
 
 }  // namespace cublas_lazy::builtin

@@ -8,8 +8,8 @@
 #include "loader/os/threads.hpp"
 #include "loader/os/turn.hpp"
 #include "loader/select/own_backends.hpp"
-#include "src/backends/gpu/launch/edit_ptx.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
+#include "src/backends/gpu/launch/edit_ptx.hpp"
 #include "src/backends/gpu/launch/embedded_ptx.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
@@ -56,7 +56,8 @@ Launcher::Loaded nothing_loaded_on(int device) {
 }
 
 driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
-                           bool has_dependent_launch, bool uses_dynamic_shared_memory, Specialisation how) {
+                           bool has_dependent_launch, bool uses_dynamic_shared_memory,
+                           Specialisation how) {
   log_once(LogLevel::debug, concat("loading the kernel ", name));
   std::string ptx = specialised(embedded_ptx(name), how);
   if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
@@ -93,13 +94,13 @@ Launcher::Launcher(cudaStream_t stream) : generation_(current_generation()), str
 
 const DeviceFacts& Launcher::device() const { return loaded_->device; }
 
-Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory, Specialisation how) const {
+Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory,
+                      Specialisation how) const {
   const std::string specialised_name = bits_of(how) != 0 ? concat(name, " ", bits_of(how)) : "";
   const std::string_view key = specialised_name.empty() ? name : specialised_name;
   std::unique_lock lock(shared_kernels.get().mutex);
   auto found = loaded_->kernels.find(key);
-  if (found == loaded_->kernels.end())
-    found = loaded_->kernels.try_emplace(std::string(key)).first;
+  if (found == loaded_->kernels.end()) found = loaded_->kernels.try_emplace(std::string(key)).first;
   Loaded::Entry& entry = found->second;
   lock.unlock();
   if (entry.function == nullptr) {

@@ -26,7 +26,8 @@ class Launcher {
   const DeviceFacts& device() const;
 
   /// By a name in tools/kernels/variants.py.
-  Kernel load(std::string_view name, bool uses_dynamic_shared_memory = false, Specialisation how = {}) const;
+  Kernel load(std::string_view name, bool uses_dynamic_shared_memory = false,
+              Specialisation how = {}) const;
 
   struct Shape {
     std::array<Index, 3> blocks;

@@ -60,13 +60,13 @@ void launch_total(const Launcher& launcher, Product problem, const Matrix& sums)
 }
 
 template <class Problem>
-void launch_strips(const char* job, Type type, const Problem& problem, const Matrix& out, Index batch_count,
-                   bool mixes_layouts, cudaStream_t stream) {
+void launch_strips(const char* job, Type type, const Problem& problem, const Matrix& out,
+                   Index batch_count, bool mixes_layouts, cudaStream_t stream) {
   mixes_layouts = mixes_layouts && out.rows > 32;
   const int log2_of_rows = mixes_layouts ? 6 : log2_for(out.rows, 0, 8);
   const Index down = blocks_for(out.rows, Index{1} << log2_of_rows);
-  const Index across = blocks_for(
-      out.columns, Index{vector_threads >> log2_of_rows} * strip_length(size_of(type)));
+  const Index across =
+      blocks_for(out.columns, Index{vector_threads >> log2_of_rows} * strip_length(size_of(type)));
   const StripLayout layout{log2_of_rows, mixes_layouts, static_cast<unsigned>(down),
                            static_cast<unsigned>(across)};
   launch_blocks(stream, job, type, down * across * batch_count,
@@ -114,7 +114,8 @@ void queue_map(const MatrixMap& problem, const blas::Queue& queue) {
   };
   const Type type = problem.out.type;
   const Type real = type == Type::i32 || type == Type::f64 ? Type::f64 : Type::f32;
-  launch_strips(converts(problem) ? "convert_matrices" : "map_matrices", converts(problem) ? real : type, problem, problem.out, problem.batch_count,
+  launch_strips(converts(problem) ? "convert_matrices" : "map_matrices",
+                converts(problem) ? real : type, problem, problem.out, problem.batch_count,
                 lies_by_rows(problem.a) || lies_by_rows(problem.b), queue.stream);
 }
 

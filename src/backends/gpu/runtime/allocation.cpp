@@ -46,7 +46,8 @@ int allocate_pitched(void** memory, size_t* pitch, size_t width, size_t height) 
 int allocate_3d(cudaPitchedPtr* output, cudaExtent extent) {
   require_output(output);
   size_t rows = 0;
-  require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation, "the size overflows");
+  require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation,
+          "the size overflows");
   cudaPitchedPtr made{nullptr, 0, extent.width, extent.height};
   const int status = allocate_pitched(&made.ptr, &made.pitch, extent.width, rows);
   if (status == 0) *output = made;
@@ -111,8 +112,11 @@ int describe_pointer(cudaPointerAttributes* output, const void* pointer) {
 
 int advise(const void* memory, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
   enter_context();
-  const int status = driver::newer::cuMemAdvise_v2.address() != nullptr ? pass_on(driver::newer::cuMemAdvise_v2, memory, size, advice, location) :
-      driver::cuMemAdvise(memory, size, advice, bridge::device_to_advise(advice, {location.type, location.id}));
+  const int status =
+      driver::newer::cuMemAdvise_v2.address() != nullptr
+          ? pass_on(driver::newer::cuMemAdvise_v2, memory, size, advice, location)
+          : driver::cuMemAdvise(memory, size, advice,
+                                bridge::device_to_advise(advice, {location.type, location.id}));
   return status == cudaErrorInvalidDevice ? cudaErrorInvalidValue : status;
 }
 

@@ -4,14 +4,16 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-int allocate_3d_array(cudaArray_t* array, const cudaChannelFormatDesc* channel, cudaExtent extent, unsigned flags) {
+int allocate_3d_array(cudaArray_t* array, const cudaChannelFormatDesc* channel, cudaExtent extent,
+                      unsigned flags) {
   require_output(static_cast<void*>(array));
   enter_context();
   const driver::CUDA_ARRAY3D_DESCRIPTOR description = array_of(channel, extent, flags);
   return pass_on(driver::cuArray3DCreate_v2, array, &description);
 }
 
-int allocate_array(cudaArray_t* array, const cudaChannelFormatDesc* channel, size_t width, size_t height, unsigned flags) {
+int allocate_array(cudaArray_t* array, const cudaChannelFormatDesc* channel, size_t width,
+                   size_t height, unsigned flags) {
   return allocate_3d_array(array, channel, {width, height, 0}, flags);
 }
 
@@ -29,7 +31,8 @@ int free_array(Array array) {
   return array != nullptr ? pass_on(destroy, array) : 0;
 }
 
-int array_info(cudaChannelFormatDesc* channel, cudaExtent* extent, unsigned* flags, cudaArray_t array) {
+int array_info(cudaChannelFormatDesc* channel, cudaExtent* extent, unsigned* flags,
+               cudaArray_t array) {
   enter_context();
   const driver::CUDA_ARRAY3D_DESCRIPTOR found = describe_array(array);
   if (channel != nullptr) *channel = channel_of({found.Format, found.NumChannels});
@@ -45,17 +48,20 @@ int channel_of_array(cudaChannelFormatDesc* channel, cudaArray_const_t array) {
 
 int widest_linear_texture(size_t* width, const cudaChannelFormatDesc* channel, int ordinal) {
   const driver::CUDA_ARRAY3D_DESCRIPTOR of = array_of(channel, {}, 0);
-  return pass_on(driver::newer::cuDeviceGetTexture1DLinearMaxWidth, width, of.Format, of.NumChannels, device_handle(ordinal));
+  return pass_on(driver::newer::cuDeviceGetTexture1DLinearMaxWidth, width, of.Format,
+                 of.NumChannels, device_handle(ordinal));
 }
 
 cudaChannelFormatDesc channel_of_resource(const cudaResourceDesc& resource) {
   if (resource.resType == cudaResourceTypeLinear) return resource.res.linear.desc;
   if (resource.resType == cudaResourceTypePitch2D) return resource.res.pitch2D.desc;
-  require(resource.resType == cudaResourceTypeArray || resource.resType == cudaResourceTypeMipmappedArray,
+  require(resource.resType == cudaResourceTypeArray ||
+              resource.resType == cudaResourceTypeMipmappedArray,
           cudaErrorInvalidValue, "the type of resource is not known");
   cudaArray_t array = resource.res.array.array;
   if (resource.resType == cudaResourceTypeMipmappedArray)
-    check(pass_on(driver::cuMipmappedArrayGetLevel, &array, resource.res.mipmap.mipmap, 0U), "the array is not valid");
+    check(pass_on(driver::cuMipmappedArrayGetLevel, &array, resource.res.mipmap.mipmap, 0U),
+          "the array is not valid");
   cudaChannelFormatDesc channel{};
   channel_of_array(&channel, array);
   return channel;
@@ -86,16 +92,21 @@ int* seamless_flag_in(Texture& /*texture*/, long /*otherwise*/) {
 template <class Texture>
 int create_texture_object(cudaTextureObject_t* object, const cudaResourceDesc* resource,
                           const Texture* texture, const cudaResourceViewDesc* view) {
-  require(resource != nullptr && texture != nullptr, cudaErrorInvalidValue, "a description is null");
+  require(resource != nullptr && texture != nullptr, cudaErrorInvalidValue,
+          "a description is null");
   enter_context();
   const cudaChannelFormatDesc channel = channel_of_resource(*resource);
   const bool keeps_type = texture->readMode == cudaReadModeElementType;
   // A view gives the elements another format, which the driver judges.
   if (view == nullptr || view->format == cudaResViewFormatNone) {
-    require(!keeps_type || !has_integers(channel) || texture->filterMode != cudaFilterModeLinear,
+    const bool can_normalise = channel.f != cudaChannelFormatKindFloat && channel.x < 32;
+    const bool is_normalised_already =
+        !has_integers(channel) && channel.f != cudaChannelFormatKindFloat;
+    require(!has_integers(channel) || texture->filterMode != cudaFilterModeLinear ||
+                (!keeps_type && can_normalise),
             cudaErrorInvalidFilterSetting, "integers cannot be filtered linearly");
-    require(keeps_type || (channel.f != cudaChannelFormatKindFloat && channel.x < 32),
-            cudaErrorInvalidNormSetting, "only integers of 8 and 16 bits can be normalised");
+    require(keeps_type ? !is_normalised_already : can_normalise, cudaErrorInvalidNormSetting,
+            "the read mode does not suit the format");
   }
   driver::CUDA_TEXTURE_DESC theirs{};
   std::memcpy(theirs.addressMode, texture->addressMode, sizeof theirs.addressMode);
@@ -126,7 +137,8 @@ int describe_texture(Texture* output, cudaTextureObject_t object) {
   check(driver::cuTexObjectGetTextureDesc(&theirs, object), "the texture is not valid");
   const auto has = [&](unsigned flag) { return (theirs.flags & flag) != 0 ? 1 : 0; };
   const cudaChannelFormatDesc channel = channel_of_resource(resource);
-  const bool keeps_type = has(reads_as_integer) != 0 || channel.f == cudaChannelFormatKindFloat || channel.x == 32;
+  const bool keeps_type =
+      has(reads_as_integer) != 0 || channel.f == cudaChannelFormatKindFloat || channel.x == 32;
   Texture texture{};
   std::memcpy(texture.addressMode, theirs.addressMode, sizeof theirs.addressMode);
   std::copy_n(theirs.borderColor, 4, texture.borderColor);

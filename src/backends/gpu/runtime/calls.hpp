@@ -39,11 +39,13 @@ int in_context(Arguments... arguments) {
 #define ADD(name, ...) \
   table.add<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>(#name)
 
-#define ADD_TWIN(name, ...) \
-  table.add<signature_##name, PerThread<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>::call>(#name)
+#define ADD_TWIN(name, ...)                                                                       \
+  table.add<signature_##name,                                                                     \
+            PerThread<signature_##name, RuntimeCall<signature_##name>::call<__VA_ARGS__>>::call>( \
+      #name)
 
 #define ADD_WITH_TWIN(name, ...) \
-  ADD(name, __VA_ARGS__); \
+  ADD(name, __VA_ARGS__);        \
   ADD_TWIN(name##_ptsz, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 

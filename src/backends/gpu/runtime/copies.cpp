@@ -109,13 +109,16 @@ int fill(void* memory, int value, size_t size) {
 /// Calls `fill_plane` with a start and a count of rows, once if the planes follow one another.
 template <class Fill>
 int for_each_plane(const cudaPitchedPtr& memory, cudaExtent extent, Fill fill_plane) {
-  if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return fill_plane(memory.ptr, 0);
-  require(extent.depth == 1 || extent.height <= memory.ysize, cudaErrorInvalidValue, "the height is more than that of a plane");
+  if (extent.width == 0 || extent.height == 0 || extent.depth == 0)
+    return fill_plane(memory.ptr, 0);
+  require(extent.depth == 1 || extent.height <= memory.ysize, cudaErrorInvalidValue,
+          "the height is more than that of a plane");
   if (extent.height == memory.ysize) return fill_plane(memory.ptr, extent.height * extent.depth);
   // Backwards, so that an overrun is refused before anything is written.
   int status = 0;
   for (size_t plane = extent.depth; plane-- > 0 && status == 0;)
-    status = fill_plane(static_cast<char*>(memory.ptr) + plane * memory.pitch * memory.ysize, extent.height);
+    status = fill_plane(static_cast<char*>(memory.ptr) + plane * memory.pitch * memory.ysize,
+                        extent.height);
   return status;
 }
 

@@ -56,8 +56,8 @@ int set_flags(unsigned flags) { return set_flags_of(device_handle(current_device
 
 [[maybe_unused]] int start_device(int ordinal, unsigned device_flags, unsigned flags) {
   const int device = device_handle(ordinal);
-  require(flags <= 1, cudaErrorInvalidValue, "the flags are not valid");
-  const int status = flags != 0 ? set_flags_of(device, device_flags) : 0;
+  constexpr unsigned has_device_flags = 1;
+  const int status = (flags & has_device_flags) != 0 ? set_flags_of(device, device_flags) : 0;
   if (status == 0) primary_context(device);
   return status;
 }
@@ -67,7 +67,8 @@ int set_valid_devices(int* ordinals, int count) {
   int available = 0;
   start_driver();
   driver::cuDeviceGetCount(&available);
-  require(count >= 0 && count <= available && (count == 0 || ordinals != nullptr), cudaErrorInvalidValue,
+  require(count >= 0 && count <= available && (count == 0 || ordinals != nullptr),
+          cudaErrorInvalidValue,
           "the list is null, or its length is not that of some of the devices");
   for (int i = 0; i < count; ++i) device_handle(ordinals[i]);
   set_default_device(count > 0 ? ordinals[0] : 0);

@@ -1,4 +1,5 @@
-// The formats of arrays and textures: channels and their bits to the runtime, one number to the driver.
+// The formats of arrays and textures: channels and their bits to the runtime, one number to the
+// driver.
 #include <array>
 
 #include "loader/base/text.hpp"
@@ -55,7 +56,8 @@ const FormatRow& row_of(driver::CUarray_format format) {
   for (const FormatRow& row : format_rows) {
     if (row.format == format) return row;
   }
-  reject(cudaErrorNotSupported, "the builtin runtime does not know the array's format", concat(int{format}));
+  reject(cudaErrorNotSupported, "the builtin runtime does not know the array's format",
+         concat(int{format}));
 }
 
 }  // namespace
@@ -80,7 +82,8 @@ cudaChannelFormatDesc channel_of(ArrayFormat format) {
   return channel;
 }
 
-driver::CUDA_ARRAY3D_DESCRIPTOR array_of(const cudaChannelFormatDesc* channel, cudaExtent extent, unsigned flags) {
+driver::CUDA_ARRAY3D_DESCRIPTOR array_of(const cudaChannelFormatDesc* channel, cudaExtent extent,
+                                         unsigned flags) {
   require(channel != nullptr, cudaErrorInvalidValue, "the channel format is null");
   const auto [format, channels] = format_of(*channel);
   return {extent.width, extent.height, extent.depth, format, channels, flags};
@@ -88,7 +91,8 @@ driver::CUDA_ARRAY3D_DESCRIPTOR array_of(const cudaChannelFormatDesc* channel, c
 
 driver::CUDA_ARRAY3D_DESCRIPTOR describe_array(cudaArray_const_t array) {
   driver::CUDA_ARRAY3D_DESCRIPTOR description{};
-  check(driver::cuArray3DGetDescriptor_v2(&description, bit_cast<driver::CUarray>(array)), "the array is not valid");
+  check(driver::cuArray3DGetDescriptor_v2(&description, bit_cast<driver::CUarray>(array)),
+        "the array is not valid");
   return description;
 }
 
@@ -110,7 +114,8 @@ void to_driver(const cudaResourceDesc& ours, driver::CUDA_RESOURCE_DESC& theirs)
   } else if (ours.resType == cudaResourceTypePitch2D) {
     const auto& plane = ours.res.pitch2D;
     const auto [format, channels] = format_of(plane.desc);
-    theirs.res.pitch2D = {plane.devPtr, format, channels, plane.width, plane.height, plane.pitchInBytes};
+    theirs.res.pitch2D = {plane.devPtr, format,       channels,
+                          plane.width,  plane.height, plane.pitchInBytes};
   } else {
     theirs.res.array.hArray = bit_cast<driver::CUarray>(ours.res.array.array);
   }
@@ -121,10 +126,13 @@ void from_driver(const driver::CUDA_RESOURCE_DESC& theirs, cudaResourceDesc& our
   found.resType = static_cast<cudaResourceType>(theirs.resType);
   if (found.resType == cudaResourceTypeLinear) {
     const auto& linear = theirs.res.linear;
-    found.res.linear = {const_cast<void*>(linear.devPtr), channel_of({linear.format, linear.numChannels}), linear.sizeInBytes};
+    found.res.linear = {const_cast<void*>(linear.devPtr),
+                        channel_of({linear.format, linear.numChannels}), linear.sizeInBytes};
   } else if (found.resType == cudaResourceTypePitch2D) {
     const auto& plane = theirs.res.pitch2D;
-    found.res.pitch2D = {const_cast<void*>(plane.devPtr), channel_of({plane.format, plane.numChannels}), plane.width, plane.height, plane.pitchInBytes};
+    found.res.pitch2D = {const_cast<void*>(plane.devPtr),
+                         channel_of({plane.format, plane.numChannels}), plane.width, plane.height,
+                         plane.pitchInBytes};
   } else {
     found.res.array.array = bit_cast<cudaArray_t>(theirs.res.array.hArray);
   }

@@ -19,33 +19,55 @@ struct CopyNode {
     return pass_on(call, node..., &std::as_const(copy));
   }
 
-  static int to_symbol(Leading... node, const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return plain(node..., part_of_variable(symbol, offset, bytes, kind, cudaMemcpyHostToDevice), from, bytes, kind);
+  static int to_symbol(Leading... node, const void* symbol, const void* from, size_t bytes,
+                       size_t offset, cudaMemcpyKind kind) {
+    return plain(node..., part_of_variable(symbol, offset, bytes, kind, cudaMemcpyHostToDevice),
+                 from, bytes, kind);
   }
 
-  static int from_symbol(Leading... node, void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return plain(node..., to, part_of_variable(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost), bytes, kind);
+  static int from_symbol(Leading... node, void* to, const void* symbol, size_t bytes, size_t offset,
+                         cudaMemcpyKind kind) {
+    return plain(node..., to, part_of_variable(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost),
+                 bytes, kind);
   }
 };
 
+/// Programs that walk a captured graph expect the error for every library's kernel, so it is not
+/// logged.
+int get_kernel_node(cudaGraphNode_t node, cudaKernelNodeParams* output) {
+  require_output(output);
+  driver::CUDA_KERNEL_NODE_PARAMS_v1 theirs{};
+  if (const int status = in_context<driver::cuGraphKernelNodeGetParams>(node, &theirs))
+    return status;
+  auto found = bit_cast<cudaKernelNodeParams>(theirs);
+  found.func = const_cast<void*>(host_function_of(theirs.func));
+  if (found.func == nullptr) return cudaErrorInvalidDeviceFunction;
+  *output = found;
+  return 0;
+}
+
 #if CUDART_VERSION >= 12030
-int create_condition(cudaGraphConditionalHandle* handle, cudaGraph_t graph, unsigned value, unsigned flags) {
-  return pass_on(driver::newer::cuGraphConditionalHandleCreate, handle, graph, enter_context(), value, flags);
+int create_condition(cudaGraphConditionalHandle* handle, cudaGraph_t graph, unsigned value,
+                     unsigned flags) {
+  return pass_on(driver::newer::cuGraphConditionalHandleCreate, handle, graph, enter_context(),
+                 value, flags);
 }
 #endif
 
 /// From 13.1 the runtime has a context of its own kind in these places. Before, they are reserved.
 template <class Pointer>
 void require_no_execution_context(Pointer given) {
-  require(given == nullptr, cudaErrorNotSupported,
-          "a reserved field is not 0, or names an execution context, which the builtin runtime lacks");
+  require(
+      given == nullptr, cudaErrorNotSupported,
+      "a reserved field is not 0, or names an execution context, which the builtin runtime lacks");
 }
 
 [[maybe_unused]] void resolve_kernel(driver::CUDA_KERNEL_NODE_PARAMS_v3& kernel) {
   // Where the driver has `kern` and `ctx`, the runtime has a context and the kind of handle.
   constexpr uint32_t is_function_already = 3;
   require_no_execution_context(kernel.kern);
-  const auto kind = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(std::exchange(kernel.ctx, nullptr)));
+  const auto kind =
+      static_cast<uint32_t>(reinterpret_cast<uintptr_t>(std::exchange(kernel.ctx, nullptr)));
   if (kind != is_function_already) kernel.func = find_kernel(kernel.func);
 }
 
@@ -54,12 +76,6 @@ void require_no_execution_context(Pointer given) {
 void to_driver(const cudaKernelNodeParams& ours, driver::CUDA_KERNEL_NODE_PARAMS_v1& theirs) {
   theirs = bit_cast<driver::CUDA_KERNEL_NODE_PARAMS_v1>(ours);
   theirs.func = find_kernel(ours.func);
-}
-
-void from_driver(const driver::CUDA_KERNEL_NODE_PARAMS_v1& theirs, cudaKernelNodeParams& ours) {
-  const void* kernel = name_for_kernel(theirs.func);
-  ours = bit_cast<cudaKernelNodeParams>(theirs);
-  ours.func = const_cast<void*>(kernel);
 }
 
 #if CUDART_VERSION >= 12020
@@ -85,9 +101,11 @@ void to_driver(const cudaGraphNodeParams& ours, driver::CUgraphNodeParams& their
 
 /// Only these two types have outputs.
 void from_driver(const driver::CUgraphNodeParams& theirs, cudaGraphNodeParams& ours) {
-  if (theirs.type == driver::CU_GRAPH_NODE_TYPE_MEM_ALLOC) ours.alloc.dptr = const_cast<void*>(theirs.alloc.dptr);
+  if (theirs.type == driver::CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+    ours.alloc.dptr = const_cast<void*>(theirs.alloc.dptr);
 #if CUDART_VERSION >= 12030
-  if (theirs.type == driver::CU_GRAPH_NODE_TYPE_CONDITIONAL) ours.conditional.phGraph_out = theirs.conditional.phGraph_out;
+  if (theirs.type == driver::CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    ours.conditional.phGraph_out = theirs.conditional.phGraph_out;
 #endif
 }
 #endif
@@ -98,11 +116,12 @@ void add_graph_node_functions(FunctionTable& table) {
   using Setting = CopyNode<driver::cuGraphMemcpyNodeSetParams, Node>;
   using Updating = CopyNode<driver::newer::cuGraphExecMemcpyNodeSetParams, cudaGraphExec_t, Node>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define ADD_COPY_NODE(name, Forms)         \
-  ADD(name##1D, Forms::plain);             \
-  ADD(name##ToSymbol, Forms::to_symbol);   \
+#define ADD_COPY_NODE(name, Forms)       \
+  ADD(name##1D, Forms::plain);           \
+  ADD(name##ToSymbol, Forms::to_symbol); \
   ADD(name##FromSymbol, Forms::from_symbol)
   // NOLINTEND(bugprone-macro-parentheses)
+  ADD(cudaGraphKernelNodeGetParams, get_kernel_node);
   ADD_COPY_NODE(cudaGraphAddMemcpyNode, Adding);
   ADD_COPY_NODE(cudaGraphMemcpyNodeSetParams, Setting);
   ADD_COPY_NODE(cudaGraphExecMemcpyNodeSetParams, Updating);

@@ -36,7 +36,8 @@ int capture_info_with_data(cudaStream_t stream, cudaStreamCaptureStatus* status,
 
 #if CUDART_VERSION >= 12000
 int update_graph(cudaGraphExec_t target, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* info) {
-  require_output(info);
+  cudaGraphExecUpdateResultInfo unwanted{};
+  if (info == nullptr) info = &unwanted;
   enter_context();
   if (driver::newer::cuGraphExecUpdate_v2.address() != nullptr)
     return pass_on(driver::newer::cuGraphExecUpdate_v2, target, graph, info);

@@ -35,7 +35,8 @@ int launch_with_attributes(const cudaLaunchConfig_t* given, const void* kernel, 
   const cudaLaunchConfig_t launch = bridge::launch_from<is_per_thread>(given);
   if (driver::newer::cuLaunchKernelEx.address() == nullptr)
     return bridge::launch_plainly(launch, kernel, arguments);
-  return status_of_launch(pass_on(driver::newer::cuLaunchKernelEx, &launch, kernel, arguments, static_cast<void**>(nullptr)));
+  return status_of_launch(pass_on(driver::newer::cuLaunchKernelEx, &launch, kernel, arguments,
+                                  static_cast<void**>(nullptr)));
 }
 #endif
 
@@ -107,6 +108,9 @@ int symbol_size(size_t* size, const void* symbol) {
 
 int function_of(cudaFunction_t* function, const void* kernel) {
   require_output(static_cast<void*>(function));
+  const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(kernel);
+  require(!symbol || symbol->is_kernel, cudaErrorInvalidDeviceFunction,
+          "this is the address of a variable");
   *function = find_kernel(kernel);
   return 0;
 }
@@ -117,8 +121,10 @@ int function_of(cudaFunction_t* function, const void* kernel) {
   return 0;
 }
 
-[[maybe_unused]] int set_attribute_for_device(driver::CUkernel kernel, cudaFuncAttribute attribute, int value, int ordinal) {
-  return pass_on(driver::newer::cuKernelSetAttribute, attribute, value, kernel, device_handle(ordinal));
+[[maybe_unused]] int set_attribute_for_device(driver::CUkernel kernel, cudaFuncAttribute attribute,
+                                              int value, int ordinal) {
+  return pass_on(driver::newer::cuKernelSetAttribute, attribute, value, kernel,
+                 device_handle(ordinal));
 }
 
 }  // namespace
@@ -129,8 +135,16 @@ void to_driver(const cudaLaunchConfig_t& ours, driver::CUlaunchConfig& theirs) {
   static_assert(sizeof(cudaLaunchAttribute) == sizeof(driver::CUlaunchAttribute));
   const dim3& grid = ours.gridDim;
   const dim3& block = ours.blockDim;
-  theirs = {grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_size(ours.dynamicSmemBytes), ours.stream,
-            reinterpret_cast<driver::CUlaunchAttribute*>(ours.attrs), ours.numAttrs};
+  theirs = {grid.x,
+            grid.y,
+            grid.z,
+            block.x,
+            block.y,
+            block.z,
+            shared_size(ours.dynamicSmemBytes),
+            ours.stream,
+            reinterpret_cast<driver::CUlaunchAttribute*>(ours.attrs),
+            ours.numAttrs};
 }
 #endif
 

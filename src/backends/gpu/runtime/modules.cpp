@@ -37,8 +37,6 @@ struct Loads {
 struct Modules {
   os::Mutex mutex;
   std::map<uint64_t, Loads> by_image;
-  /// The handles that the program has launched by, for each function.
-  std::map<driver::CUfunction, const void*> handles;
 };
 
 Shared<Modules> shared_modules("program's modules");
@@ -59,14 +57,15 @@ void unload_removed(Modules& all) {
     if (loads.library != nullptr) driver::newer::cuLibraryUnload(loads.library);
     for (const auto& [id, loaded] : loads.by_generation) {
       if (loads.library != nullptr || loaded.module == nullptr) continue;
-      if (const ScopedContext alive(loaded.generation); alive) driver::cuModuleUnload(loaded.module);
+      if (const ScopedContext alive(loaded.generation); alive)
+        driver::cuModuleUnload(loaded.module);
     }
     image = all.by_image.erase(image);
   }
 }
 
-/// Without a library a second context would get its own copy of each variable, but the host has only
-/// one pointer.
+/// Without a library a second context would get its own copy of each variable, but the host has
+/// only one pointer.
 void require_one_context(const Loads& loads) {
   for (const auto& [id, loaded] : loads.by_generation) {
     require(loaded.module == nullptr || !ScopedContext(loaded.generation), cudaErrorNotSupported,
@@ -89,13 +88,15 @@ driver::CUlibrary load_library(const fatbin::Image& image, const void* code) {
   auto option = driver::CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE;
   void* value = table ? &*table : nullptr;
   driver::CUlibrary library = nullptr;
-  const int status = driver::newer::cuLibraryLoadData(&library, code, nullptr, nullptr, 0, &option, &value, table ? 1 : 0);
+  const int status = driver::newer::cuLibraryLoadData(&library, code, nullptr, nullptr, 0, &option,
+                                                      &value, table ? 1 : 0);
   return status == 0 ? library : nullptr;
 }
 
 /// Gives up the lock while the driver loads, which may need the dynamic loader's. A plug-in holds
 /// that one while it registers.
-driver::CUmodule load_unlocked(const fatbin::Image& image, Loads& loads, bool has_managed, ModulesLock& lock) {
+driver::CUmodule load_unlocked(const fatbin::Image& image, Loads& loads, bool has_managed,
+                               ModulesLock& lock) {
   constexpr const char* failed = "the driver cannot load the program's device code";
   const void* code = static_cast<const FatBinaryWrapper*>(image.fat_binary)->image;
   if (loads.library == nullptr) {
@@ -149,14 +150,13 @@ Loaded& load(const fatbin::Image& image, const Generation& generation, ModulesLo
 driver::CUfunction function_of_handle(const void* handle, bool is_registered) {
   driver::CUfunction function = nullptr;
   const OutsideCapture outside;
-  const bool is_valid = handle != nullptr && !is_registered && CUDART_VERSION >= 12000 &&
-                        driver::newer::cuKernelGetFunction(&function, static_cast<driver::CUkernel>(const_cast<void*>(handle))) == 0;
+  const bool is_valid =
+      handle != nullptr && !is_registered && CUDART_VERSION >= 12000 &&
+      driver::newer::cuKernelGetFunction(
+          &function, static_cast<driver::CUkernel>(const_cast<void*>(handle))) == 0;
   const bool is_bad_handle = CUDART_VERSION >= 12080 && handle != nullptr;
   require(is_valid, is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
           "no kernel was registered at this address");
-  Modules& all = shared_modules.get();
-  const std::lock_guard lock(all.mutex);
-  all.handles[function] = handle;
   return function;
 }
 
@@ -196,7 +196,8 @@ driver::CUfunction find_kernel(const void* host_function) {
   if (!symbol || !symbol->is_kernel) return function_of_handle(host_function, symbol.has_value());
   driver::CUfunction kernel = nullptr;
   if (are_with_vendor) {
-    check(bridge::call_runtime("cudaGetFuncBySymbol", &kernel, host_function), "the kernel cannot be loaded");
+    check(bridge::call_runtime("cudaGetFuncBySymbol", &kernel, host_function),
+          "the kernel cannot be loaded");
     return kernel;
   }
   ModulesLock lock(shared_modules.get().mutex);
@@ -218,8 +219,10 @@ DeviceVariable find_variable(const void* host_address) {
           "no variable was registered at this address");
   DeviceVariable variable{};
   if (are_with_vendor) {
-    check(bridge::call_runtime("cudaGetSymbolAddress", &variable.address, host_address), "the variable is not known");
-    check(bridge::call_runtime("cudaGetSymbolSize", &variable.size, host_address), "the variable is not known");
+    check(bridge::call_runtime("cudaGetSymbolAddress", &variable.address, host_address),
+          "the variable is not known");
+    check(bridge::call_runtime("cudaGetSymbolSize", &variable.size, host_address),
+          "the variable is not known");
     return variable;
   }
   ModulesLock lock(shared_modules.get().mutex);
@@ -232,17 +235,19 @@ DeviceVariable find_variable(const void* host_address) {
 driver::CUkernel find_kernel_handle(const void* host_function) {
   const Generation generation = current_generation();
   const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
-  require(symbol && symbol->is_kernel, cudaErrorInvalidDeviceFunction, "no kernel was registered at this address");
+  require(symbol && symbol->is_kernel, cudaErrorInvalidDeviceFunction,
+          "no kernel was registered at this address");
   ModulesLock lock(shared_modules.get().mutex);
   load(symbol->image, generation, lock);
   driver::CUlibrary library = shared_modules.get().by_image[symbol->image.id].library;
   lock.unlock();
   driver::CUkernel handle = nullptr;
-  check(driver::newer::cuLibraryGetKernel(&handle, library, symbol->name), "the kernel cannot be loaded");
+  check(driver::newer::cuLibraryGetKernel(&handle, library, symbol->name),
+        "the kernel cannot be loaded");
   return handle;
 }
 
-const void* name_for_kernel(driver::CUfunction function) {
+const void* host_function_of(driver::CUfunction function) {
   Modules& all = shared_modules.get();
   const std::lock_guard lock(all.mutex);
   for (const auto& [image, loads] : all.by_image) {
@@ -252,9 +257,7 @@ const void* name_for_kernel(driver::CUfunction function) {
       }
     }
   }
-  const auto found = all.handles.find(function);
-  require(found != all.handles.end(), cudaErrorInvalidDeviceFunction, "the node's kernel is not one of the program's");
-  return found->second;
+  return nullptr;
 }
 
 char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,

@@ -20,10 +20,11 @@ DeviceVariable find_variable(const void* host_address);
 
 driver::CUkernel find_kernel_handle(const void* host_function);
 
-/// What `find_kernel` would take for it.
-const void* name_for_kernel(driver::CUfunction function);
+/// Null for a kernel that the program did not register, such as a library's.
+const void* host_function_of(driver::CUfunction function);
 
 /// For a copy. `with_host` is the one kind by which the host can take part.
-char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind, cudaMemcpyKind with_host);
+char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
+                       cudaMemcpyKind with_host);
 
 }  // namespace cublas_lazy::builtin

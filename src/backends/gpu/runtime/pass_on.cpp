@@ -6,8 +6,9 @@ namespace cublas_lazy::builtin {
 
 void require_driver_call(DriverSymbol& call) {
   if (call.address() != nullptr) return;
-  reject(cudaErrorNotSupported, "the driver is too old",
-         concat("it lacks ", call.name(), " of CUDA ", to_string(from_cuda_number(call.since()), 2)));
+  reject(
+      cudaErrorNotSupported, "the driver is too old",
+      concat("it lacks ", call.name(), " of CUDA ", to_string(from_cuda_number(call.since()), 2)));
 }
 
 // NOLINTNEXTLINE(readability-function-size): a table.

@@ -89,7 +89,8 @@ int choose_device(int* chosen, const cudaDeviceProp* wanted) {
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     cudaDeviceProp has{};
     get_properties(&has, ordinal);
-    const std::array is_met{std::strncmp(has.name, wanted->name, sizeof has.name) == 0, has.major >= wanted->major,
+    const std::array is_met{std::strncmp(has.name, wanted->name, sizeof has.name) == 0,
+                            has.major >= wanted->major,
                             has.major == wanted->major && has.minor >= wanted->minor,
                             has.totalGlobalMem >= wanted->totalGlobalMem};
     const ptrdiff_t met = std::count(is_met.begin(), is_met.end(), true);

@@ -1,4 +1,5 @@
-// The runtime's structs that the driver lays out otherwise. Each function rejects what is not valid.
+// The runtime's structs that the driver lays out otherwise. Each function rejects what is not
+// valid.
 #pragma once
 
 #include <algorithm>
@@ -16,16 +17,16 @@ constexpr bool is_one_of = (std::is_same_v<Value, Listed> || ...);
 /// Older runtimes have only the start of these.
 template <class Theirs>
 constexpr bool is_extended =
-    is_one_of<Theirs, driver::CUDA_EXTERNAL_MEMORY_BUFFER_DESC, driver::CUDA_EXTERNAL_MEMORY_HANDLE_DESC,
-              driver::CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC, driver::CUDA_RESOURCE_VIEW_DESC,
-              driver::CUlaunchAttributeValue>;
+    is_one_of<Theirs, driver::CUDA_EXTERNAL_MEMORY_BUFFER_DESC,
+              driver::CUDA_EXTERNAL_MEMORY_HANDLE_DESC, driver::CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC,
+              driver::CUDA_RESOURCE_VIEW_DESC, driver::CUlaunchAttributeValue>;
 
 template <class Theirs>
 constexpr bool is_converted =
     is_extended<Theirs> ||
-    is_one_of<Theirs, driver::CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC, driver::CUDA_KERNEL_NODE_PARAMS_v1,
-              driver::CUDA_MEMCPY3D, driver::CUDA_MEMCPY3D_PEER, driver::CUDA_RESOURCE_DESC,
-              driver::CUgraphNodeParams, driver::CUlaunchConfig>;
+    is_one_of<Theirs, driver::CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC,
+              driver::CUDA_KERNEL_NODE_PARAMS_v1, driver::CUDA_MEMCPY3D, driver::CUDA_MEMCPY3D_PEER,
+              driver::CUDA_RESOURCE_DESC, driver::CUgraphNodeParams, driver::CUlaunchConfig>;
 
 /// Without the padding at the end of an older struct, where the driver wants zeros.
 template <class Theirs, class Ours>
@@ -56,7 +57,8 @@ struct ArrayFormat {
 };
 ArrayFormat format_of(const cudaChannelFormatDesc& channel);
 cudaChannelFormatDesc channel_of(ArrayFormat format);
-driver::CUDA_ARRAY3D_DESCRIPTOR array_of(const cudaChannelFormatDesc* channel, cudaExtent extent, unsigned flags);
+driver::CUDA_ARRAY3D_DESCRIPTOR array_of(const cudaChannelFormatDesc* channel, cudaExtent extent,
+                                         unsigned flags);
 driver::CUDA_ARRAY3D_DESCRIPTOR describe_array(cudaArray_const_t array);
 /// Rejects the formats that have no whole elements: compressed blocks, and planes of video.
 size_t element_bytes_of(cudaArray_const_t array);
@@ -72,7 +74,6 @@ void to_driver(const cudaMemcpy3DPeerParms& ours, driver::CUDA_MEMCPY3D_PEER& th
 
 // In graph_nodes.cpp.
 void to_driver(const cudaKernelNodeParams& ours, driver::CUDA_KERNEL_NODE_PARAMS_v1& theirs);
-void from_driver(const driver::CUDA_KERNEL_NODE_PARAMS_v1& theirs, cudaKernelNodeParams& ours);
 #if CUDART_VERSION >= 12020
 void to_driver(const cudaGraphNodeParams& ours, driver::CUgraphNodeParams& theirs);
 void from_driver(const driver::CUgraphNodeParams& theirs, cudaGraphNodeParams& ours);

@@ -17,45 +17,75 @@ End in_array(cudaArray_const_t array, size_t byte, size_t row) {
   return {array, {}, {byte, row, 0}};
 }
 
-End in_memory(const void* memory, size_t pitch) { return {nullptr, {const_cast<void*>(memory), pitch, 0, 0}, {}}; }
-
-driver::CUmemorytype type_of_end(const End& end, cudaMemcpyKind kind, cudaMemcpyKind host_on_this_side, cudaExtent bytes) {
-  const driver::CUmemorytype type = memory_type(kind, host_on_this_side);
-  if (end.array != nullptr) {
-    require(type != driver::CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection, "this kind of copy takes an array for host memory");
-    return driver::CU_MEMORYTYPE_ARRAY;
-  }
-  const bool is_one_row = bytes.height <= 1 && bytes.depth <= 1;
-  require(is_one_row || (end.memory.pitch >= bytes.width && (bytes.depth <= 1 || end.memory.ysize >= bytes.height)),
-          cudaErrorInvalidPitchValue, "the pitch or the height is less than what is copied");
-  return type;
+End in_memory(const void* memory, size_t pitch) {
+  return {nullptr, {const_cast<void*>(memory), pitch, 0, 0}, {}};
 }
 
-driver::CUDA_MEMCPY3D volume_of(const End& to, const End& from, cudaExtent bytes, cudaMemcpyKind kind) {
-  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection, "the kind of copy is not known");
-  return {from.place.x, from.place.y, from.place.z, 0, type_of_end(from, kind, cudaMemcpyHostToDevice, bytes),
-          from.memory.ptr, from.memory.ptr, bit_cast<driver::CUarray>(from.array), nullptr, from.memory.pitch, from.memory.ysize,
-          to.place.x, to.place.y, to.place.z, 0, type_of_end(to, kind, cudaMemcpyDeviceToHost, bytes),
-          to.memory.ptr, to.memory.ptr, bit_cast<driver::CUarray>(to.array), nullptr, to.memory.pitch, to.memory.ysize,
-          bytes.width, bytes.height, bytes.depth};
+bool lies_on_host(cudaMemcpyKind kind, cudaMemcpyKind host_on_this_side) {
+  return memory_type(kind, host_on_this_side) == driver::CU_MEMORYTYPE_HOST;
 }
 
-/// With an array at either end, the extent counts its elements, and so does the place in it.
+bool takes_an_array_for_host(const End& to, const End& from, cudaMemcpyKind kind) {
+  return (from.array != nullptr && lies_on_host(kind, cudaMemcpyHostToDevice)) ||
+         (to.array != nullptr && lies_on_host(kind, cudaMemcpyDeviceToHost));
+}
+
+/// Field by field into a struct of zeros, since the driver compares a node's copies byte by byte.
+void describe_volume(driver::CUDA_MEMCPY3D& volume, const End& to, const End& from,
+                     cudaExtent bytes, cudaMemcpyKind kind) {
+  require(
+      static_cast<unsigned>(kind) <= cudaMemcpyDefault && !takes_an_array_for_host(to, from, kind),
+      cudaErrorInvalidMemcpyDirection,
+      "the kind of copy is not known, or takes an array for host memory");
+  const auto fields_of = [&](const End& end, cudaMemcpyKind host_on_this_side) {
+    const cudaPitchedPtr& memory = end.memory;
+    const bool is_one_row = bytes.height <= 1 && bytes.depth <= 1;
+    require(end.array != nullptr || is_one_row ||
+                (memory.pitch >= bytes.width && (bytes.depth <= 1 || memory.ysize >= bytes.height)),
+            cudaErrorInvalidPitchValue, "the pitch or the height is less than what is copied");
+    return std::tuple(
+        end.place.x, end.place.y, end.place.z,
+        end.array != nullptr ? driver::CU_MEMORYTYPE_ARRAY : memory_type(kind, host_on_this_side),
+        memory.ptr, memory.ptr, bit_cast<driver::CUarray>(end.array), memory.pitch, memory.ysize);
+  };
+  std::memset(&volume, 0, sizeof volume);
+  std::tie(volume.srcXInBytes, volume.srcY, volume.srcZ, volume.srcMemoryType, volume.srcHost,
+           volume.srcDevice, volume.srcArray, volume.srcPitch, volume.srcHeight) =
+      fields_of(from, cudaMemcpyHostToDevice);
+  std::tie(volume.dstXInBytes, volume.dstY, volume.dstZ, volume.dstMemoryType, volume.dstHost,
+           volume.dstDevice, volume.dstArray, volume.dstPitch, volume.dstHeight) =
+      fields_of(to, cudaMemcpyDeviceToHost);
+  volume.WidthInBytes = bytes.width;
+  volume.Height = bytes.height;
+  volume.Depth = bytes.depth;
+}
+
+/// 1 where neither end is an array.
+size_t element_bytes_between(cudaArray_const_t one, cudaArray_const_t other) {
+  if (one == nullptr) std::swap(one, other);
+  const size_t bytes = one != nullptr ? element_bytes_of(one) : 1;
+  require(other == nullptr || element_bytes_of(other) == bytes, cudaErrorInvalidValue,
+          "the arrays' elements differ in size");
+  return bytes;
+}
+
+/// With an array at either end, the extent and both places count its elements. NVIDIA's manual says
+/// that a place in linear memory counts bytes, but its runtime does not.
 template <class Parameters>
-driver::CUDA_MEMCPY3D volume_of(const Parameters& copy, cudaMemcpyKind kind) {
-  size_t element_bytes = 0;
+void describe_volume(driver::CUDA_MEMCPY3D& volume, const Parameters& copy, cudaMemcpyKind kind) {
+  const size_t unit = element_bytes_between(copy.srcArray, copy.dstArray);
   const auto end_of = [&](cudaArray_t array, cudaPitchedPtr memory, cudaPos place) {
-    require((array == nullptr) != (memory.ptr == nullptr), cudaErrorInvalidValue, "each end needs either an array or a pointer");
-    if (array == nullptr) return End{nullptr, memory, place};
-    const size_t bytes = element_bytes_of(array);
-    require(element_bytes == 0 || element_bytes == bytes, cudaErrorInvalidValue, "the arrays' elements differ in size");
-    element_bytes = bytes;
-    return End{array, {}, {place.x * bytes, place.y, place.z}};
+    require((array == nullptr) != (memory.ptr == nullptr), cudaErrorInvalidValue,
+            "each end needs either an array or a pointer");
+    return End{
+        array, array == nullptr ? memory : cudaPitchedPtr{}, {place.x * unit, place.y, place.z}};
   };
   const End from = end_of(copy.srcArray, copy.srcPtr, copy.srcPos);
   const End to = end_of(copy.dstArray, copy.dstPtr, copy.dstPos);
-  const cudaExtent& extent = copy.extent;
-  return volume_of(to, from, {extent.width * std::max<size_t>(element_bytes, 1), extent.height, extent.depth}, kind);
+  require(!takes_an_array_for_host(to, from, kind), cudaErrorInvalidValue,
+          "this kind of copy takes an array for host memory");
+  describe_volume(volume, to, from,
+                  {copy.extent.width * unit, copy.extent.height, copy.extent.depth}, kind);
 }
 
 /// A stream, or one of the two default streams for a copy that the host waits for.
@@ -66,7 +96,8 @@ struct Lane {
   int copy(const End& to, const End& from, size_t width, size_t height, cudaMemcpyKind kind) const {
     enter_context();
     if (width == 0 || height == 0) return 0;
-    const driver::CUDA_MEMCPY3D volume = volume_of(to, from, {width, height, 1}, kind);
+    driver::CUDA_MEMCPY3D volume;
+    describe_volume(volume, to, from, {width, height, 1}, kind);
     if (!is_synchronous) return driver::cuMemcpy3DAsync_v2(&volume, stream);
     return (stream == nullptr ? driver::cuMemcpy3D_v2 : driver::cuMemcpy3D_v2_ptds)(&volume);
   }
@@ -81,12 +112,17 @@ class Run {
     const driver::CUDA_ARRAY3D_DESCRIPTOR array = describe_array(end.array);
     row_bytes_ = array.Width * element_bytes_of(end.array);
     const size_t rows = std::max<size_t>(array.Height, 1);
-    require(end.place.x < row_bytes_ && end.place.y < rows && bytes <= (rows - end.place.y) * row_bytes_ - end.place.x,
+    require(end.place.x < row_bytes_ && end.place.y < rows &&
+                bytes <= (rows - end.place.y) * row_bytes_ - end.place.x,
             cudaErrorInvalidValue, "the range runs past the end of the array");
   }
 
-  size_t left_in_row() const { return end_.array != nullptr ? row_bytes_ - end_.place.x : SIZE_MAX; }
-  bool has_whole_rows_of(size_t width) const { return end_.array == nullptr || (end_.place.x == 0 && row_bytes_ == width); }
+  size_t left_in_row() const {
+    return end_.array != nullptr ? row_bytes_ - end_.place.x : SIZE_MAX;
+  }
+  bool has_whole_rows_of(size_t width) const {
+    return end_.array == nullptr || (end_.place.x == 0 && row_bytes_ == width);
+  }
 
   End take(size_t width, size_t height) {
     end_.memory.pitch = width;
@@ -105,13 +141,15 @@ class Run {
   size_t row_bytes_ = 0;
 };
 
-int copy_run(const Lane& lane, const End& to_end, const End& from_end, size_t bytes, cudaMemcpyKind kind) {
+int copy_run(const Lane& lane, const End& to_end, const End& from_end, size_t bytes,
+             cudaMemcpyKind kind) {
   Run to(to_end, bytes);
   Run from(from_end, bytes);
   int status = 0;
   while (bytes > 0 && status == 0) {
     const size_t width = std::min({bytes, to.left_in_row(), from.left_in_row()});
-    const size_t height = to.has_whole_rows_of(width) && from.has_whole_rows_of(width) ? bytes / width : 1;
+    const size_t height =
+        to.has_whole_rows_of(width) && from.has_whole_rows_of(width) ? bytes / width : 1;
     status = lane.copy(to.take(width, height), from.take(width, height), width, height, kind);
     bytes -= width * height;
   }
@@ -131,17 +169,21 @@ struct ArrayCopies {
 
   static int plane_to(cudaArray_t to, size_t byte, size_t row, const void* from, size_t pitch,
                       size_t width, size_t height, cudaMemcpyKind kind, Stream... stream) {
-    return lane(stream...).copy(in_array(to, byte, row), in_memory(from, pitch), width, height, kind);
+    return lane(stream...).copy(in_array(to, byte, row), in_memory(from, pitch), width, height,
+                                kind);
   }
 
   static int plane_from(void* to, size_t pitch, cudaArray_const_t from, size_t byte, size_t row,
                         size_t width, size_t height, cudaMemcpyKind kind, Stream... stream) {
-    return lane(stream...).copy(in_memory(to, pitch), in_array(from, byte, row), width, height, kind);
+    return lane(stream...).copy(in_memory(to, pitch), in_array(from, byte, row), width, height,
+                                kind);
   }
 
   static int plane_between(cudaArray_t to, size_t to_byte, size_t to_row, cudaArray_const_t from,
-                           size_t from_byte, size_t from_row, size_t width, size_t height, cudaMemcpyKind kind) {
-    return lane().copy(in_array(to, to_byte, to_row), in_array(from, from_byte, from_row), width, height, kind);
+                           size_t from_byte, size_t from_row, size_t width, size_t height,
+                           cudaMemcpyKind kind) {
+    return lane().copy(in_array(to, to_byte, to_row), in_array(from, from_byte, from_row), width,
+                       height, kind);
   }
 
   static int run_to(cudaArray_t to, size_t byte, size_t row, const void* from, size_t bytes,
@@ -156,46 +198,54 @@ struct ArrayCopies {
 
   static int run_between(cudaArray_t to, size_t to_byte, size_t to_row, cudaArray_const_t from,
                          size_t from_byte, size_t from_row, size_t bytes, cudaMemcpyKind kind) {
-    return copy_run(lane(), in_array(to, to_byte, to_row), in_array(from, from_byte, from_row), bytes, kind);
+    return copy_run(lane(), in_array(to, to_byte, to_row), in_array(from, from_byte, from_row),
+                    bytes, kind);
   }
 };
 
 }  // namespace
 
-void to_driver(const cudaMemcpy3DParms& ours, driver::CUDA_MEMCPY3D& theirs) { theirs = volume_of(ours, ours.kind); }
+void to_driver(const cudaMemcpy3DParms& ours, driver::CUDA_MEMCPY3D& theirs) {
+  describe_volume(theirs, ours, ours.kind);
+}
 
 /// It has the two contexts where the plain struct has reserved pointers.
 void to_driver(const cudaMemcpy3DPeerParms& ours, driver::CUDA_MEMCPY3D_PEER& theirs) {
-  theirs = bit_cast<driver::CUDA_MEMCPY3D_PEER>(volume_of(ours, cudaMemcpyDeviceToDevice));
+  driver::CUDA_MEMCPY3D volume;
+  describe_volume(volume, ours, cudaMemcpyDeviceToDevice);
+  theirs = bit_cast<driver::CUDA_MEMCPY3D_PEER>(volume);
   theirs.srcContext = primary_context(device_handle(ours.srcDevice));
   theirs.dstContext = primary_context(device_handle(ours.dstDevice));
 }
 
 void from_driver(const driver::CUDA_MEMCPY3D& theirs, cudaMemcpy3DParms& ours) {
-  cudaMemcpy3DParms copy{};
-  size_t element_bytes = 1;
-  const auto read_end = [&](driver::CUmemorytype type, const void* host, const void* device, driver::CUarray array,
-                            cudaArray_t& its_array, cudaPitchedPtr& memory, cudaPos& place) {
-    if (type != driver::CU_MEMORYTYPE_ARRAY) {
-      memory.ptr = const_cast<void*>(type == driver::CU_MEMORYTYPE_HOST ? host : device);
-      return;
-    }
-    its_array = bit_cast<cudaArray_t>(array);
-    memory = {};
-    element_bytes = element_bytes_of(its_array);
-    place.x /= element_bytes;
+  const auto array_if = [](driver::CUmemorytype type, driver::CUarray array) {
+    return type == driver::CU_MEMORYTYPE_ARRAY ? bit_cast<cudaArray_t>(array) : nullptr;
   };
-  copy.srcPos = {theirs.srcXInBytes, theirs.srcY, theirs.srcZ};
-  copy.dstPos = {theirs.dstXInBytes, theirs.dstY, theirs.dstZ};
-  copy.srcPtr = {nullptr, theirs.srcPitch, 0, theirs.srcHeight};
-  copy.dstPtr = {nullptr, theirs.dstPitch, 0, theirs.dstHeight};
-  read_end(theirs.srcMemoryType, theirs.srcHost, theirs.srcDevice, theirs.srcArray, copy.srcArray, copy.srcPtr, copy.srcPos);
-  read_end(theirs.dstMemoryType, theirs.dstHost, theirs.dstDevice, theirs.dstArray, copy.dstArray, copy.dstPtr, copy.dstPos);
-  copy.extent = {theirs.WidthInBytes / element_bytes, theirs.Height, theirs.Depth};
+  const auto memory_if = [](driver::CUmemorytype type, const void* host, const void* device,
+                            size_t pitch, size_t height) {
+    void* start = const_cast<void*>(type == driver::CU_MEMORYTYPE_HOST ? host : device);
+    return type == driver::CU_MEMORYTYPE_ARRAY ? cudaPitchedPtr{}
+                                               : cudaPitchedPtr{start, pitch, 0, height};
+  };
+  cudaMemcpy3DParms copy{};
+  copy.srcArray = array_if(theirs.srcMemoryType, theirs.srcArray);
+  copy.dstArray = array_if(theirs.dstMemoryType, theirs.dstArray);
+  copy.srcPtr = memory_if(theirs.srcMemoryType, theirs.srcHost, theirs.srcDevice, theirs.srcPitch,
+                          theirs.srcHeight);
+  copy.dstPtr = memory_if(theirs.dstMemoryType, theirs.dstHost, theirs.dstDevice, theirs.dstPitch,
+                          theirs.dstHeight);
+  const size_t unit = element_bytes_between(copy.srcArray, copy.dstArray);
+  copy.srcPos = {theirs.srcXInBytes / unit, theirs.srcY, theirs.srcZ};
+  copy.dstPos = {theirs.dstXInBytes / unit, theirs.dstY, theirs.dstZ};
+  copy.extent = {theirs.WidthInBytes / unit, theirs.Height, theirs.Depth};
   const bool is_from_host = theirs.srcMemoryType == driver::CU_MEMORYTYPE_HOST;
   const bool is_to_host = theirs.dstMemoryType == driver::CU_MEMORYTYPE_HOST;
-  const bool is_unified = theirs.srcMemoryType == driver::CU_MEMORYTYPE_UNIFIED || theirs.dstMemoryType == driver::CU_MEMORYTYPE_UNIFIED;
-  copy.kind = is_unified ? cudaMemcpyDefault : static_cast<cudaMemcpyKind>((is_from_host ? 0 : 2) + (is_to_host ? 0 : 1));
+  const bool is_unified = theirs.srcMemoryType == driver::CU_MEMORYTYPE_UNIFIED ||
+                          theirs.dstMemoryType == driver::CU_MEMORYTYPE_UNIFIED;
+  copy.kind = is_unified
+                  ? cudaMemcpyDefault
+                  : static_cast<cudaMemcpyKind>((is_from_host ? 0 : 2) + (is_to_host ? 0 : 1));
   ours = copy;
 }
 

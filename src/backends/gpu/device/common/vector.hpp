@@ -58,7 +58,9 @@ struct Whole<1> {
   unsigned char at;
 };
 
-DEVICE Specialisation specialisation() { return bit_cast<Specialisation>(ptx::specialisation_bits()); }
+DEVICE Specialisation specialisation() {
+  return bit_cast<Specialisation>(ptx::specialisation_bits());
+}
 
 template <int bytes>
 DEVICE bool is_aligned(const void* pointer, Index pitch_in_bytes) {

@@ -102,8 +102,8 @@ class FusedPatch {
     void* start = matrix.data;
     if (is_pointer_array && start != nullptr)
       start = ptx::in_global_memory(static_cast<void**>(start))[sums_.batch];
-    const Index place = sums_.batch * matrix.batch_step + (sums_.column + column_) * matrix.step +
-                        sums_.row + row_;
+    const Index place =
+        sums_.batch * matrix.batch_step + (sums_.column + column_) * matrix.step + sums_.row + row_;
     return {ptx::in_global_memory(static_cast<char*>(start)) + (place * bits >> 3),
             matrix.step * bits * (lanes_across / 8)};
   }
@@ -185,9 +185,9 @@ class FusedPatch {
   DEVICE Numbers scaled(int column, const Inputs& inputs, bool reads_c) const {
     Numbers numbers = sums_at(column);
     if (has_scales && how_.has_factor_vectors && epilogue_.b_scale.step != 0) {
-      const float scale = scale_at(static_cast<const float*>(epilogue_.b_scale.data) +
-                                   sums_.batch * epilogue_.b_scale.batch_step + sums_.column +
-                                   column);
+      const float scale =
+          scale_at(static_cast<const float*>(epilogue_.b_scale.data) +
+                   sums_.batch * epilogue_.b_scale.batch_step + sums_.column + column);
 #pragma unroll
       for (Real& number : numbers.at) number *= scale;
     }
@@ -316,7 +316,8 @@ DEVICE void write_fused(const GemmArguments& arguments, const Scaling<Accumulato
   for (int column = 0; column < sums.columns; column += patch_columns, row -= down) {
 #pragma unroll 1
     for (; row < down; row += warps)
-      Patch(arguments, sums, row * Patch::height, column).write(real(scaling.alpha), real(scaling.beta));
+      Patch(arguments, sums, row * Patch::height, column)
+          .write(real(scaling.alpha), real(scaling.beta));
   }
 }
 

@@ -38,7 +38,8 @@ DEVICE void prefetch_for_epilogue(const GemmArguments& arguments, const Tile& ti
 template <class Config>
 class BiasInRegisters {
   using Accumulator = typename Config::Accumulator;
-  using Held = StoredVector<typename FusedTypes<typename Config::Input, Accumulator>::OfBias, float, 1>;
+  using Held =
+      StoredVector<typename FusedTypes<typename Config::Input, Accumulator>::OfBias, float, 1>;
   static constexpr bool is_possible = __is_same(Accumulator, float);
   static constexpr int in_a_lane = Config::subtile_m / 32;
 
@@ -68,8 +69,7 @@ class BiasInRegisters {
       for (int i = 0; i < count / 2; ++i) {
         // A thread has two neighbours of every 8 rows, in two columns.
         const int row = i / 2 * 8 + i % 2;
-        const float bias =
-            shuffle<32>(biases[row / 32], row % 32 + thread_index() % 4 * 2);
+        const float bias = shuffle<32>(biases[row / 32], row % 32 + thread_index() % 4 * 2);
 #pragma unroll
         for (int column = 0; column < 2; ++column) {
           float& sum = accumulators[i / 2 * 4 + column * 2 + i % 2];

@@ -62,7 +62,8 @@ DEVICE unsigned to_f16x2(unsigned four, bool is_e5m2, bool takes_odd) {
 
 /// What the sums must be multiplied by in the end.
 DEVICE float fp8_correction() {
-  return (specialisation().a_is_e5m2 ? 1.0F : 256.0F) * (specialisation().b_is_e5m2 ? 1.0F : 256.0F);
+  return (specialisation().a_is_e5m2 ? 1.0F : 256.0F) *
+         (specialisation().b_is_e5m2 ? 1.0F : 256.0F);
 }
 
 /// As two products of f16: one of the even terms, and one of the odd.

@@ -35,8 +35,9 @@ class PortableOperand {
   using Slice = Real[planes][depth][pitch];
 
   DEVICE PortableOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines,
- bool is_e5m2)
-      : is_e5m2_(is_e5m2), is_k_major_(matrix.is_k_major),
+                         bool is_e5m2)
+      : is_e5m2_(is_e5m2),
+        is_k_major_(matrix.is_k_major),
         is_conjugated_(matrix.is_conjugated),
         lines_(lines),
         leading_(matrix.leading_dimension) {

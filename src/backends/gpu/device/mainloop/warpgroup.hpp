@@ -38,7 +38,8 @@ struct WarpgroupMainloop {
   static constexpr bool has_a_in_registers = is_complex || (sizeof(Input) == 4 && !a_is_k_major);
   static constexpr bool has_b_in_registers = sizeof(Input) == 4 && !b_is_k_major;
   static_assert(!has_a_in_registers || b_is_k_major);
-  static constexpr ptx::WgmmaType type = __is_same(Input, Fp8) ? ptx::WgmmaType::fp8 : sizeof(Input) == 1       ? ptx::WgmmaType::s8
+  static constexpr ptx::WgmmaType type = __is_same(Input, Fp8)    ? ptx::WgmmaType::fp8
+                                         : sizeof(Input) == 1     ? ptx::WgmmaType::s8
                                          : sizeof(Input) > 2      ? ptx::WgmmaType::tf32
                                          : __is_same(Input, Half) ? ptx::WgmmaType::f16
                                                                   : ptx::WgmmaType::bf16;
@@ -179,7 +180,7 @@ struct WarpgroupMainloop {
       ptx::wgmma_fence();
 #pragma unroll
       for (int step = first; step < first + count; ++step)
- multiply_from_shared<true>(accumulators, warp, pipeline, step);
+        multiply_from_shared<true>(accumulators, warp, pipeline, step);
     }
     ptx::wgmma_commit_group();
     ptx::wgmma_wait_group<1>();
@@ -195,7 +196,8 @@ struct WarpgroupMainloop {
       pipeline.full().wait(pipeline.phase());
       ptx::register_fence(of_slice);
       ptx::wgmma_fence();
-      unrolled<steps>([&](auto step) { multiply_from_shared<step != 0>(of_slice, warp, pipeline, step); });
+      unrolled<steps>(
+          [&](auto step) { multiply_from_shared<step != 0>(of_slice, warp, pipeline, step); });
       ptx::wgmma_commit_group();
       ptx::wgmma_wait_group<0>();
       ptx::register_fence(of_slice);
@@ -208,7 +210,8 @@ struct WarpgroupMainloop {
   DEVICE static void consume(Accumulators& accumulators, const GemmArguments& product, int warp,
                              int depth, PipelineState& pipeline, const char* shared) {
     if constexpr (type == ptx::WgmmaType::fp8 && tile_m <= tallest_promoting_tile) {
-      if (specialisation().promotes_sums) return consume_and_promote(accumulators, warp, depth, pipeline);
+      if (specialisation().promotes_sums)
+        return consume_and_promote(accumulators, warp, depth, pipeline);
     }
     // The registers of half a slice are filled while the other half is multiplied.
     constexpr int together = has_a_in_registers || has_b_in_registers ? steps / 2 : steps;

@@ -57,14 +57,16 @@ DEVICE void wgmma_wait_group() {
                : OUTPUTS_##n(as)                                                     \
                : __VA_ARGS__)
 
-#define FROM_SHARED(as, k_and_types, options)                                        \
-  FOR_OWN_N(WGMMA, as, k_and_types, "%[a], %[b], %[adds]" options, [a] "l"(a), [b] "l"(b), [adds] "n"(int{adds}), \
+#define FROM_SHARED(as, k_and_types, options)                                             \
+  FOR_OWN_N(WGMMA, as, k_and_types,                                                       \
+            "%[a], %[b], %[adds]" options, [a] "l"(a), [b] "l"(b), [adds] "n"(int{adds}), \
             [transposes_a] "n"(int{!a_is_k_major}), [transposes_b] "n"(int{!b_is_k_major}))
 
 #define REGISTER_FENCE(n, as) asm volatile("" : OUTPUTS_##n(as))
 
 /// Unless it `adds`, it overwrites the accumulators.
-template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, bool adds = true, class Accumulator, int count>
+template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, bool adds = true, class Accumulator,
+          int count>
 DEVICE void wgmma(Accumulator (&c)[count], MatrixDescriptor a, MatrixDescriptor b) {
   static_assert(type == WgmmaType::f16 || type == WgmmaType::bf16 || (a_is_k_major && b_is_k_major),
                 "wgmma transposes only 16-bit numbers");

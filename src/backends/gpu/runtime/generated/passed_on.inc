@@ -35,7 +35,6 @@ ADD(cudaGraphGetRootNodes, PassedOn<Context::current, driver::cuGraphGetRootNode
 ADD(cudaGraphHostNodeGetParams, PassedOn<Context::current, driver::cuGraphHostNodeGetParams>::call);
 ADD(cudaGraphHostNodeSetParams, PassedOn<Context::current, driver::cuGraphHostNodeSetParams>::call);
 ADD(cudaGraphKernelNodeCopyAttributes, PassedOn<Context::current, driver::newer::cuGraphKernelNodeCopyAttributes>::call);
-ADD(cudaGraphKernelNodeGetParams, PassedOn<Context::current, driver::cuGraphKernelNodeGetParams>::call);
 ADD(cudaGraphKernelNodeSetParams, PassedOn<Context::current, driver::cuGraphKernelNodeSetParams>::call);
 ADD(cudaGraphMemcpyNodeGetParams, PassedOn<Context::current, driver::cuGraphMemcpyNodeGetParams>::call);
 ADD(cudaGraphMemcpyNodeSetParams, PassedOn<Context::current, driver::cuGraphMemcpyNodeSetParams>::call);
