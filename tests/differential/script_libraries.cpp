@@ -189,6 +189,8 @@ void the_driver(Script& script) {
     dladdr(address, &symbol);
     script.note("it is",
                 concat(int{outcome}, " ", symbol.dli_sname != nullptr ? symbol.dli_sname : "null"));
+    CHECK(cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, &outcome));
+    script.note("it is", concat(int{outcome}));
   }
   script.context.clear();
   const void* table = nullptr;

@@ -19,7 +19,8 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   # Its descriptors need no GPU.
   add_test_run(lt.nvidia "CUBLAS_LAZY_BACKEND=cpu" lt_tests --gtest_filter=Nvidia/Descriptors.*)
   foreach(tier portable tensor hopper)
-    add_gpu_run(${tier}.lt "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" lt_tests)
+    add_gpu_run(${tier}.lt "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" lt_tests
+                --gtest_filter=-*Descriptors*)
   endforeach()
 endif()
 if(TARGET emulated_driver)

@@ -92,6 +92,12 @@ CUresult cuMemAlloc(CUdeviceptr* made, size_t size) {
   return allocate(made, size, CU_MEMORYTYPE_DEVICE);
 }
 
+CUresult cuMemAllocPitch(CUdeviceptr* made, size_t* pitch, size_t width, size_t height,
+                         unsigned /*element_bytes*/) {
+  *pitch = (width + 511) / 512 * 512;
+  return cuMemAlloc(made, *pitch * height);
+}
+
 CUresult cuMemAllocManaged(CUdeviceptr* made, size_t size, unsigned /*flags*/) {
   return allocate(made, size, CU_MEMORYTYPE_DEVICE, true);
 }
