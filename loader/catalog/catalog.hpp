@@ -76,8 +76,8 @@ struct Function {
 struct DriverRoute {
   uint16_t id;
   Majors callers;
-  Majors beside;   ///< NVIDIA's runtimes whose objects are interchangeable with those of the call.
-  Version driver;  ///< The CUDA release of the first driver that has the call.
+  bool works_beside_vendor;  ///< Whether NVIDIA's runtimes can use the objects of the call.
+  Version driver;            ///< The CUDA release of the first driver that has the call.
 };
 
 /// Null for any other function, and for those that every runtime and driver has.

@@ -53,15 +53,14 @@ std::string why_driver_lacks(const Facts& facts, FunctionId id) {
 }
 
 /// Our kernels beside NVIDIA's cuBLAS, or the driver's own call beside its runtime.
-bool can_stand_in(const Facts& facts, const Candidate& candidate, FunctionId id) {
+bool can_stand_in(const Facts& facts, Component component, FunctionId id) {
   const DriverRoute* route = driver_route(id, facts.caller.major());
   const bool is_possible = route != nullptr
-                               ? facts.caller.on_builtin[id] &&
-                                     includes(route->beside, candidate.version.major) &&
+                               ? facts.caller.on_builtin[id] && route->works_beside_vendor &&
                                      route->driver <= facts.driver.cuda
                                : facts.caller.on_vendor_handles[id];
   return is_possible && contains(facts.settings.backends, Backend::builtin) &&
-         why_node_lacks_builtin(facts, candidate.component).empty();
+         why_node_lacks_builtin(facts, component).empty();
 }
 
 std::string why_not_on(Backend backend, const Function& entry) {
@@ -109,7 +108,8 @@ Served served_by(const Facts& facts, const Candidate& candidate, FunctionId id) 
     if (works(facts, candidate, entry.adapter)) return {Service::adapter, reason};
   }
   if (works(facts, candidate, entry.fallback)) return {Service::fallback, reason};
-  return {can_stand_in(facts, candidate, id) ? Service::builtin : Service::missing, reason};
+  return {can_stand_in(facts, candidate.component, id) ? Service::builtin : Service::missing,
+          reason};
 }
 
 Served served_on(const Facts& facts, Backend backend, FunctionId id) {

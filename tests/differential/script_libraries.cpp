@@ -31,6 +31,7 @@ constexpr const char* ptx = R"(
 })";
 
 void libraries(Script& script) {
+  script.context = "libraries";
   cudaLibrary_t library = nullptr;
   cudaKernel_t kernel = nullptr;
   cudaKernel_t listed = nullptr;
@@ -76,6 +77,7 @@ void libraries(Script& script) {
   std::filesystem::remove(file);
   CHECK(
       cudaLibraryLoadFromFile(&library, "/no/such/file", nullptr, nullptr, 0, nullptr, nullptr, 0));
+  script.context.clear();
 }
 
 void the_programs_kernels(Script& script) {

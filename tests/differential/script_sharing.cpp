@@ -111,11 +111,13 @@ void batches(Script& script) {
   operation.srcAccessOrder = cudaMemcpySrcAccessOrderStream;
   WORKS(cudaMemcpy3DBatchAsync(1, &operation, 0, stream));
   HOLDS(read(reinterpret_cast<int*>(device + 32)) == 0x04030201);
+  CHECK(cudaMemcpy3DBatchAsync(1, &operation, 0, nullptr));
 
   cudaMemLocation location = on_device;
   sizes[0] = kind_bytes;
   CHECK(cudaMemPrefetchBatchAsync(&managed, sizes.data(), 1, &location, &first, 1, 0, stream));
   CHECK(cudaMemDiscardBatchAsync(&managed, sizes.data(), 1, 0, stream));
+  CHECK(cudaMemDiscardBatchAsync(&managed, sizes.data(), 1, 0, nullptr));
   CHECK(cudaMemDiscardAndPrefetchBatchAsync(&managed, sizes.data(), 1, &location, &first, 1, 0,
                                             stream));
   cudaStreamSynchronize(stream);

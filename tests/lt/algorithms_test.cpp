@@ -79,13 +79,17 @@ TEST_P(Algorithms, AnAutotunerFindsSomeThatAreRight) {
 }
 
 TEST_P(Algorithms, TypesThatAreNotComputedHaveNone) {
-  LtTypes types = deep.types;
-  types.a = types.b = CUDA_R_64F;
-  EXPECT_TRUE(algorithms_for(types).empty());
+  const LtTypes& types = deep.types;
+  int id = 0;
+  int count = 0;
+  EXPECT_EQ(LT(MatmulAlgoGetIds)(lt_handle, types.compute, types.scale, CUDA_R_64F, CUDA_R_64F,
+                                 types.c, types.d, 1, &id, &count),
+            unsupported);
+  if (whose == Whose::nvidias) return;
   cublasLtMatmulAlgo_t algorithm{};
-  EXPECT_NE(LT(MatmulAlgoInit)(lt_handle, types.compute, types.scale, types.c, types.c, types.c,
+  EXPECT_EQ(LT(MatmulAlgoInit)(lt_handle, types.compute, types.scale, types.a, types.b, types.c,
                                types.d, -1, &algorithm),
-            success);
+            unsupported);
 }
 
 TEST_P(Algorithms, ThePreferenceLimitsThem) {

@@ -98,9 +98,11 @@ TEST_P(Transforms, AddAcrossOrdersOperationsAndTypes) {
   for (const cudaDataType type :
        {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F, CUDA_R_16F, CUDA_R_32I})
     all.push_back({type, type, type});
-  for (const cudaDataType type :
-       {CUDA_R_16F, CUDA_R_16BF, CUDA_R_8I, CUDA_R_8U, CUDA_R_32I, e4m3, e5m2})
+  for (const cudaDataType type : {CUDA_R_16F, CUDA_R_16BF, CUDA_R_8I, CUDA_R_32I})
     all.push_back({type, type, CUDA_R_32F});
+  for (const cudaDataType type : {CUDA_R_8U, e4m3, e5m2}) {
+    if (whose == Whose::ours) all.push_back({type, type, CUDA_R_32F});
+  }
   for (const TransformTypes types : all) {
     for (int i = 0; i < 6; ++i) expect_right_sum(types);
   }

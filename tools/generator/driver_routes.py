@@ -7,7 +7,7 @@ graph's edges, the other still serves for ordinary edges on older drivers.
 
 from dataclasses import dataclass
 
-from generator.families import ANY, matches
+from generator.families import matches
 
 # pass_on.hpp converts their arguments, and checks at compile time that the types agree.
 _PASSED_ON = """
@@ -228,13 +228,15 @@ KernelSetAttributeForDevice KernelSetAttribute
 """
 
 # NVIDIA's runtime starts no context for these either, nor for a call that names a device.
-_WITHOUT_CONTEXT = "cudaGetExportTable cudaLibraryLoad* cudaLibraryUnload cudaLogs* cudaDev*Resource*"
+_WITHOUT_CONTEXT = (
+    "cudaGetExportTable cudaLibraryLoad* cudaLibraryUnload cudaLogs* cudaDev*Resource*"
+)
 
-# The loaded runtimes beside which a function cannot stand in, as its handles are strange to them.
-_NOT_BESIDE = {
-    "cudaLibrary* cudaKernelSetAttributeForDevice": (10, 11),
-    "cudaGetKernel cudaGetFuncBySymbol": ANY,
-}
+# These make or take kernel handles, which a runtime that lacks them cannot launch.
+_ONLY_ALONE = "cudaLibrary* cudaKernelSetAttributeForDevice cudaGetKernel cudaGetFuncBySymbol"
+
+# These refuse the null stream, also where it would mean the thread's own.
+_WITHOUT_NULL_STREAM = "cuda*BatchAsync"
 
 
 @dataclass(frozen=True)
@@ -248,10 +250,12 @@ class DriverRoute:
         return not matches(self.name, _WITHOUT_CONTEXT)
 
     @property
-    def beside(self) -> list[int]:
-        """The majors of NVIDIA's runtime for which it can stand in."""
-        ruled_out = [majors for names, majors in _NOT_BESIDE.items() if matches(self.name, names)]
-        return [major for major in ANY if not any(major in majors for majors in ruled_out)]
+    def takes_null_stream(self) -> bool:
+        return not matches(self.name, _WITHOUT_NULL_STREAM)
+
+    @property
+    def works_beside_vendor(self) -> bool:
+        return not matches(self.name, _ONLY_ALONE)
 
 
 def _routes(table: str, is_passed_on: bool) -> dict[str, DriverRoute]:

@@ -40,14 +40,15 @@ def _forms(functions: list[Function], driver: DriverApi) -> Iterator[_Form]:
 
 
 def _row(form: _Form, driver: DriverApi) -> str:
-    suffix = form.function.name.removeprefix(form.function.stem)
+    name = form.function.name
+    suffix = name.removeprefix(form.function.stem) if form.route.takes_null_stream else ""
     # Our twin names the thread's stream. Where no argument is one, the driver's twin is needed.
     translates = bool(suffix) and "cudaStream_t" in form.span.parameters
     calls = [driver.qualified(call + ("" if translates else suffix)) for call in form.calls]
     names_device = "CUdevice" in driver.parameters(form.calls[0])
     context = "current" if form.route.needs_context and not names_device else "none"
     body = f"PassedOn<Context::{context}, {', '.join(calls)}>::call"
-    return f"{'ADD_TWIN' if translates else 'ADD'}({form.function.name}, {body});\n"
+    return f"{'ADD_TWIN' if translates else 'ADD'}({name}, {body});\n"
 
 
 def passed_on_rows(functions: list[Function], driver: DriverApi) -> str:
@@ -76,7 +77,7 @@ def driver_route_rows(functions: list[Function], driver: DriverApi) -> str:
             if parse_version(first)[0] <= major and (major, 0, 0) < parse_version(end)
         )
     return "".join(
-        f"{{{ids[name]}, {major_mask(majors)}, {major_mask(route.beside)}, "
+        f"{{{ids[name]}, {major_mask(majors)}, {str(route.works_beside_vendor).lower()}, "
         f"{braced(driver.release_of(call))}}},  // {name}: {call}\n"
         for (name, call, route), majors in callers.items()
     )

@@ -2,7 +2,15 @@
 
 from dataclasses import dataclass
 
-_BYTES = {"signed char": 1, "Fp8": 1, "Half": 2, "Bfloat16": 2, "float": 4, "unsigned": 4, "double": 8}
+_BYTES = {
+    "signed char": 1,
+    "Fp8": 1,
+    "Half": 2,
+    "Bfloat16": 2,
+    "float": 4,
+    "unsigned": 4,
+    "double": 8,
+}
 _BYTES |= {f"Complex<{part}>": 2 * size for part, size in _BYTES.items()}
 
 

@@ -140,7 +140,7 @@ cublasStatus_t get_ids(cublasLtHandle_t handle, cublasComputeType_t compute, cud
     if (found < wanted) ids[found++] = family.id;
   }
   *count = found;
-  return CUBLAS_STATUS_SUCCESS;
+  return found > 0 ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 cublasStatus_t initialise_algorithm(cublasLtHandle_t handle, cublasComputeType_t compute,

@@ -91,9 +91,7 @@ def test(framework, stand_ins):
     with (
         tempfile.TemporaryDirectory() as mirror,
         subprocess.Popen(program, **pipes) as alone,
-        subprocess.Popen(
-            program, env=mirror_with(stand_ins, Path(mirror)), **pipes
-        ) as builtin,
+        subprocess.Popen(program, env=mirror_with(stand_ins, Path(mirror)), **pipes) as builtin,
     ):
         compare(alone, builtin)
 

@@ -6,7 +6,9 @@ import numpy
 def random(module, *shape, dtype="float64"):
     numbers = numpy.random.default_rng(sum(shape)).standard_normal((2, *shape))
     is_complex = dtype.startswith("complex")
-    return module.asarray((numbers[0] + 1j * numbers[1] if is_complex else numbers[0]).astype(dtype))
+    return module.asarray(
+        (numbers[0] + 1j * numbers[1] if is_complex else numbers[0]).astype(dtype)
+    )
 
 
 def products(module, dtypes):

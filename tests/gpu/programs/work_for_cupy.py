@@ -20,7 +20,9 @@ def matmul_in_f16():
 
 
 def gradients():
-    x, first, second = (random(cupy, *shape, dtype="float32") / 16 for shape in ((128, 512), (512, 256), (256, 64)))
+    x, first, second = (
+        random(cupy, *shape, dtype="float32") / 16 for shape in ((128, 512), (512, 256), (256, 64))
+    )
     hidden = cupy.tanh(x @ first)
     of_output = 2 * hidden @ second
     of_hidden = of_output @ second.T * (1 - hidden**2)

@@ -35,7 +35,9 @@ def loss(parameters, x):
 def gradients():
     shapes = (512, 256), (256,), (256, 64), (64,)
     parameters = [random(jnp, *shape, dtype="float32") / 16 for shape in shapes]
-    value, found = jax.jit(jax.value_and_grad(loss))(parameters, random(jnp, 128, 512, dtype="float32"))
+    value, found = jax.jit(jax.value_and_grad(loss))(
+        parameters, random(jnp, 128, 512, dtype="float32")
+    )
     return arrays([value, *found])
 
 

@@ -22,7 +22,9 @@ WIDTH, LAYERS, TOKENS, BATCH, VOCABULARY = 512, 6, 256, 32, 8192
 
 
 def arrays(*tensors):
-    return [t.detach().to(torch.promote_types(t.dtype, torch.float64)).cpu().numpy() for t in tensors]
+    return [
+        t.detach().to(torch.promote_types(t.dtype, torch.float64)).cpu().numpy() for t in tensors
+    ]
 
 
 def random(*shape, dtype=torch.float32):
@@ -36,7 +38,9 @@ class Training:
     def __init__(self, uses_autocast):
         torch.manual_seed(1)
         layers = [
-            nn.TransformerEncoderLayer(WIDTH, 8, 4 * WIDTH, 0, "gelu", batch_first=True, norm_first=True)
+            nn.TransformerEncoderLayer(
+                WIDTH, 8, 4 * WIDTH, 0, "gelu", batch_first=True, norm_first=True
+            )
             for _ in range(LAYERS)
         ]
         head = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, VOCABULARY)
