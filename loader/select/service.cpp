@@ -2,6 +2,7 @@
 
 #include "loader/base/text.hpp"
 #include "loader/facts/describe.hpp"
+#include "loader/facts/driver_status.hpp"
 #include "loader/select/own_backends.hpp"
 #include "loader/select/select.hpp"
 

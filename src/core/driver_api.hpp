@@ -14,7 +14,11 @@
 #error "cuda.h redirects the names below to other forms of the calls"
 #endif
 
+// The driver's structs declare types inside anonymous unions.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
 #include "src/core/generated/driver_types.inc"
+#pragma GCC diagnostic pop
 
 namespace cublas_lazy {
 

@@ -36,6 +36,10 @@ endif()
 add_executable(digests digests.cpp)
 target_link_libraries(digests PRIVATE test_support)
 
+if(NOT CUBLAS_LAZY_TEST_ROUTINES)
+  return()
+endif()
+
 add_executable(benchmarks benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE test_support benchmark::benchmark)
 

@@ -27,7 +27,7 @@ set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LI
 # Sanitizers make a product several times as slow.
 set(sample BUILTIN_ALONE=1 BUILTIN_CASES=12 BUILTIN_SIDE=140)
 if(CUBLAS_LAZY_SANITIZE)
-  set(sample BUILTIN_ALONE=1 BUILTIN_CASES=3 BUILTIN_SIDE=80)
+  set(sample BUILTIN_ALONE=1 BUILTIN_CASES=2 BUILTIN_SIDE=70)
 endif()
 
 foreach(tier portable tensor)

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "src/blas/ops/operands.hpp"
 #include "tests/lt/library.hpp"
 
 namespace cublas_lazy::test {
@@ -22,13 +23,12 @@ DescriptorKind kind_with(cublasStatus_t (*get)(Opaque*, Attribute, void*, size_t
                          cublasStatus_t (*set)(Opaque*, Attribute, const void*, size_t),
                          Initialise initialise, Values... values) {
   // As numbers, since some are beyond what the enum can hold.
-  return {
-      sizeof(Opaque),
-      [=](void* memory, size_t bytes) {
-        return initialise(static_cast<Opaque*>(memory), bytes, values...);
-      },
-      reinterpret_cast<int (*)(void*, int, void*, size_t, size_t*)>(reinterpret_cast<void*>(get)),
-      reinterpret_cast<int (*)(void*, int, const void*, size_t)>(reinterpret_cast<void*>(set))};
+  return {sizeof(Opaque),
+          [=](void* memory, size_t bytes) {
+            return initialise(static_cast<Opaque*>(memory), bytes, values...);
+          },
+          bit_cast<int (*)(void*, int, void*, size_t, size_t*)>(get),
+          bit_cast<int (*)(void*, int, const void*, size_t)>(set)};
 }
 
 std::vector<DescriptorKind> descriptor_kinds(Whose whose) {

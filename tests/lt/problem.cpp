@@ -46,7 +46,7 @@ class Filler {
     Operand& made = problem_.operands[role] = {type, rows, columns, is_by_rows, 0, 0, 0, {}};
     const int unit = type == bits ? 128 : is_ragged_ ? 1 : 16;
     const int length = std::max(is_by_rows ? columns : rows, 1);
-    made.leading_dimension = ((length + unit - 1) / unit + (sometimes(2) ? 1 : 0)) * unit;
+    made.leading_dimension = ((length + unit - 1) / unit + (sometimes(2) ? 1 : 0)) * int64_t{unit};
     made.stride = made.leading_dimension * std::max(is_by_rows ? rows : columns, 1) +
                   (sometimes(2) ? unit : 0);
     made.offset = is_ragged_ && type != bits ? below(3) : 0;

@@ -47,20 +47,21 @@ Reference::Reference(const Problem& problem, bool is_for_nvidia)
   }
 
   for (int batch = 0; batch < problem.batch_count; ++batch) {
-    for (int row = 0; row < problem.m; ++row) {
-      Inexact sum{};
-      for (int column = 0; column < problem.n; ++column) {
-        const Inexact result = activated(before_activation(batch, row, column), batch, row, column);
-        sum = {
-            sum.value + result.value,
-            sum.error + result.error + 4 * precision_ * std::abs(result.value) + rounding_of_sums_};
-        expect_scaled(d, operands_[d].place(batch, row, column), result, d_scale, d_amax);
-      }
-      if (problem.has(bit::bias_gradient)) expect(bias, operands_[bias].place(batch, row), sum);
-    }
+    for (int row = 0; row < problem.m; ++row) expect_row(batch, row);
     if (problem.has(bit::sums_of_a | bit::sums_of_b))
       sum_input(problem.has(bit::sums_of_a) ? a : b, batch);
   }
+}
+
+void Reference::expect_row(int batch, int row) {
+  Inexact sum{};
+  for (int column = 0; column < problem_.n; ++column) {
+    const Inexact result = activated(before_activation(batch, row, column), batch, row, column);
+    sum = {sum.value + result.value,
+           sum.error + result.error + 4 * precision_ * std::abs(result.value) + rounding_of_sums_};
+    expect_scaled(d, operands_[d].place(batch, row, column), result, d_scale, d_amax);
+  }
+  if (problem_.has(bit::bias_gradient)) expect(bias, operands_[bias].place(batch, row), sum);
 }
 
 Reference::Inexact Reference::before_activation(int batch, int row, int column) const {

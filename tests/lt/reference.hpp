@@ -21,6 +21,7 @@ class Reference {
     double error;
   };
 
+  void expect_row(int batch, int row);
   Inexact before_activation(int batch, int row, int column) const;
   Inexact activated(Inexact input, int batch, int row, int column);
   void expect(Role role, size_t place, Inexact number);

@@ -44,8 +44,8 @@ class Refusals : public OnEitherLt {
   }
 
   template <class Value>
-  void expect_layout_refused(cublasStatus_t status, const char* named, std::vector<Role> matrices,
-                             int attribute, Value value) {
+  void expect_layout_refused(cublasStatus_t status, const char* named,
+                             const std::vector<Role>& matrices, int attribute, Value value) {
     expect_refused(plain, status, named, [&](Uploaded& run) {
       for (const Role matrix : matrices) run.set(matrix, attribute, value);
     });

@@ -37,21 +37,29 @@ class SpecialValues : public OnEitherLt {
   }
 };
 
+/// Each row or column of the product is one of the 256 numbers in this input.
+Problem passing_on(const std::vector<Number>& all, Role role, cudaDataType type_of_a,
+                   cudaDataType type_of_b) {
+  Problem problem(
+      {"fp8", CUBLAS_COMPUTE_32F, CUDA_R_32F, type_of_a, type_of_b, CUDA_R_32F, CUDA_R_32F},
+      role == a ? 256 : 16, role == a ? 16 : 256, 16);
+  for (size_t i = 0; i < 256 * size_t{16}; ++i)
+    problem.operands[role].values[i] = i % 16 == i / 16 % 16 ? all[i / 16] : 0;
+  for (Number& value : problem.operands[role == a ? b : a].values) value = 1;
+  problem.operands[alpha].values = {1};
+  problem.operands[beta].values = {0};
+  problem.operands[a_scale] = problem.operands[b_scale] = {};
+  return problem;
+}
+
 TEST_P(SpecialValues, EveryFp8IsReadExactlyAsAAndAsB) {
   bench::Bytes codes(256);
   std::iota(codes.begin(), codes.end(), 0);
   for (const auto& [type_of_a, type_of_b] : {std::pair(e4m3, e5m2), std::pair(e5m2, e4m3)}) {
-    for (const Role role : {a, b}) {
-      Problem problem(
-          {"fp8", CUBLAS_COMPUTE_32F, CUDA_R_32F, type_of_a, type_of_b, CUDA_R_32F, CUDA_R_32F},
-          role == a ? 256 : 16, role == a ? 16 : 256, 16);
-      const std::vector<Number> all = bench::decode(codes, problem.operands[role].type);
-      for (size_t i = 0; i < 256 * size_t{16}; ++i)
-        problem.operands[role].values[i] = i % 16 == i / 16 % 16 ? all[i / 16] : 0;
-      for (Number& value : problem.operands[role == a ? b : a].values) value = 1;
-      problem.operands[alpha].values = {1};
-      problem.operands[beta].values = {0};
-      problem.operands[a_scale] = problem.operands[b_scale] = {};
+    for (const auto& [role, type, step] :
+         {std::tuple(a, type_of_a, 1U), std::tuple(b, type_of_b, 16U)}) {
+      const std::vector<Number> all = bench::decode(codes, type);
+      const Problem problem = passing_on(all, role, type_of_a, type_of_b);
       Uploaded run(whose, lt_handle, problem);
       ASSERT_EQ(run.search(whose == Whose::ours ? 100 : 1), success);
       for (const cublasLtMatmulHeuristicResult_t& algorithm : run.found) {
@@ -59,7 +67,7 @@ TEST_P(SpecialValues, EveryFp8IsReadExactlyAsAAndAsB) {
         ASSERT_EQ(run.multiply(&algorithm.algo), success);
         const std::vector<Number> result = run.download()[d];
         for (size_t code = 0; code < 256; ++code)
-          expect_start({result[role == a ? code : 16 * code]}, {all[code].real()});
+          expect_start({result[step * code]}, {all[code].real()});
       }
     }
   }

@@ -13,9 +13,8 @@ bench::Bytes encoded(const Operand& operand) {
 
 std::vector<Number> decoded(const bench::Bytes& bytes, cudaDataType type) {
   if (type != bits) return bench::decode(bytes, type);
-  std::vector<Number> values;
-  for (size_t bit = 0; bit < 8 * bytes.size(); ++bit)
-    values.emplace_back(bytes[bit / 8] >> bit % 8 & 1);
+  std::vector<Number> values(8 * bytes.size());
+  for (size_t bit = 0; bit < values.size(); ++bit) values[bit] = bytes[bit / 8] >> bit % 8 & 1;
   return values;
 }
 
@@ -78,6 +77,7 @@ void Uploaded::describe_matrix(Role role) {
   if (is_d_again) pointers[c] = pointers[d];
   if (is_d_again || !problem_.uses_pointer_arrays) return;
   std::vector<char*> members;
+  members.reserve(static_cast<size_t>(problem_.batch_count));
   for (int batch = 0; batch < problem_.batch_count; ++batch)
     members.push_back(static_cast<char*>(pointers[role]) + batch * operand.stride * size);
   pointers[role] = allocate(members.size() * sizeof(char*));

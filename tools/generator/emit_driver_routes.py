@@ -1,4 +1,4 @@
-"""The runtime's functions that are one driver call: their bodies, and the driver that each needs."""
+"""The runtime's functions that are one driver call: their bodies, and the driver each needs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

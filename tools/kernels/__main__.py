@@ -21,9 +21,8 @@ _ARCHITECTURES = {
     "ptxas-11.8": "35 37 50 52 53 60 61 62 70 72 75 80 86 87 89 90".split(),
     "nvcc-13.0": "88 90a 100 103 110 120 121".split(),
 }
-_OLDEST_AND_NEWEST = ("35", "121")
-# Each of the others has the instructions, and the threads in a multiprocessor, of one of these.
-_DISTINCT = (*_OLDEST_AND_NEWEST, "50", "60", "70", "75", "80", "86", "90", "90a", "100")
+# The oldest of each tier and the newest; and 75, whose multiprocessors hold the fewest threads.
+_EXTREMES = {"portable": ("35", "75", "121"), "tensor": ("80", "121"), "hopper": ("90a",)}
 _ONE_OF_EACH_TEMPLATE = list({variant.template: variant for variant in reversed(VARIANTS)}.values())
 
 
@@ -56,8 +55,7 @@ def _generate(only_checks: bool) -> None:
 
 def _is_assembled_for(variant: Variant, architecture: str) -> bool:
     """The kernels of a template use the same few instructions, so one stands for them elsewhere."""
-    needed = _DISTINCT if variant.group.startswith("gemm") else _OLDEST_AND_NEWEST
-    is_wanted = architecture in needed or variant in _ONE_OF_EACH_TEMPLATE
+    is_wanted = architecture in _EXTREMES[variant.tier.name] or variant in _ONE_OF_EACH_TEMPLATE
     return is_wanted and variant.tier.claims(architecture)
 
 

@@ -30,3 +30,15 @@ cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t size);
 
 template <class... Parameters>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...));
+
+__device__ int atomicAdd(int* total, int term);
+__device__ void cudaGraphSetConditional(unsigned long long condition, unsigned value);
+
+template <class Texel>
+__device__ Texel tex1Dfetch(cudaTextureObject_t texture, int index);
+
+template <class Texel>
+__device__ Texel tex2D(cudaTextureObject_t texture, float x, float y);
+
+template <class Texel>
+__device__ void surf2Dwrite(Texel value, cudaSurfaceObject_t surface, int byte, int row);

@@ -14,28 +14,36 @@ namespace {
 using blas::value_of;
 
 /// A few rows at a time, so that either layout of A is read from the cache.
+constexpr Index rows_at_once = 16;
+
+/// A vector that is null stands for ones.
+template <class Number, class Input>
+std::array<Number, rows_at_once> sums_of_rows(const Product& problem, Index batch, Index top,
+                                              Index rows) {
+  const Elements<Number, Input> a(problem.a, batch);
+  const Elements<Number, Input> x(problem.b, batch);
+  std::array<Number, rows_at_once> sums{};
+  const Index end = stored_columns(problem.a, top + rows - 1).end;
+  for (Index column = stored_columns(problem.a, top).first; column < end; ++column) {
+    const Number factor = problem.b.data != nullptr ? x(column) : from_real<Number>(1);
+    for (Index row = top; row < top + rows; ++row) {
+      Number& sum = sums[static_cast<size_t>(row - top)];
+      if (is_stored(problem.a, row, column)) sum = plus_product(sum, a(row, column), factor);
+    }
+  }
+  return sums;
+}
+
 template <class Number, class Input, class Output>
 void multiply_vector(const Product& problem, Index batch) {
-  constexpr Index height = 16;
   const auto alpha = value_of<Number>(problem.alpha);
   const auto beta = value_of<Number>(problem.beta);
   if (equals(alpha, 0) && equals(beta, 1)) return;
   const Elements<Number, Output> y(problem.c, batch);
-  for (Index top = 0; top < problem.c.rows; top += height) {
-    const Index rows = std::min(height, problem.c.rows - top);
-    std::array<Number, height> sums{};
-    if (!equals(alpha, 0)) {
-      const Elements<Number, Input> a(problem.a, batch);
-      const Elements<Number, Input> x(problem.b, batch);
-      const Index end = stored_columns(problem.a, top + rows - 1).end;
-      for (Index column = stored_columns(problem.a, top).first; column < end; ++column) {
-        const Number factor = problem.b.data != nullptr ? x(column) : from_real<Number>(1);
-        for (Index row = top; row < top + rows; ++row) {
-          Number& sum = sums[static_cast<size_t>(row - top)];
-          if (is_stored(problem.a, row, column)) sum = plus_product(sum, a(row, column), factor);
-        }
-      }
-    }
+  for (Index top = 0; top < problem.c.rows; top += rows_at_once) {
+    const Index rows = std::min(rows_at_once, problem.c.rows - top);
+    std::array<Number, rows_at_once> sums{};
+    if (!equals(alpha, 0)) sums = sums_of_rows<Number, Input>(problem, batch, top, rows);
     for (Index row = top; row < top + rows; ++row) {
       const Number product = alpha * sums[static_cast<size_t>(row - top)];
       y.set(row, 0, equals(beta, 0) ? product : plus_product(product, beta, y(row)));

@@ -16,7 +16,7 @@ template <class To, class From>
 CUBLAS_LAZY_SHARED To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
+  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
   return to;
 }
 
