@@ -236,7 +236,7 @@ _WITHOUT_CONTEXT = (
 _ONLY_ALONE = "cudaLibrary* cudaKernelSetAttributeForDevice cudaGetKernel cudaGetFuncBySymbol"
 
 # These refuse the null stream, also where it would mean the thread's own.
-_WITHOUT_NULL_STREAM = "cuda*BatchAsync"
+_WITHOUT_NULL_STREAM = "cudaMemcpy*BatchAsync"
 
 
 @dataclass(frozen=True)

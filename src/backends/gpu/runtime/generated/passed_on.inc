@@ -300,11 +300,11 @@ ADD(cudaMemcpy3DBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMem
 ADD(cudaMemcpyBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemcpyBatchAsync>::call);
 #endif
 #if CUBLAS_LAZY_RUNTIME_HEADERS >= 130000
-ADD(cudaMemDiscardAndPrefetchBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemDiscardAndPrefetchBatchAsync>::call);
-ADD(cudaMemDiscardBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemDiscardBatchAsync>::call);
-ADD(cudaMemPrefetchBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemPrefetchBatchAsync>::call);
 ADD(cudaMemcpy3DBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemcpy3DBatchAsync_v2>::call);
 ADD(cudaMemcpyBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemcpyBatchAsync_v2>::call);
+ADD_TWIN(cudaMemDiscardAndPrefetchBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemDiscardAndPrefetchBatchAsync>::call);
+ADD_TWIN(cudaMemDiscardBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemDiscardBatchAsync>::call);
+ADD_TWIN(cudaMemPrefetchBatchAsync_ptsz, PassedOn<Context::current, driver::newer::cuMemPrefetchBatchAsync>::call);
 ADD_TWIN(cudaSignalExternalSemaphoresAsync_ptsz, PassedOn<Context::current, driver::cuSignalExternalSemaphoresAsync>::call);
 ADD_TWIN(cudaStreamUpdateCaptureDependencies_ptsz, PassedOn<Context::current, driver::newer::cuStreamUpdateCaptureDependencies, driver::newer::cuStreamUpdateCaptureDependencies_v2>::call);
 ADD_TWIN(cudaWaitExternalSemaphoresAsync_ptsz, PassedOn<Context::current, driver::cuWaitExternalSemaphoresAsync>::call);
