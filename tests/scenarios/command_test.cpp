@@ -48,12 +48,13 @@ TEST_F(Tool, DoctorGivesTheAnswerFirstAndThenEveryVerdict) {
   EXPECT_THAT(outcome.out, StartsWith("Ready on the GPU: cuBLAS 11.4.1 (CUDA 11.2) in "));
   for (const char* text :
        {"Fake 80, capability 8.0", "needs driver 580 or newer, this node has 535",
-        "usable    cuBLAS 12.4.5", "native ", "bridged ", " by adapter", " by fallback",
-        "missing "}) {
+        "usable    cuBLAS 12.4.5", "native ", "bridged ", " by adapter", " by fallback"}) {
     EXPECT_THAT(outcome.out, HasSubstr(text));
   }
   EXPECT_THAT(outcome.out, Not(HasSubstr("\x1b")));
   EXPECT_THAT(tool({"doctor", "--color", "always"}).out, StartsWith("\x1b[32mReady"));
+  environment["CUBLAS_LAZY_BACKEND"] = "vendor";
+  EXPECT_THAT(tool({"doctor"}).out, HasSubstr("missing "));
   EXPECT_THAT(tool({"doctor", "--functions"}).out, HasSubstr("cublasZgemvStridedBatched"));
 }
 

@@ -115,6 +115,9 @@ class _Types:
             text += f"static_assert(sizeof({name}) == {kind.get_size()});"
         elif kind.kind == TypeKind.POINTER:
             text = f"using {name} = {self._handle(kind.get_pointee())};"
+        elif kind.kind == TypeKind.ULONG:
+            # It comes from uint64_t, and a long would be narrower on Windows.
+            text = f"using {name} = unsigned long long;"
         else:
             text = f"using {name} = {kind.spelling};"
         self.definitions[name] = text + "\n"

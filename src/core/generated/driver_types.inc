@@ -420,7 +420,7 @@ struct CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 {
   unsigned int flags;
 };
 static_assert(sizeof(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2) == 32);
-using CUgraphConditionalHandle = unsigned long;
+using CUgraphConditionalHandle = unsigned long long;
 enum CUgraphConditionalNodeType : int {};
 struct CUDA_CONDITIONAL_NODE_PARAMS {
   CUgraphConditionalHandle handle;
