@@ -82,6 +82,7 @@ TEST_P(Descriptors, OursHaveEveryAttributeWithThisSizeAndDefault) {
     auto expected = contents(kinds[i], made(kinds[i]).data());
     // No header lists these.
     for (const int number : {9, 16}) expected.erase(i == 0 ? number : -1);
+    if (CUBLAS_VERSION < 130000 && i == 0) expected.erase(38);
     if (CUBLAS_VERSION < 120800 && i == 1) expected.erase(8);
     EXPECT_GT(expected.size(), 3U);
     EXPECT_THAT(contents(ours[i], made(ours[i]).data()), testing::IsSupersetOf(expected)) << i;
