@@ -52,8 +52,8 @@ class BiasInRegisters {
                         (tile.batch * epilogue.bias.batch_step + tile.row + lane) * bytes;
 #pragma unroll
     for (int i = 0; i < in_a_lane; ++i) {
-      if (lane + i * 32 < tile.rows)
-        held_[i].load(type(), first + Index{i} * 32 * bytes, Held::whole);
+      const int ahead = i * 32;
+      if (lane + ahead < tile.rows) held_[i].load(type(), first + ahead * bytes, Held::whole);
     }
   }
 
