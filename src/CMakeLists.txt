@@ -21,13 +21,16 @@ cublas_lazy_add_unit(cublas_lazy_core blas SOURCES
     blas/api/legacy_handle.cpp blas/api/logger.cpp blas/api/submit.cpp blas/api/transfers.cpp
     blas/api/xt_handle.cpp)
 # A caller in C may give any number for an attribute, whatever the enum of our headers can hold.
+if(CUBLAS_LAZY_SANITIZE)
+  set(any_enum -fno-sanitize=enum)
+endif()
 cublas_lazy_add_unit(cublas_lazy_core blas_routines SOURCES
     blas/api/batched_gemv.cpp blas/api/lapack.cpp blas/api/level_1.cpp blas/api/level_1_ex.cpp
     blas/api/level_2.cpp blas/api/level_3.cpp blas/api/matrix_copies.cpp
     blas/lt/algorithm.cpp blas/lt/descriptor.cpp blas/lt/descriptor_functions.cpp blas/lt/epilogue.cpp
     blas/lt/heuristics.cpp blas/lt/layout.cpp blas/lt/matmul.cpp blas/lt/matmul_request.cpp blas/lt/transform.cpp
     blas/lt/types.cpp
-    OPTIONS $<$<BOOL:${CUBLAS_LAZY_SANITIZE}>:-fno-sanitize=enum>)
+    OPTIONS ${any_enum})
 cublas_lazy_add_unit(cublas_lazy_core bridge_blas SOURCES
     bridge/blas/batched_gemv.cpp bridge/blas/cublas_10.cpp bridge/blas/grouped_gemm.cpp
     bridge/blas/handle_state.cpp bridge/blas/hints.cpp bridge/blas/remembered.cpp bridge/blas/split_gemm.cpp
