@@ -111,10 +111,11 @@ void from_driver(const driver::CUgraphNodeParams& theirs, cudaGraphNodeParams& o
 #endif
 
 void add_graph_node_functions(FunctionTable& table) {
-  using Node = cudaGraphNode_t;
-  using Adding = CopyNode<driver::cuGraphAddMemcpyNode, Node*, cudaGraph_t, const Node*, size_t>;
-  using Setting = CopyNode<driver::cuGraphMemcpyNodeSetParams, Node>;
-  using Updating = CopyNode<driver::newer::cuGraphExecMemcpyNodeSetParams, cudaGraphExec_t, Node>;
+  using Adding = CopyNode<driver::cuGraphAddMemcpyNode, cudaGraphNode_t*, cudaGraph_t,
+                          const cudaGraphNode_t*, size_t>;
+  using Setting = CopyNode<driver::cuGraphMemcpyNodeSetParams, cudaGraphNode_t>;
+  using Updating =
+      CopyNode<driver::newer::cuGraphExecMemcpyNodeSetParams, cudaGraphExec_t, cudaGraphNode_t>;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define ADD_COPY_NODE(name, Forms)       \
   ADD(name##1D, Forms::plain);           \
