@@ -1,14 +1,13 @@
 #include "src/core/call_log.hpp"
 
 #include <charconv>
-#include <utility>
 #include <vector>
 
 #include "loader/base/text.hpp"
 #include "loader/os/log.hpp"
 #include "loader/os/os.hpp"
 #include "loader/os/shared.hpp"
-#include "loader/os/threads.hpp"
+#include "src/core/log_file.hpp"
 #include "src/core/lt_log.hpp"
 
 namespace cublas_lazy {
@@ -19,8 +18,7 @@ struct CallLog {
   std::atomic<bool> is_on{false};
   std::atomic<bool> goes_to_stderr{false};
   std::atomic<cublasLogCallback> callback{nullptr};
-  os::Mutex mutex;
-  std::vector<char> file;
+  LogFile file;
 };
 
 Shared<CallLog> shared_call_log("call log");
@@ -52,10 +50,7 @@ void log_call(const char* name, std::initializer_list<LoggedArgument> arguments)
   CallLog& log = shared_call_log.get();
   if (!log.is_on) return;
   const std::string line = concat("I! cublas_lazy: ", name, "(", listed, ")\n");
-  std::unique_lock lock(log.mutex);
-  const std::string file(log.file.begin(), log.file.end());
-  lock.unlock();
-  if (!file.empty()) os::append_to_file(file, line);
+  log.file.append(line);
   if (log.goes_to_stderr) os::write_to_stderr(line);
   if (const cublasLogCallback callback = log.callback) {
     is_in_callback = true;
@@ -65,13 +60,12 @@ void log_call(const char* name, std::initializer_list<LoggedArgument> arguments)
 }
 
 void configure_call_log(bool is_on, bool goes_to_stderr, const char* file) {
-  std::string path = is_on && file != nullptr ? file : "";
-  if (const std::string error = path.empty() ? "" : os::append_to_file(path, ""); !error.empty())
-    log_once(LogLevel::warn,
-             concat("calls cannot be logged to ", std::exchange(path, ""), ": ", error));
   CallLog& log = shared_call_log.get();
-  const std::lock_guard lock(log.mutex);
-  log.file.assign(path.begin(), path.end());
+  const std::string path = is_on && file != nullptr ? file : "";
+  if (const std::string error = log.file.set(path); !error.empty()) {
+    log_once(LogLevel::warn, concat("calls cannot be logged to ", path, ": ", error));
+    log.file.set("");
+  }
   log.goes_to_stderr = goes_to_stderr;
   log.is_on = is_on;
   log.is_configured = true;

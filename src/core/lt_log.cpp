@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "loader/base/text.hpp"
 #include "loader/os/os.hpp"
 #include "loader/os/shared.hpp"
-#include "loader/os/threads.hpp"
+#include "src/core/log_file.hpp"
 
 namespace cublas_lazy {
 namespace {
@@ -18,22 +17,16 @@ struct LtLog {
   std::atomic<int> mask{0};
   std::atomic<cublasLtLoggerCallback_t> callback{nullptr};
   std::atomic<std::FILE*> stream{nullptr};
-  os::Mutex mutex;
-  std::vector<char> file;
+  LogFile file;
 };
 
 Shared<LtLog> shared_lt_log("Lt log");
 
 void write_lt_line(LtLog& log, const std::string& line) {
-  std::unique_lock lock(log.mutex);
-  const std::string file(log.file.begin(), log.file.end());
-  lock.unlock();
   if (std::FILE* stream = log.stream; stream != nullptr && stream != stdout) {
     std::fputs(line.c_str(), stream);
     std::fflush(stream);
-  } else if (!file.empty()) {
-    os::append_to_file(file, line);
-  } else if (log.callback == nullptr) {
+  } else if (!log.file.append(line) && log.callback == nullptr) {
     os::write_to_stderr(line);
   }
 }
@@ -90,12 +83,10 @@ void set_lt_log_callback(cublasLtLoggerCallback_t callback) {
 void set_lt_log_stream(std::FILE* stream) { shared_lt_log.get().stream = stream; }
 
 std::string set_lt_log_file(const std::string& path) {
-  if (std::string error = os::append_to_file(path, ""); !error.empty()) return error;
   LtLog& log = shared_lt_log.get();
-  const std::lock_guard lock(log.mutex);
-  log.file.assign(path.begin(), path.end());
-  log.stream = nullptr;
-  return {};
+  std::string error = path.empty() ? "its name is empty" : log.file.set(path);
+  if (error.empty()) log.stream = nullptr;
+  return error;
 }
 
 }  // namespace cublas_lazy
