@@ -10,6 +10,7 @@ cublas_lazy_add_gpu_unit(gpu SOURCES
     launch/launcher.cpp launch/load_module.cpp launch/scratch.cpp launch/transfer.cpp
     runtime/allocation.cpp runtime/copies.cpp runtime/devices.cpp runtime/graphs.cpp runtime/launch.cpp
     runtime/arrays.cpp runtime/formats.cpp runtime/graph_nodes.cpp runtime/modules.cpp runtime/pass_on.cpp
+    runtime/symbols.cpp
     runtime/properties.cpp runtime/streams.cpp runtime/volume_copies.cpp
     gemm/alternatives.cpp gemm/fusion.cpp gemm/gemm.cpp gemm/launches.cpp gemm/tensor_map.cpp
     routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)

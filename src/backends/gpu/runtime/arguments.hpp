@@ -5,8 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include "src/backends/gpu/runtime/modules.hpp"
 #include "src/backends/gpu/runtime/structs.hpp"
+#include "src/backends/gpu/runtime/symbols.hpp"
 #include "src/blas/ops/operands.hpp"
 
 namespace cublas_lazy::builtin {

@@ -1,7 +1,7 @@
 // Copies and fills. The synchronous ones go to a default stream, which differs for a _ptds twin.
 #include "src/backends/gpu/launch/transfer.hpp"
 #include "src/backends/gpu/runtime/calls.hpp"
-#include "src/backends/gpu/runtime/modules.hpp"
+#include "src/backends/gpu/runtime/symbols.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {

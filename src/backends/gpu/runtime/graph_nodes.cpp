@@ -1,6 +1,7 @@
 // The nodes of a graph whose parameters the driver takes in another form.
 #include <utility>
 
+#include "src/backends/gpu/runtime/modules.hpp"
 #include "src/backends/gpu/runtime/pass_on.hpp"
 
 namespace cublas_lazy::builtin {

@@ -5,11 +5,9 @@
 #include "loader/os/shared.hpp"
 #include "loader/os/threads.hpp"
 #include "loader/os/turn.hpp"
-#include "src/backends/gpu/launch/context.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
 #include "src/backends/gpu/runtime/runtime.hpp"
-#include "src/bridge/native.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -40,8 +38,6 @@ struct Modules {
 };
 
 Shared<Modules> shared_modules("program's modules");
-
-std::atomic<bool> are_with_vendor{false};
 
 using ModulesLock = std::unique_lock<os::Mutex>;
 
@@ -146,26 +142,10 @@ Loaded& load(const fatbin::Image& image, const Generation& generation, ModulesLo
   return loaded;
 }
 
-/// Newer runtimes take any address that is not a kernel's for a handle.
-driver::CUfunction function_of_handle(const void* handle, bool is_registered) {
-  driver::CUfunction function = nullptr;
-  const OutsideCapture outside;
-  const bool is_valid =
-      handle != nullptr && !is_registered && CUDART_VERSION >= 12000 &&
-      driver::newer::cuKernelGetFunction(
-          &function, static_cast<driver::CUkernel>(const_cast<void*>(handle))) == 0;
-  const bool is_bad_handle = CUDART_VERSION >= 12080 && handle != nullptr;
-  require(is_valid, is_bad_handle ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction,
-          "no kernel was registered at this address");
-  return function;
-}
-
 bool load_for_managed_variables(const fatbin::Image& image) noexcept {
   try {
     try {
-      const Generation generation = current_generation();
-      ModulesLock lock(shared_modules.get().mutex);
-      load(image, generation, lock);
+      module_of(image, current_generation());
       return true;
     } catch (const DriverError& error) {
       reject(error.status, error.what, error.details);
@@ -190,61 +170,30 @@ void unload_removed_now() noexcept {
 
 const fatbin::ModuleLoader module_loader{load_for_managed_variables, unload_removed_now};
 
-driver::CUfunction find_kernel(const void* host_function) {
-  const Generation generation = current_generation();
-  const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
-  if (!symbol || !symbol->is_kernel) return function_of_handle(host_function, symbol.has_value());
-  driver::CUfunction kernel = nullptr;
-  if (are_with_vendor) {
-    check(bridge::call_runtime("cudaGetFuncBySymbol", &kernel, host_function),
-          "the kernel cannot be loaded");
-    return kernel;
-  }
+driver::CUmodule module_of(const fatbin::Image& image, const Generation& generation) {
   ModulesLock lock(shared_modules.get().mutex);
-  Loaded& loaded = load(symbol->image, generation, lock);
+  return load(image, generation, lock).module;
+}
+
+driver::CUlibrary library_of(const fatbin::Image& image, const Generation& generation) {
+  ModulesLock lock(shared_modules.get().mutex);
+  load(image, generation, lock);
+  return shared_modules.get().by_image[image.id].library;
+}
+
+driver::CUfunction kernel_of(const fatbin::Symbol& symbol, const void* host_function,
+                             const Generation& generation) {
+  ModulesLock lock(shared_modules.get().mutex);
+  Loaded& loaded = load(symbol.image, generation, lock);
   if (driver::CUfunction known = loaded.kernels[host_function]) return known;
   // This is where a driver that loads lazily does its work.
   lock.unlock();
   const OutsideCapture outside;
-  check(driver::cuModuleGetFunction(&kernel, loaded.module, symbol->name),
+  driver::CUfunction kernel = nullptr;
+  check(driver::cuModuleGetFunction(&kernel, loaded.module, symbol.name),
         "the kernel cannot be loaded");
   lock.lock();
   return loaded.kernels[host_function] = kernel;
-}
-
-DeviceVariable find_variable(const void* host_address) {
-  const Generation generation = current_generation();
-  const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_address);
-  require(symbol && !symbol->is_kernel, cudaErrorInvalidSymbol,
-          "no variable was registered at this address");
-  DeviceVariable variable{};
-  if (are_with_vendor) {
-    check(bridge::call_runtime("cudaGetSymbolAddress", &variable.address, host_address),
-          "the variable is not known");
-    check(bridge::call_runtime("cudaGetSymbolSize", &variable.size, host_address),
-          "the variable is not known");
-    return variable;
-  }
-  ModulesLock lock(shared_modules.get().mutex);
-  check(driver::cuModuleGetGlobal_v2(&variable.address, &variable.size,
-                                     load(symbol->image, generation, lock).module, symbol->name),
-        "the variable is not in its module");
-  return variable;
-}
-
-driver::CUkernel find_kernel_handle(const void* host_function) {
-  const Generation generation = current_generation();
-  const std::optional<fatbin::Symbol> symbol = fatbin::find_symbol(host_function);
-  require(symbol && symbol->is_kernel, cudaErrorInvalidDeviceFunction,
-          "no kernel was registered at this address");
-  ModulesLock lock(shared_modules.get().mutex);
-  load(symbol->image, generation, lock);
-  driver::CUlibrary library = shared_modules.get().by_image[symbol->image.id].library;
-  lock.unlock();
-  driver::CUkernel handle = nullptr;
-  check(driver::newer::cuLibraryGetKernel(&handle, library, symbol->name),
-        "the kernel cannot be loaded");
-  return handle;
 }
 
 const void* host_function_of(driver::CUfunction function) {
@@ -259,18 +208,5 @@ const void* host_function_of(driver::CUfunction function) {
   }
   return nullptr;
 }
-
-char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
-                       cudaMemcpyKind with_host) {
-  if (size == 0) return nullptr;
-  const DeviceVariable variable = find_variable(symbol);
-  require(offset <= variable.size && size <= variable.size - offset, cudaErrorInvalidValue,
-          "the range runs past the end of the variable");
-  require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection, "this kind of copy takes the variable for host memory");
-  return static_cast<char*>(variable.address) + offset;
-}
-
-void use_vendor_modules() { are_with_vendor = true; }
 
 }  // namespace cublas_lazy::builtin

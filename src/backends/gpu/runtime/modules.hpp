@@ -1,30 +1,20 @@
-// The program's own kernels and variables. A module is loaded into a context at its first use
-// there.
+// The program's own device code. A module is loaded into a context at its first use there.
 #pragma once
 
-#include <cstddef>
-
-#include "src/core/driver_api.hpp"
+#include "src/backends/gpu/launch/context.hpp"
+#include "src/fatbin/registry.hpp"
 
 namespace cublas_lazy::builtin {
 
-struct DeviceVariable {
-  void* address;
-  size_t size;
-};
+driver::CUmodule module_of(const fatbin::Image& image, const Generation& generation);
 
-/// Both take the host address that nvcc registered, and answer for the current context. A kernel
-/// may also be given by a handle from a library.
-driver::CUfunction find_kernel(const void* host_function);
-DeviceVariable find_variable(const void* host_address);
+/// Null if the driver has no libraries.
+driver::CUlibrary library_of(const fatbin::Image& image, const Generation& generation);
 
-driver::CUkernel find_kernel_handle(const void* host_function);
+driver::CUfunction kernel_of(const fatbin::Symbol& symbol, const void* host_function,
+                             const Generation& generation);
 
 /// Null for a kernel that the program did not register, such as a library's.
 const void* host_function_of(driver::CUfunction function);
-
-/// For a copy. `with_host` is the one kind by which the host can take part.
-char* part_of_variable(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
-                       cudaMemcpyKind with_host);
 
 }  // namespace cublas_lazy::builtin
