@@ -172,24 +172,24 @@ const std::vector<LtTypes>& all_lt_types() {
   constexpr auto c32 = CUDA_C_32F, c64 = CUDA_C_64F, i8 = CUDA_R_8I, i32 = CUDA_R_32I;
   constexpr auto in_f32 = CUBLAS_COMPUTE_32F;
   static const std::vector<LtTypes> all{
-      {"f32", in_f32, f32, f32, f32, f32, f32},
-      {"tf32", CUBLAS_COMPUTE_32F_FAST_TF32, f32, f32, f32, f32, f32},
-      {"f64", CUBLAS_COMPUTE_64F, f64, f64, f64, f64, f64},
-      {"c32", in_f32, c32, c32, c32, c32, c32},
-      {"c64", CUBLAS_COMPUTE_64F, c64, c64, c64, c64, c64},
-      {"half", CUBLAS_COMPUTE_16F, f16, f16, f16, f16, f16},
-      {"f16", in_f32, f32, f16, f16, f16, f16},
-      {"f16_f32", in_f32, f32, f16, f16, f32, f32},
-      {"bf16", in_f32, f32, bf16, bf16, bf16, bf16},
-      {"bf16_f32", in_f32, f32, bf16, bf16, f32, f32},
-      {"i8", CUBLAS_COMPUTE_32I, f32, i8, i8, i8, i8},
-      {"i8_i32", CUBLAS_COMPUTE_32I, i32, i8, i8, i32, i32},
-      {"i8_f32", in_f32, f32, i8, i8, f32, f32},
-      {"e4m3_bf16", in_f32, f32, e4m3, e4m3, bf16, bf16},
-      {"e4m3_e5m2_f16", in_f32, f32, e4m3, e5m2, f16, f16},
-      {"e5m2_e4m3_f32", in_f32, f32, e5m2, e4m3, f32, f32},
-      {"e4m3", in_f32, f32, e4m3, e4m3, f16, e4m3},
-      {"e5m2", in_f32, f32, e5m2, e4m3, bf16, e5m2}};
+      {{in_f32, f32, f32, f32, f32, f32}, "f32"},
+      {{CUBLAS_COMPUTE_32F_FAST_TF32, f32, f32, f32, f32, f32}, "tf32"},
+      {{CUBLAS_COMPUTE_64F, f64, f64, f64, f64, f64}, "f64"},
+      {{in_f32, c32, c32, c32, c32, c32}, "c32"},
+      {{CUBLAS_COMPUTE_64F, c64, c64, c64, c64, c64}, "c64"},
+      {{CUBLAS_COMPUTE_16F, f16, f16, f16, f16, f16}, "half"},
+      {{in_f32, f32, f16, f16, f16, f16}, "f16"},
+      {{in_f32, f32, f16, f16, f32, f32}, "f16_f32"},
+      {{in_f32, f32, bf16, bf16, bf16, bf16}, "bf16"},
+      {{in_f32, f32, bf16, bf16, f32, f32}, "bf16_f32"},
+      {{CUBLAS_COMPUTE_32I, f32, i8, i8, i8, i8}, "i8"},
+      {{CUBLAS_COMPUTE_32I, i32, i8, i8, i32, i32}, "i8_i32"},
+      {{in_f32, f32, i8, i8, f32, f32}, "i8_f32"},
+      {{in_f32, f32, e4m3, e4m3, bf16, bf16}, "e4m3_bf16"},
+      {{in_f32, f32, e4m3, e5m2, f16, f16}, "e4m3_e5m2_f16"},
+      {{in_f32, f32, e5m2, e4m3, f32, f32}, "e5m2_e4m3_f32"},
+      {{in_f32, f32, e4m3, e4m3, f16, e4m3}, "e4m3"},
+      {{in_f32, f32, e5m2, e4m3, bf16, e5m2}, "e5m2"}};
   return all;
 }
 
@@ -239,8 +239,11 @@ Problem::Problem(const LtTypes& its_types, int side, std::mt19937& random)
   pointer_mode =
       static_cast<PointerMode>(takes_vectors && one_in(4) ? 2 + random() % 3 : random() % 2);
   uses_pointer_arrays = has_newer_modes && epilogue == none && one_in(3);
+  if (uses_pointer_arrays && pointer_mode >= PointerMode::vectors)
+    pointer_mode = PointerMode::alpha_vector_and_host_beta;
   is_in_place = types.c == types.d && one_in(3);
-  has_outer_scales = has_newer_modes && is_fp8(types.a) && batch_count == 1 && one_in(4);
+  has_outer_scales =
+      has_newer_modes && is_fp8(types.a) && batch_count == 1 && one_in(4) && !uses_pointer_arrays;
   accumulates_fast = is_fp8(types.a) && one_in(2);
   Filler(*this, random, is_ragged, true).fill();
 }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "src/blas/lt/attributes.hpp"
+#include "src/blas/lt/types.hpp"
 #include "tools/bench/encoding.hpp"
 
 namespace cublas_lazy::test {
@@ -17,14 +18,8 @@ using bench::e4m3;
 using bench::e5m2;
 using bench::Number;
 
-struct LtTypes {
+struct LtTypes : lt::Types {
   const char* name;
-  cublasComputeType_t compute;
-  cudaDataType scale;
-  cudaDataType a;
-  cudaDataType b;
-  cudaDataType c;
-  cudaDataType d;
 };
 
 const std::vector<LtTypes>& all_lt_types();

@@ -7,6 +7,19 @@
 namespace cublas_lazy::test {
 namespace {
 
+/// Faults of cuBLAS 13.1.
+bool goes_wrong_on_nvidias(const Problem& problem) {
+  const auto is = [&](Role scalar, double value) {
+    return problem.operands[scalar].values == std::vector<Number>{value};
+  };
+  // It takes GEMV's quick return, and so leaves C out of D.
+  if (std::min(problem.m, problem.n) == 1 && is(alpha, 0) && is(beta, 1))
+    return !problem.is_in_place;
+  // It takes the members for aligned, whatever the preference says.
+  return problem.uses_pointer_arrays && problem.types.a == CUDA_R_8I &&
+         (problem.operands[a].offset | problem.operands[b].offset) != 0;
+}
+
 class RandomProducts : public OnEitherLt {
  protected:
   template <class Test>
@@ -30,6 +43,7 @@ TEST_P(RandomProducts, AreRightWithAnyWorkspace) {
   for_each_problem(cases, [&](const Problem& problem, std::mt19937& random) {
     const size_t workspace_bytes = std::array<size_t, 3>{0, 64 << 10, 4 << 20}[random() % 3];
     const bool asks_first = random() % 2 == 0;
+    if (whose == Whose::nvidias && goes_wrong_on_nvidias(problem)) return;
     Uploaded run(whose, lt_handle, problem, workspace_bytes);
     ++all;
     // NVIDIA's Lt could otherwise round the sums of split-K to D's type.

@@ -84,6 +84,8 @@ Reference::Inexact Reference::before_activation(int batch, int row, int column) 
   Inexact total{0, rounding_of_sums_};
   for (const Number term : terms)
     total = {total.value + term, total.error + precision_ * std::abs(term)};
+  // Rounding to int8 saturates.
+  if (rounding_of_sums_ != 0) total.error += std::max(std::abs(terms[0] + terms[1]) - 127, 0.0);
   return total;
 }
 

@@ -102,6 +102,14 @@ TEST_P(Refusals, ScalesWhereTheyWouldBeIgnored) {
   expect_attribute_refused(fp8, invalid, "AMAX_D_POINTER", of::d_amax, some_pointer);
 }
 
+TEST_P(Refusals, VectorsThatABatchOfPointersWouldShare) {
+  if (CUBLAS_VER_MAJOR < 12) GTEST_SKIP() << "Lt has arrays of pointers from 12.9";
+  Problem batch = of_types("i8");
+  batch.uses_pointer_arrays = true;
+  for (const PointerMode mode : {PointerMode::vectors, PointerMode::alpha_vector_and_beta_0})
+    expect_attribute_refused(batch, unsupported, "POINTER_MODE", of::pointer_mode, mode);
+}
+
 TEST_P(Refusals, Pointers) {
   const auto expect_invalid = [&](const Problem& problem, const char* named,
                                   const std::function<void(Uploaded&)>& spoil) {
@@ -138,6 +146,14 @@ TEST_P(OurRefusals, NoOtherAttributeIsIgnored) {
   expect_attribute_refused(plain, invalid, "DESC_EPILOGUE", of::epilogue, 1 << 12);
   expect_layout_refused(unsupported, "LAYOUT_ORDER", {a}, of_layout::order, CUBLASLT_ORDER_COL32);
   expect_layout_refused(unsupported, "LAYOUT_TYPE", {a}, of_layout::type, CUDA_R_4I);
+}
+
+TEST_P(OurRefusals, OuterVectorsInABatchOfPointers) {
+  if (CUBLAS_VER_MAJOR < 12) GTEST_SKIP() << "Lt has arrays of pointers from 12.9";
+  Problem batch = fp8;
+  batch.uses_pointer_arrays = true;
+  expect_attribute_refused(batch, unsupported, "A_SCALE_MODE", of::a_scale_mode,
+                           ScaleMode::outer_vector);
 }
 
 TEST_P(OurRefusals, WhatNvidiasLtCrashesOn) {

@@ -41,7 +41,7 @@ class SpecialValues : public OnEitherLt {
 Problem passing_on(const std::vector<Number>& all, Role role, cudaDataType type_of_a,
                    cudaDataType type_of_b) {
   Problem problem(
-      {"fp8", CUBLAS_COMPUTE_32F, CUDA_R_32F, type_of_a, type_of_b, CUDA_R_32F, CUDA_R_32F},
+      {{CUBLAS_COMPUTE_32F, CUDA_R_32F, type_of_a, type_of_b, CUDA_R_32F, CUDA_R_32F}, "fp8"},
       role == a ? 256 : 16, role == a ? 16 : 256, 16);
   for (size_t i = 0; i < 256 * size_t{16}; ++i)
     problem.operands[role].values[i] = i % 16 == i / 16 % 16 ? all[i / 16] : 0;
@@ -126,6 +126,17 @@ TEST_P(SpecialValues, WithoutFastAccumulationSmallTermsOfFp8StillCount) {
   ASSERT_EQ(run.search(whose == Whose::ours ? 100 : 1), success);
   for (const cublasLtMatmulHeuristicResult_t& algorithm : run.found)
     run.expect_right(Reference(problem, false), &algorithm.algo);
+}
+
+TEST_P(SpecialValues, ABatchOfPointersHasAPointerToEachVectorOfAlpha) {
+  if (CUBLAS_VER_MAJOR < 12) GTEST_SKIP() << "Lt has arrays of pointers from 12.9";
+  // A random problem of this kind, and one that NVIDIA's Lt computes.
+  std::mt19937 random(1);
+  Problem problem(lt_types("i8"), 32, random);
+  while (!problem.uses_pointer_arrays || problem.pointer_mode < PointerMode::vectors ||
+         problem.batch_count == 1 || problem.m % 16 != 0 || problem.k % 16 != 0 || problem.k == 0)
+    problem = Problem(problem.types, 32, random);
+  Uploaded(whose, lt_handle, problem).expect_right(Reference(problem, whose == Whose::nvidias));
 }
 
 ON_EITHER_LT(SpecialValues);

@@ -44,6 +44,8 @@ Uploaded::Uploaded(Whose its_lt, cublasLtHandle_t its_handle, const Problem& pro
   EXPECT_EQ(LT(MatmulPreferenceCreate)(&preference), success);
   prefer(of_preference::workspace_bytes, workspace_bytes);
   for (const Role role : {a, b, d, c}) describe_matrix(role);
+  if (problem.uses_pointer_arrays && problem.pointer_mode >= PointerMode::vectors)
+    point_to_members(alpha);
   describe_operation();
 }
 
@@ -75,7 +77,12 @@ void Uploaded::describe_matrix(Role role) {
   prefer(of_preference::alignment_of_a + role, static_cast<uint32_t>(bytes & -bytes));
   if (problem_.uses_pointer_arrays) set(role, of_layout::batch_mode, BatchMode::pointer_array);
   if (is_d_again) pointers[c] = pointers[d];
-  if (is_d_again || !problem_.uses_pointer_arrays) return;
+  if (!is_d_again && problem_.uses_pointer_arrays) point_to_members(role);
+}
+
+void Uploaded::point_to_members(Role role) {
+  const Operand& operand = problem_.operands[role];
+  const auto size = static_cast<int64_t>(bench::element_size(operand.type));
   std::vector<char*> members;
   members.reserve(static_cast<size_t>(problem_.batch_count));
   for (int batch = 0; batch < problem_.batch_count; ++batch)

@@ -68,6 +68,7 @@ class Uploaded {
  private:
   void* allocate(size_t bytes);
   void describe_matrix(Role role);
+  void point_to_members(Role role);
   void describe_operation();
 
   const Problem& problem_;

@@ -48,7 +48,7 @@ class Finisher {
       : epilogue_(problem.epilogue),
         d_(problem.product.c),
         c_(d_),
-        real_(d_.type == Type::f64 ? Type::f64 : Type::f32),
+        alphas_(blas::alphas_as_matrix(epilogue_, d_)),
         alpha_(blas::value_of<double>(problem.product.alpha)),
         beta_(blas::value_of<double>(problem.product.beta)),
         has_product_(alpha_ != 0 && problem.product.a.columns > 0),
@@ -65,14 +65,14 @@ class Finisher {
   void finish(Index batch, Index row, Index column, double sum) {
     double number = 0;
     if (has_product_) {
-      number = alpha_ * factor(epilogue_.alphas, real_, batch, row) *
+      number = alpha_ * (alphas_.data != nullptr ? AnyRealElements(alphas_, batch)(row, 0) : 1) *
                factor(epilogue_.a_scale, Type::f32, batch, row) *
                factor(epilogue_.b_scale, Type::f32, batch, column) * sum;
     }
     if (epilogue_.has_bias) number += factor(epilogue_.bias, epilogue_.bias_type, batch, row);
     if (beta_ != 0) {
-      number += beta_ * factor(epilogue_.betas, real_, batch, row) * scale(epilogue_.c_scale) *
-                AnyRealElements(c_, batch)(row, column);
+      number += beta_ * factor(epilogue_.betas, alphas_.type, batch, row) *
+                scale(epilogue_.c_scale) * AnyRealElements(c_, batch)(row, column);
     }
     number =
         activated(number, batch * epilogue_.aux.batch_step + column * epilogue_.aux.step + row);
@@ -135,7 +135,7 @@ class Finisher {
   const Epilogue& epilogue_;
   const Matrix& d_;
   Matrix c_;
-  Type real_;
+  Matrix alphas_;
   double alpha_;
   double beta_;
   bool has_product_;

@@ -117,7 +117,12 @@ class EpilogueReader {
       operation_.refuse(of_operation::pointer_mode,
                         "vectors of alpha need a scale type of f32 or f64, and D in column order");
     }
-    const Index batch_step = batch_step_in(of_operation::alpha_vector_batch_stride);
+    if (d_.is_pointer_array && mode != PointerMode::alpha_vector_and_host_beta) {
+      operation_.refuse(of_operation::pointer_mode,
+                        "a batch of pointers takes vectors of alpha only with beta on the host");
+    }
+    const Index batch_step =
+        d_.is_pointer_array ? 0 : batch_step_in(of_operation::alpha_vector_batch_stride);
     if (batch_step != 0 && mode != PointerMode::alpha_vector_and_host_beta) {
       operation_.refuse(of_operation::alpha_vector_batch_stride,
                         "in this pointer mode the batch shares one vector", invalid);
@@ -140,7 +145,7 @@ class EpilogueReader {
       operation_.refuse(mode_attribute, "only single scales and outer vectors are computed");
     allow_only_if(has_fp8_inputs_, {mode_attribute}, "it needs inputs of fp8");
     if (mode == ScaleMode::single) return {operation_.get<void*>(pointer), 0, 0};
-    if (request_.d.batch_count > 1)
+    if (request_.d.batch_count > 1 || d_.is_pointer_array)
       operation_.refuse(mode_attribute, "outer vectors are not computed for a batch");
     return {operation_.get<void*>(pointer), 1, 0};
   }

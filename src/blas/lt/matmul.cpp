@@ -64,7 +64,7 @@ void check_pointers(const MatmulRequest& request) {
   check("D", d);
   check("the bias", bias_of(request));
   if (epilogue.has_aux) check("the auxiliary matrix", blas::aux_as_matrix(epilogue, d));
-  check_factors("alpha", epilogue.alphas, product.alpha.type, d.rows);
+  if (epilogue.alphas.step != 0) check("alpha", blas::alphas_as_matrix(epilogue, d));
   check_factors("beta", epilogue.betas, product.beta.type, d.rows);
   check_factors("A's scale", epilogue.a_scale, Type::f32, d.rows);
   check_factors("B's scale", epilogue.b_scale, Type::f32, d.columns);

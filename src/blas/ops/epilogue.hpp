@@ -19,7 +19,8 @@ struct SideOperand {
 
 /// D = d_scale * activation(alpha * a_scale * b_scale * A * B + beta * c_scale * C + bias).
 ///
-/// D is the `c` of the Product, and C is a pointer array if D is. A factor that is null is 1.
+/// D is the `c` of the Product, and C and `alphas` are pointer arrays if D is. A factor that is
+/// null is 1.
 struct Epilogue {
   Activation activation;
   bool has_bias;

@@ -93,6 +93,14 @@ Matrix mirrored_half(const Matrix& matrix) {
   return half;
 }
 
+Matrix alphas_as_matrix(const Epilogue& epilogue, const Matrix& d) {
+  Matrix alphas =
+      dense(epilogue.alphas.data, d.type == Type::f64 ? Type::f64 : Type::f32, d.rows, 1, d.rows);
+  alphas.batch_step = epilogue.alphas.batch_step;
+  alphas.is_pointer_array = d.is_pointer_array;
+  return alphas;
+}
+
 Matrix aux_as_matrix(const Epilogue& epilogue, const Matrix& d) {
   const auto& [data, step, batch_step] = epilogue.aux;
   if (!uses_mask(epilogue.activation))

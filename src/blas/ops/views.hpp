@@ -45,6 +45,9 @@ Matrix mirrored_half(const Matrix& matrix);
 /// A mask as its bytes.
 Matrix aux_as_matrix(const Epilogue& epilogue, const Matrix& d);
 
+/// One column.
+Matrix alphas_as_matrix(const Epilogue& epilogue, const Matrix& d);
+
 /// Of a triangle.
 inline bool is_lower(const Matrix& matrix) { return matrix.above <= 0; }
 

@@ -50,6 +50,7 @@ class FusedPatch {
   DEVICE FusedPatch(const GemmArguments& arguments, const StagedSums<Accumulator>& sums, int row,
                     int column)
       : epilogue_(arguments.epilogue),
+        d_matrix_(arguments.c),
         sums_(sums),
         row_(row + thread_index() % lanes_down * length),
         column_(column + thread_index() % 32 / lanes_down),
@@ -98,31 +99,37 @@ class FusedPatch {
   DEVICE int column_of(int turn) const { return column_ + turn * lanes_across; }
   DEVICE bool has_row(int index) const { return count_ == OfC::whole || index < count_; }
 
+  DEVICE void* start_of(void* data, bool is_pointer_array) const {
+    if (!is_pointer_array || data == nullptr) return data;
+    return ptx::in_global_memory(static_cast<void**>(data))[sums_.batch];
+  }
+
   DEVICE Cursor cursor_in(const SideOperand& matrix, Index bits, bool is_pointer_array) const {
-    void* start = matrix.data;
-    if (is_pointer_array && start != nullptr)
-      start = ptx::in_global_memory(static_cast<void**>(start))[sums_.batch];
+    void* start = start_of(matrix.data, is_pointer_array);
     const Index place =
         sums_.batch * matrix.batch_step + (sums_.column + column_) * matrix.step + sums_.row + row_;
     return {ptx::in_global_memory(static_cast<char*>(start)) + (place * bits >> 3),
             matrix.step * bits * (lanes_across / 8)};
   }
 
-  DEVICE char* rows_in(const SideOperand& vector, Index element_bytes) const {
-    return ptx::in_global_memory(static_cast<char*>(vector.data)) +
+  DEVICE char* rows_in(const SideOperand& vector, Index element_bytes,
+                       bool is_pointer_array = false) const {
+    return ptx::in_global_memory(static_cast<char*>(start_of(vector.data, is_pointer_array))) +
            (sums_.batch * vector.batch_step + sums_.row + row_) * element_bytes;
   }
 
   template <class Of>
-  DEVICE Numbers of_rows(const SideOperand& vector, Type its_type) const {
+  DEVICE Numbers of_rows(const SideOperand& vector, Type its_type,
+                         bool is_pointer_array = false) const {
     StoredVector<Of, Real, length> stored;
-    stored.load(its_type, rows_in(vector, size_of(its_type)), count_);
+    stored.load(its_type, rows_in(vector, size_of(its_type), is_pointer_array), count_);
     return stored.numbers(its_type);
   }
 
-  DEVICE void multiply_by(Numbers& numbers, const SideOperand& factors) const {
+  DEVICE void multiply_by(Numbers& numbers, const SideOperand& factors,
+                          bool is_pointer_array = false) const {
     if (factors.step == 0) return;
-    const Numbers more = of_rows<OneOf<Real>>(factors, type_named<Real>);
+    const Numbers more = of_rows<OneOf<Real>>(factors, type_named<Real>, is_pointer_array);
 #pragma unroll
     for (int i = 0; i < length; ++i) numbers.at[i] *= more.at[i];
   }
@@ -138,7 +145,7 @@ class FusedPatch {
     if (how_.has_bias)
       bias_ = of_rows<typename Types::OfBias>(epilogue_.bias, type(how_.bias_type));
     if (how_.has_factor_vectors) {
-      multiply_by(alphas_, epilogue_.alphas);
+      multiply_by(alphas_, epilogue_.alphas, d_matrix_.is_pointer_array);
       multiply_by(betas_, epilogue_.betas);
       if constexpr (has_scales) multiply_by(alphas_, epilogue_.a_scale);
     }
@@ -284,6 +291,7 @@ class FusedPatch {
 
   const Specialisation how_ = specialisation();
   const Epilogue& epilogue_;
+  const GemmMatrix& d_matrix_;
   const StagedSums<Accumulator>& sums_;
   int row_;  ///< This and the next are the lane's first, in the rectangle.
   int column_;
