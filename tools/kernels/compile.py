@@ -1,6 +1,7 @@
 """From CUDA source to PTX that old drivers can read, which nvcc no longer writes."""
 
 import functools
+import hashlib
 import re
 from pathlib import Path
 
@@ -61,3 +62,11 @@ def finished_ptx(variant: Variant, text: str) -> str:
         " ".join(line.partition("//")[0].split()).replace(", ", ",") for line in text.split("\n")
     )
     return BANNER + "".join(f"{line}\n" for line in lines if line)
+
+
+def digest_of(ptx: dict[Variant, str]) -> str:
+    """Ties the PTX to all that it was made from."""
+    parts = [file.read_text() for file in (Path(__file__), *with_includes())]
+    for variant in sorted(ptx, key=lambda variant: variant.name):
+        parts += [repr(variant), variant.type, ptx[variant]]
+    return f"{BANNER}{hashlib.sha256(repr(parts).encode()).hexdigest()}\n"
