@@ -26,20 +26,26 @@ set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LI
 
 # Sanitizers make a product several times as slow.
 set(sample BUILTIN_ALONE=1 BUILTIN_CASES=12 BUILTIN_SIDE=140)
+set(plans *BuiltinGemm*:*Tf32*)
 if(CUBLAS_LAZY_SANITIZE)
   set(sample BUILTIN_ALONE=1 BUILTIN_CASES=2 BUILTIN_SIDE=70)
+  # These types have the kernels of others.
+  string(APPEND plans "-*EveryPlan*_alone:*EveryPlan*f16_to_f32")
+  # ASan sees the access that a bad pointer leads to, and these checks are slow to compile.
+  set(fewer_checks -fno-sanitize=null,object-size,pointer-overflow -fno-sanitize-address-use-after-scope)
 endif()
 
 foreach(tier portable tensor)
   add_library(emulated_${tier} OBJECT ${tier}_kernels.cpp)
   target_include_directories(emulated_${tier} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/twin" "${PROJECT_SOURCE_DIR}")
   # Device code counts in int, and reads its memory as whatever type suits an instruction.
-  target_compile_options(emulated_${tier} PRIVATE -O1 -fno-strict-aliasing -Wno-conversion -Wno-unknown-pragmas)
+  target_compile_options(emulated_${tier} PRIVATE -O1 -fno-strict-aliasing -Wno-conversion -Wno-unknown-pragmas
+                         ${fewer_checks})
   target_link_libraries(emulated_driver PRIVATE emulated_${tier})
 
   set(environment "LD_LIBRARY_PATH=${folder}" CUBLAS_LAZY_BACKEND=builtin CUBLAS_LAZY_TIER=${tier})
   add_test_run(emulated.${tier}.api "${environment}" api_tests)
-  add_test_run(emulated.${tier}.plans "${environment};${sample}" builtin_tests --gtest_filter=*BuiltinGemm*:*Tf32*)
+  add_test_run(emulated.${tier}.plans "${environment};${sample}" builtin_tests --gtest_filter=${plans})
   # Started first, as they take longest.
   set_tests_properties(emulated.${tier}.api emulated.${tier}.plans PROPERTIES COST 100 TIMEOUT 900)
 endforeach()

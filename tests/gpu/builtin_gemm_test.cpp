@@ -59,7 +59,8 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
     const int step = is_aligned && between(0, 3) != 0 ? 8 : 1;
     const bool is_tiny = round % 3 == 2;
     const int side = is_tiny ? 24 : setting("BUILTIN_SIDE", 300);
-    const int depth = between(1, is_tiny ? 40 : 1200 / static_cast<int>(element_size(types.input)));
+    const int deepest = std::min(8 * side, 1200) / static_cast<int>(element_size(types.input));
+    const int depth = between(1, is_tiny ? 40 : deepest);
     return {between(1, side / step) * step,
             between(1, side),
             depth,
@@ -147,6 +148,8 @@ void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
   if (between(0, 1) == 0) call.device().multiprocessors = between(2, 5);
   const builtin::GemmKernel* last_split = nullptr;
   for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+    // A lower tier has a run of its own.
+    if (plan.kernel->tier != call.device().tier && between(0, 7) != 0) continue;
     if (plan.splits > 1 && std::exchange(last_split, plan.kernel) == plan.kernel &&
         between(0, 3) != 0)
       continue;

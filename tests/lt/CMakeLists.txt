@@ -14,7 +14,7 @@ if(CUBLAS_LAZY_SANITIZE)
   set(sample LT_CASES=12 LT_SIDE=50)
 endif()
 set(ours --gtest_filter=-Nvidia*)
-add_test_run(lt.cpu "CUBLAS_LAZY_BACKEND=cpu;LT_SIDE=80" lt_tests ${ours})
+add_test_run(lt.cpu "CUBLAS_LAZY_BACKEND=cpu;${sample}" lt_tests ${ours})
 if(NOT CUBLAS_LAZY_SANITIZE)
   # Its descriptors need no GPU.
   add_test_run(lt.nvidia "CUBLAS_LAZY_BACKEND=cpu" lt_tests --gtest_filter=Nvidia/Descriptors.*)
