@@ -51,7 +51,7 @@ set(vectorised "$<$<NOT:$<CONFIG:Debug>>:-O3>")
 set(inlined -O2)
 # With their checks, more takes longer to compile than it saves.
 if(CUBLAS_LAZY_SANITIZE)
-  set(vectorised "")
+  set(vectorised -O1)
   set(inlined -O1)
 endif()
 cublas_lazy_add_unit(cublas_lazy_core cpu_gemm SOURCES backends/cpu/matmul.cpp OPTIONS ${vectorised})

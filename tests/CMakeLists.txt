@@ -22,6 +22,12 @@ set(CUBLAS_LAZY_TEST_KITS "" CACHE PATH "The folder that tools/fetch-kit puts NV
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 include(TestPrograms.cmake)
 
+# The loader and the tests keep their options, so that a compiler cache shares them between builds.
+option(CUBLAS_LAZY_TEST_OPTIMISED "Optimise the library's core, which then takes twice as long to compile" ON)
+if(NOT CUBLAS_LAZY_TEST_OPTIMISED)
+  target_compile_options(cublas_lazy_core PRIVATE -O0)
+endif()
+
 add_subdirectory(fakes)
 add_subdirectory(programs)
 if(NOT CMAKE_CROSSCOMPILING)
@@ -78,6 +84,8 @@ add_test_program(scenario_tests LIBRARIES test_support SOURCES
                  scenarios/builtin_test.cpp scenarios/pairing_test.cpp scenarios/plugin_test.cpp
                  scenarios/choosing_test.cpp scenarios/modules_test.cpp
                  scenarios/settings_test.cpp kits/arm_kit_test.cpp)
+# The library runs in the programs that these tests start.
+target_compile_options(scenario_tests PRIVATE -fno-sanitize=undefined)
 add_test_group(fakes scenario_tests)
 
 add_test_program(race_tests LIBRARIES test_support SOURCES scenarios/concurrency_test.cpp)
@@ -123,10 +131,6 @@ endif()
 
 add_executable(write_sample_dll fuzz/write_sample_dll.cpp support/sample_dll.cpp)
 target_include_directories(write_sample_dll PRIVATE "${PROJECT_SOURCE_DIR}")
-if(CUBLAS_LAZY_SANITIZE MATCHES "fuzzer|thread")
-  # The fuzz targets and the races compute next to nothing with it.
-  target_compile_options(cublas_lazy_core PRIVATE -O0)
-endif()
 foreach(input dlls files reports settings)
   # Compiled in every build, so that the warnings and clang-tidy see it.
   add_library(fuzz_${input}_target OBJECT fuzz/${input}.cpp)

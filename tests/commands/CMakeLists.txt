@@ -30,6 +30,7 @@ endforeach()
 
 add_test_program(command_tests LIBRARIES test_support cublas_lazy_cli SOURCES ../support/sample_dll.cpp
                  check_test.cpp fleet_test.cpp report_stream_test.cpp run_test.cpp stand_ins_test.cpp)
+target_compile_options(command_tests PRIVATE -fno-sanitize=undefined)
 add_dependencies(command_tests cublas-lazy)
 add_test_group(commands command_tests)
 

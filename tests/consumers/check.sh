@@ -157,7 +157,7 @@ check_fetch_content() {
   cp -r "$SOURCE"/{CMakeLists.txt,cmake,include,loader,src} upstream
   git -C upstream add .
   git -C upstream -c user.name=test -c user.email=test@localhost commit --quiet --message "All files"
-  build_from_source fetch_content "-DCUBLAS_LAZY_URL=file://$work/upstream" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+  build_from_source fetch_content "-DCUBLAS_LAZY_URL=file://$work/upstream" -DCMAKE_C_FLAGS=-O2 -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
 }
 
 "check_$1"
