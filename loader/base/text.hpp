@@ -28,6 +28,14 @@ inline void append(std::vector<std::string>& to, const std::vector<std::string>&
   to.insert(to.end(), more.begin(), more.end());
 }
 
+/// For exec. They point into `words`, and a null ends them.
+inline std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::transform(words.begin(), words.end(), pointers.begin(),
+                 [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  return pointers;
+}
+
 /// Removes `prefix` from the front of `text` if it is there.
 bool consume(std::string_view& text, std::string_view prefix);
 

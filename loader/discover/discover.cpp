@@ -95,8 +95,9 @@ class Search {
   /// What we chose to load says nothing about the candidates that we did not choose.
   std::vector<const os::Module*> loaded_by_others() const {
     std::vector<const os::Module*> modules;
+    const os::Module* passes_on = own_stand_in_for_lt(process_);
     for (const os::Module& module : process_.modules) {
-      if (is_loaded_by_others(module)) modules.push_back(&module);
+      if (is_loaded_by_others(module) && &module != passes_on) modules.push_back(&module);
     }
     return modules;
   }

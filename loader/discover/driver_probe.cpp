@@ -184,6 +184,13 @@ Driver find_driver(const Process& process, const Settings& settings) {
   return next_driver(process, settings, {});
 }
 
+bool has_other_driver(const Process& process, const Settings& settings, const Driver& driver) {
+  const std::vector<std::string> files = driver_files(process, settings);
+  return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
+    return os::file_status(file) && !is_in_stubs_folder(file) && !is_same_file(file, driver.path);
+  });
+}
+
 void observe_gpus(const Process& process, Driver& driver) {
   if (driver.library == nullptr || driver.is_started) return;
   note_visible_devices(driver);

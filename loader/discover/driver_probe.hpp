@@ -12,6 +12,9 @@ namespace cublas_lazy {
 /// Opens the first real libcuda and reads its version. CUDA is not started.
 Driver find_driver(const Process& process, const Settings& settings);
 
+/// Whether one could take its place, should it fail to start.
+bool has_other_driver(const Process& process, const Settings& settings, const Driver& driver);
+
 /// Learns the GPUs without starting CUDA: from the driver if it already runs, else from NVML.
 void observe_gpus(const Process& process, Driver& driver);
 

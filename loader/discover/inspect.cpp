@@ -70,7 +70,7 @@ const Function* proof_of_older_cublas(const FunctionSet& exports, const Version&
   return is_whole_release && oldest_absent->since <= lt ? oldest_absent : nullptr;
 }
 
-Candidate Inspector::inspect(const std::string& path) {
+Candidate Inspector::inspect(const std::string& path, const BoundLt* bound_lt) {
   Candidate candidate;
   candidate.path = folders_.real_path(path);
   const bool is_named_runtime = name_starts_with(file_name(path), file_stem(Library::runtime));
@@ -100,12 +100,31 @@ Candidate Inspector::inspect(const std::string& path) {
   const auto lt = std::find_if(file.needed.begin(), file.needed.end(), [](std::string_view name) {
     return library_of_soname(name) == Library::lt;
   });
-  if (lt != file.needed.end()) {
-    candidate.defect = pair_with_lt(path, *lt, candidate);
-  } else {
+  if (lt == file.needed.end()) {
     candidate.version_source = VersionSource::unknown;
     candidate.defect = {Cause::stub, "it is a stub, made for linking and unable to compute"};
+  } else if (bound_lt == nullptr) {
+    candidate.defect = pair_with_lt(path, *lt, candidate);
+  } else {
+    candidate.defect = try_lt(bound_lt->path, *lt, bound_lt->may_be_its_own, candidate);
   }
+  return candidate;
+}
+
+Candidate Inspector::take_on_trust(const std::string& path, Library library, int major) {
+  Candidate candidate;
+  candidate.component = library == Library::runtime ? Component::runtime : Component::cublas;
+  candidate.path = folders_.real_path(path);
+  if (library == Library::lt) candidate.lt_path = candidate.path;
+  const LibraryFile file = read_library(candidate.path);
+  if (!file.defect.empty()) {
+    candidate.defect = {Cause::bad_file, file.defect};
+    return candidate;
+  }
+  const Release release = release_of(candidate.path, file, library, major);
+  candidate.version = release.version;
+  candidate.version_source = release.source;
+  candidate.exports = known_exports(file, library);
   return candidate;
 }
 

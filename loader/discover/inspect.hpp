@@ -26,7 +26,16 @@ class Inspector {
   Inspector(std::vector<const os::Module*> loaded, Folders& folders)
       : loaded_(std::move(loaded)), folders_(folders) {}
 
-  Candidate inspect(const std::string& path);
+  struct BoundLt {
+    std::string path;
+    bool may_be_its_own;  ///< This decides where the names do not tell both releases.
+  };
+
+  /// A libcublas is paired with `bound_lt` if that is given, and else with the Lt of its install.
+  Candidate inspect(const std::string& path, const BoundLt* bound_lt = nullptr);
+
+  /// Takes a file for that library of this major, whatever it calls itself and needs.
+  Candidate take_on_trust(const std::string& path, Library library, int major);
 
   /// What the file's name, or its wheel's, says. Nothing unless that is a whole version.
   std::optional<Candidate> guess(const std::string& path);

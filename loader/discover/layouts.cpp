@@ -18,6 +18,7 @@ constexpr std::string_view library_patterns[] = {
     "cu1*/bin/x86_64",
     "bin/x86_64",
     "x86_64",
+    "torch/lib",
 };
 
 // Folders that are roots in their own right.
@@ -36,6 +37,7 @@ constexpr std::string_view library_patterns[] = {
     "cublas/lib",
     "cuda_runtime/lib",
     "cu[0-9][0-9]/lib",  // Inside a wheel's nvidia folder.
+    "torch/lib",
 };
 
 // Folders that are roots in their own right.
@@ -56,6 +58,10 @@ constexpr std::string_view nested_patterns[] = {
 constexpr int deepest_nesting = 4;
 
 bool is_sdk_component(std::string_view name) { return name == "math_libs" || name == "cuda"; }
+
+bool starts_with_digit(std::string_view path) {
+  return !file_name(path).empty() && is_digit(file_name(path)[0]);
+}
 
 }  // namespace
 
@@ -152,6 +158,13 @@ void Folders::collect(const std::string& root, int depth, std::vector<std::strin
 std::vector<std::string> Folders::library_folders(const std::string& root) {
   std::vector<std::string> found;
   collect(root, 0, found);
+  // The HPC SDK keeps a toolkit's cuBLAS in a tree of its own, beside "cuda" or "cuda/11.8".
+  const bool is_numbered = is_named(parent_folder(root), "cuda") && starts_with_digit(root);
+  if (const std::string cuda = is_numbered ? parent_folder(root) : root;
+      !is_windows && is_named(cuda, "cuda")) {
+    const std::string math = join_path(parent_folder(cuda), "math_libs") + root.substr(cuda.size());
+    if (os::file_status(math)) collect(math, 1, found);
+  }
   return found;
 }
 
@@ -184,9 +197,8 @@ std::string install_root(const std::string& library_folder) {
       !starts_with(file_name(root), "cuda-")) {
     return above;
   }
-  const bool is_numbered = !file_name(root).empty() && is_digit(file_name(root)[0]);
   const std::string release = parent_folder(above);
-  const bool is_sdk = is_sdk_component(file_name(above)) && is_numbered &&
+  const bool is_sdk = is_sdk_component(file_name(above)) && starts_with_digit(root) &&
                       starts_with(file_name(parent_folder(release)), "Linux_");
   return is_sdk ? release : root;
 }

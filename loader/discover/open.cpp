@@ -3,13 +3,20 @@
 #include "loader/base/path.hpp"
 #include "loader/base/text.hpp"
 #include "loader/discover/inspect.hpp"
-#include "loader/os/os.hpp"
+#include "loader/discover/places.hpp"
 
 namespace cublas_lazy {
 namespace {
 
+/// cuBLAS passes these on to its Lt. Through a stand-in they would lead back into the choice.
+template <class Signature>
+Signature* version_query(const Candidate& candidate, const char* name, bool has_stand_in) {
+  return os::find_symbol<Signature>(has_stand_in ? candidate.lt_library : candidate.library,
+                                    concat(has_stand_in ? "cublasLt" : "cublas", name).c_str());
+}
+
 /// The version that an opened library reports, if asking does not start CUDA.
-std::optional<Version> reported_version(const Candidate& candidate) {
+std::optional<Version> reported_version(const Candidate& candidate, bool has_stand_in) {
   if (candidate.component == Component::runtime) {
     auto* get_version = os::find_symbol<int(int*)>(candidate.library, "cudaRuntimeGetVersion");
     int number = 0;
@@ -19,7 +26,7 @@ std::optional<Version> reported_version(const Candidate& candidate) {
     }
     return from_cuda_number(number);
   }
-  auto* get_property = os::find_symbol<int(int, int*)>(candidate.library, "cublasGetProperty");
+  auto* get_property = version_query<int(int, int*)>(candidate, "GetProperty", has_stand_in);
   Version version;
   if (get_property == nullptr || get_property(0, &version.major) != 0 ||
       get_property(1, &version.minor) != 0 || get_property(2, &version.patch) != 0) {
@@ -35,8 +42,8 @@ Objection confirm_lt(const Candidate& candidate) {
   return {Cause::unmatched_lt, concat("it bound to another install's ", bound)};
 }
 
-Objection confirm_version(Candidate& candidate) {
-  const std::optional<Version> version = reported_version(candidate);
+Objection confirm_version(Candidate& candidate, bool has_stand_in) {
+  const std::optional<Version> version = reported_version(candidate, has_stand_in);
   if (!version) return {};
   if (version->major != candidate.version.major) {
     return {Cause::bad_file, concat("once loaded it reports version ", to_string(*version))};
@@ -49,22 +56,38 @@ Objection confirm_version(Candidate& candidate) {
   }
   candidate.version = *version;
   candidate.version_source = VersionSource::library;
-  if (auto* embedded = os::find_symbol<size_t()>(candidate.library, "cublasGetCudartVersion")) {
+  if (auto* embedded = version_query<size_t()>(candidate, "GetCudartVersion", has_stand_in)) {
     candidate.embedded_runtime = static_cast<int>(embedded());
   }
   return {};
+}
+
+/// False unless our stand-in has the name of this Lt.
+bool lead_stand_in_to_lt(const Candidate& candidate) {
+  const Process process = Process::current();
+  const os::Module* stand_in = own_stand_in_for_lt(process);
+  if (stand_in == nullptr ||
+      version_in_name(stand_in->soname)->version.major != candidate.version.major)
+    return false;
+  std::string error;
+  // It stays open, since libcublas will need it.
+  auto* lead = os::find_symbol<void(void*)>(os::open_library(stand_in->path, error),
+                                            "cublas_lazy_lead_inner_entries_to");
+  if (lead != nullptr) lead(candidate.lt_library);
+  return lead != nullptr;
 }
 
 Objection load(Candidate& candidate) {
   std::string error;
   // Lt goes first and by its full path, or the search path would supply any Lt of that name.
   if (!candidate.lt_path.empty()) candidate.lt_library = os::open_library(candidate.lt_path, error);
+  const bool has_stand_in = candidate.lt_library != nullptr && lead_stand_in_to_lt(candidate);
   if (error.empty()) candidate.library = os::open_library(candidate.path, error);
   if (!error.empty()) return {Cause::failed_to_open, "failed to load: " + error};
-  if (!candidate.lt_path.empty()) {
+  if (!candidate.lt_path.empty() && !has_stand_in) {
     if (Objection objection = confirm_lt(candidate)) return objection;
   }
-  return confirm_version(candidate);
+  return confirm_version(candidate, has_stand_in);
 }
 
 }  // namespace

@@ -19,7 +19,9 @@ class PlaceList {
   std::vector<Place> collect() && {
     // A hard link can move a setuid program into a folder of the user's making.
     if (!process_.is_privileged) {
-      for (const os::Module* module : calling_modules(process_)) add_shipped(*module);
+      for (const os::Module* module : calling_modules(process_)) {
+        for (const std::string& path : paths_of(*module)) add_shipped(*module, parent_folder(path));
+      }
       add_environments();
     }
     for (const std::string& variable : toolkit_variables()) {
@@ -39,12 +41,23 @@ class PlaceList {
     }
   }
 
-  void add_shipped(const os::Module& module) {
-    const std::string folder = parent_folder(folders_.real_path(module.path));
-    if (module.path.empty() || belongs_to_system(process_, folder)) return;
+  /// As it resolves, and as it was named: an environment can be made of links to single files.
+  std::vector<std::string> paths_of(const os::Module& module) {
+    if (module.path.empty()) return {};
+    const std::string real = folders_.real_path(module.path);
+    const std::string named =
+        join_path(folders_.real_path(parent_folder(module.path)), file_name(module.path));
+    if (parent_folder(named) == parent_folder(real)) return {real};
+    return {real, named};
+  }
+
+  void add_shipped(const os::Module& module, const std::string& folder) {
+    if (belongs_to_system(process_, folder)) return;
     add(folder, Origin::shipped);
     for (const char* name : shipped_folders) add(join_path(folder, name), Origin::shipped);
-    add_roots(folders_.glob(folder, "nvidia"), Origin::shipped);
+    // PyInstaller keeps an application's packages in the second.
+    for (const char* name : {"nvidia", "_internal"})
+      add_roots(folders_.glob(folder, name), Origin::shipped);
     if (is_named(folder, "bin")) {
       for (const char* name : shipped_folders)
         add(join_path(parent_folder(folder), name), Origin::shipped);
@@ -62,9 +75,13 @@ class PlaceList {
     std::string package;
     for (std::string folder = module_folder; !file_name(folder).empty();
          folder = parent_folder(folder)) {
-      if (is_named(folder, "site-packages") || is_named(folder, "dist-packages")) {
+      if (is_named(folder, "site-packages") || is_named(folder, "dist-packages") ||
+          is_named(folder, "_internal")) {
         if (!package.empty()) add(package + ".libs", Origin::shipped);
+        if (is_named(folder, "_internal")) add(folder, Origin::shipped);
         add_roots(folders_.glob(folder, "nvidia"), Origin::shipped);
+        for (std::string& torch : folders_.glob(folder, "torch/lib"))
+          add(std::move(torch), Origin::shipped);
         return;
       }
       package = folder;
@@ -72,12 +89,13 @@ class PlaceList {
   }
 
   void add_environments() {
-    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH"}) {
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME", "PYTHONPATH"}) {
       add_roots(absolute_entries(process_, variable), Origin::environment);
     }
     for (const os::Module& module : process_.modules) {
-      if (module.is_program && name_starts_with(file_name(module.path), "python")) {
-        add_python(parent_folder(module.path));
+      if (!module.is_program) continue;
+      for (const std::string& path : paths_of(module)) {
+        if (name_starts_with(file_name(path), "python")) add_python(parent_folder(path));
       }
     }
     for (const std::string& folder : absolute_entries(process_, "PATH")) {
@@ -97,6 +115,19 @@ class PlaceList {
   std::vector<Place> places_;
 };
 
+std::vector<const os::Module*> users_of_stand_ins(const Process& process) {
+  std::vector<const os::Module*> users;
+  const auto is_nvidias = [](const std::string& name) {
+    return library_of_soname(name).has_value();
+  };
+  for (const os::Module& module : process.modules) {
+    if (module.is_program || (!is_nvidias(module.soname) &&
+                              std::any_of(module.needed.begin(), module.needed.end(), is_nvidias)))
+      users.push_back(&module);
+  }
+  return users;
+}
+
 }  // namespace
 
 Process Process::current() { return {os::environment, os::loaded_modules(), os::is_privileged()}; }
@@ -109,11 +140,22 @@ bool is_stand_in(const os::Module& module) {
   return std::any_of(module.needed.begin(), module.needed.end(), is_stand_in_core);
 }
 
+const os::Module* own_stand_in_for_lt(const Process& process) {
+  for (const os::Module& own : process.modules) {
+    if (is_windows || !own.holds_this_code || !is_stand_in_core(own.soname)) continue;
+    for (const os::Module& module : process.modules) {
+      if (library_of_soname(module.soname) == Library::lt && contains(module.needed, own.soname))
+        return &module;
+    }
+  }
+  return nullptr;
+}
+
 std::vector<const os::Module*> calling_modules(const Process& process) {
   std::vector<const os::Module*> callers;
   for (const os::Module& own : process.modules) {
     if (!own.holds_this_code) continue;
-    if (is_stand_in_core(own.soname)) return {&process.modules.front()};
+    if (is_stand_in_core(own.soname)) return users_of_stand_ins(process);
     const auto is_own = [&](const std::string& name) { return is_same_name(name, own.soname); };
     for (const os::Module& other : process.modules) {
       if (is_our_shared_library(own.soname) &&

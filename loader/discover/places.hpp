@@ -30,10 +30,14 @@ struct Place {
 std::vector<Place> automatic_places(const Process& process, Folders& folders);
 
 /// The module that holds this code, those that share its state and, if it is our shared library,
-/// those that link it. For the stand-ins it is the program.
+/// those that link it. For the stand-ins, the program and whatever links NVIDIA's libraries.
 std::vector<const os::Module*> calling_modules(const Process& process);
 
 bool is_stand_in(const os::Module& module);
+
+/// If this code is behind the stand-ins, and theirs for Lt is loaded. A real libcublas binds to
+/// that by name, and it then passes the calls on. Null on Windows.
+const os::Module* own_stand_in_for_lt(const Process& process);
 
 /// The entries of a list of paths that do not depend on the working directory.
 std::vector<std::string> absolute_entries(const Process& process, const char* variable);

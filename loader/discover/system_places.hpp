@@ -12,6 +12,9 @@ namespace cublas_lazy {
 /// What lies in the system's own folders was not shipped with any one program.
 bool belongs_to_system(const Process& process, const std::string& folder);
 
+/// Where the system's loader looks for a name when no run path or variable has led to it.
+std::vector<std::string> files_of_the_system(const Process& process, const std::string& name);
+
 /// The names of the variables that can hold a toolkit's root.
 std::vector<std::string> toolkit_variables();
 

@@ -101,12 +101,25 @@ std::vector<std::string> system_folders(const Process& process) {
   return loader_folders(process, {});
 }
 
+std::vector<std::string> files_of_the_system(const Process& process, const std::string& name) {
+  const os::File cache(join_path(process.system_root, "etc/ld.so.cache"));
+  std::vector<std::string> files = files_in_loader_cache(cache, name);
+  // The loader is built to search the folder of its C library.
+  const bool is_multiarch =
+      os::file_status(join_path(process.system_root, concat(multiarch_folder, "/libc.so.6")))
+          .has_value();
+  for (const std::string& folder : is_multiarch ? under_root(process, {multiarch_folder, "usr/lib"})
+                                                : under_root(process, {"usr/lib64"}))
+    files.push_back(join_path(folder, name));
+  return files;
+}
+
 std::vector<std::string> driver_folders(const Process& process) {
   std::vector<std::string> folders = loader_folders(process, driver_soname);
   // WSL2, NixOS, and containers that mount the driver without running ldconfig.
   append(folders,
          under_root(process, {"usr/lib/wsl/lib", "run/opengl-driver/lib", "usr/local/nvidia/lib64",
-                              newer_tegra_folder, tegra_folder}));
+                              ".singularity.d/libs", newer_tegra_folder, tegra_folder}));
   return folders;
 }
 

@@ -59,6 +59,10 @@ std::vector<std::string> system_folders(const Process& process) {
   return folders;
 }
 
+std::vector<std::string> files_of_the_system(const Process& process, const std::string& name) {
+  return {join_path(system_folder(process), name)};
+}
+
 std::vector<std::string> driver_folders(const Process& process) { return system_folders(process); }
 
 }  // namespace cublas_lazy

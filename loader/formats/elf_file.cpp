@@ -34,7 +34,7 @@ class ElfReader : public FileReader {
   void read(FileKind kind) {
     takes_any_ = kind == FileKind::any;
     read_segments(read_header());
-    if (takes_any_) read_notes();
+    if (takes_any_) read_notes_and_interpreter();
     const auto is_dynamic = [](const Elf64_Phdr& segment) { return segment.p_type == PT_DYNAMIC; };
     if (takes_any_ && std::none_of(segments_.begin(), segments_.end(), is_dynamic)) return;
     read_dynamic_section();
@@ -46,17 +46,20 @@ class ElfReader : public FileReader {
       if (entry.d_tag == DT_RPATH && takes_any_) file_.rpath = text_at(entry.d_un.d_val);
       if (entry.d_tag == DT_RUNPATH && takes_any_) file_.runpath = text_at(entry.d_un.d_val);
     }
+    file_.skips_default_folders = (find(DT_FLAGS_1).value_or(0) & DF_1_NODEFLIB) != 0;
     read_symbols();
   }
 
  private:
   size_t scaled(size_t limit) const { return takes_any_ ? limit * any_file_factor : limit; }
 
-  void read_notes() {
+  void read_notes_and_interpreter() {
     for (const Elf64_Phdr& segment : segments_) {
-      if (segment.p_type != PT_NOTE) continue;
+      if (segment.p_type != PT_NOTE && segment.p_type != PT_INTERP) continue;
       const uint64_t size = std::min<uint64_t>(segment.p_filesz, most_note_bytes);
-      file_.notes.push_back(keep(read_at<char>(segment.p_offset, size, size, "note")));
+      const std::string_view bytes = keep(read_at<char>(segment.p_offset, size, size, "note"));
+      if (segment.p_type == PT_NOTE) file_.notes.push_back(bytes);
+      if (segment.p_type == PT_INTERP) file_.interpreter = bytes.substr(0, bytes.find('\0'));
     }
   }
 
@@ -192,7 +195,7 @@ class ElfReader : public FileReader {
       if (ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) continue;
       if (symbol.st_shndx != SHN_UNDEF) {
         file_.exports.push_back(name_at(symbol.st_name));
-      } else if (takes_any_) {
+      } else if (takes_any_ && ELF64_ST_BIND(symbol.st_info) != STB_WEAK) {
         file_.imports.push_back({{}, name_at(symbol.st_name)});
       }
     }

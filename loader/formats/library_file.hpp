@@ -49,11 +49,13 @@ class LibraryFile {
   std::vector<std::string_view> needed;
   std::vector<std::string_view> exports;
 
-  std::vector<Import> imports;  ///< Those that go by name. An ELF file's name no library.
+  std::vector<Import> imports;  ///< By name, and not weak. An ELF file's name no library.
   std::string stated_version;   ///< "12.4.5" where a DLL's description ends in "Version 12.4.5".
 
   // An ELF file gives these, and its imports, only when it is read as `any`.
   std::string machine;
+  std::string_view interpreter;        ///< The loader that a program names.
+  bool skips_default_folders = false;  ///< It was linked with -z nodefaultlib.
   std::string_view rpath;
   std::string_view runpath;
   std::vector<std::string_view> notes;  ///< Each segment of them, or the section of ours.

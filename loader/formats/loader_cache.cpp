@@ -36,14 +36,14 @@ std::string_view text_at(std::string_view bytes, size_t offset) {
   return text.substr(0, text.find('\0'));
 }
 
-}  // namespace
-
-std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::string_view soname) {
+std::string contents_of(const ByteSource& cache) {
   if (cache.size() > largest_loader_cache) return {};
   std::string contents(cache.size(), '\0');
-  if (!cache.read(0, contents.data(), contents.size())) return {};
+  return cache.read(0, contents.data(), contents.size()) ? contents : "";
+}
 
-  std::string_view bytes = contents;
+/// Those for 64 bits that have this name, or any name if it is empty.
+std::vector<std::string_view> paths_in(std::string_view bytes, std::string_view soname) {
   if (starts_with(bytes, old_magic)) {
     // Before glibc 2.32 a table in an older format comes first.
     const size_t end = old_header_size + word_at(bytes, old_count_at) * old_entry_size;
@@ -51,22 +51,37 @@ std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::s
   }
   if (!starts_with(bytes, magic) || bytes.size() < header_size) return {};
 
-  std::vector<std::string> folders;
-  std::unordered_set<std::string_view> seen;
+  std::vector<std::string_view> paths;
   const size_t count =
       std::min(word_at(bytes, count_at), (bytes.size() - header_size) / entry_size);
-  for (const bool takes_all : {false, true}) {
-    for (size_t index = 0; index < count && (takes_all || !soname.empty()); ++index) {
-      const size_t entry = header_size + index * entry_size;
-      if ((word_at(bytes, entry) & abi_in_flags) == 0 ||
-          (!takes_all && text_at(bytes, entry + name_in_entry) != soname))
-        continue;
-      const std::string_view path = text_at(bytes, entry + path_in_entry);
+  for (size_t index = 0; index < count; ++index) {
+    const size_t entry = header_size + index * entry_size;
+    if ((word_at(bytes, entry) & abi_in_flags) != 0 &&
+        (soname.empty() || text_at(bytes, entry + name_in_entry) == soname))
+      paths.push_back(text_at(bytes, entry + path_in_entry));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::string_view soname) {
+  const std::string contents = contents_of(cache);
+  std::vector<std::string> folders;
+  std::unordered_set<std::string_view> seen;
+  for (const std::string_view name : {soname, std::string_view()}) {
+    for (const std::string_view path : paths_in(contents, name)) {
       const std::string_view folder = path.substr(0, path.rfind('/'));
       if (is_absolute(folder) && seen.insert(folder).second) folders.emplace_back(folder);
     }
   }
   return folders;
+}
+
+std::vector<std::string> files_in_loader_cache(const ByteSource& cache, std::string_view soname) {
+  const std::string contents = contents_of(cache);
+  const std::vector<std::string_view> paths = paths_in(contents, soname);
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace cublas_lazy

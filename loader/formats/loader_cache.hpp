@@ -15,4 +15,7 @@ constexpr size_t largest_loader_cache = size_t{16} << 20;
 std::vector<std::string> folders_in_loader_cache(const ByteSource& cache,
                                                  std::string_view soname = {});
 
+/// Those that have this name, in that order.
+std::vector<std::string> files_in_loader_cache(const ByteSource& cache, std::string_view soname);
+
 }  // namespace cublas_lazy

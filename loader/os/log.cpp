@@ -37,8 +37,9 @@ class LineSink final : public spdlog::sinks::sink {
   void log(const spdlog::details::log_msg& message) override {
     if (!file_pattern_.empty()) {
       const std::string path =
-          expand_file_pattern(file_pattern_, os::process_id(), os::host_name());
-      const std::string line = format("[%Y-%m-%d %T.%e] [%P] [%l] %n: %v", message);
+          expand_file_pattern(file_pattern_, process_spoken_for(), os::host_name());
+      const std::string line =
+          format(concat("[%Y-%m-%d %T.%e] [", process_spoken_for(), "] [%l] %n: %v"), message);
       const std::string error = os::append_to_file(path, line);
       if (error.empty()) return;
       if (!has_complained_.exchange(true)) {
@@ -54,7 +55,7 @@ class LineSink final : public spdlog::sinks::sink {
 
  private:
   // A formatter caches the time, so sharing one would take a lock.
-  static std::string format(const char* pattern, const spdlog::details::log_msg& message) {
+  static std::string format(const std::string& pattern, const spdlog::details::log_msg& message) {
     spdlog::memory_buf_t line;
     spdlog::pattern_formatter(pattern).format(message, line);
     return {line.data(), line.size()};
@@ -72,6 +73,7 @@ std::unique_ptr<spdlog::logger> make_logger(LogLevel level, const std::string& f
 }
 
 Published<spdlog::logger> configured_logger;
+std::atomic<long> other_process{0};
 
 // Room for a message about every function, and more.
 Shared<std::array<std::atomic<size_t>, 4096>> shared_topics("log topics");
@@ -99,6 +101,10 @@ void configure_log(LogLevel level, const std::string& file_pattern) {
     return make_logger(level, file_pattern);
   });
 }
+
+void speak_for_process(long id) { other_process = id; }
+
+long process_spoken_for() { return other_process != 0 ? other_process.load() : os::process_id(); }
 
 void log_once(LogLevel level, std::string_view message) noexcept {
   log_once(level, message, message);

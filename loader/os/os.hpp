@@ -119,7 +119,7 @@ std::string replace_file(const std::string& path, std::string_view text);
 // Libraries.
 
 struct Module {
-  std::string path;
+  std::string path;    ///< As it was named, so it may lead through links.
   std::string soname;  ///< The name that others import it by: on Windows, that of its file.
   std::vector<std::string> needed;
   std::vector<std::string> run_paths;  ///< As linked, with $ORIGIN unexpanded.
@@ -134,6 +134,10 @@ std::vector<Module> loaded_modules();
 /// Shows the notes of each module, in the same order. The module stays mapped meanwhile, so `visit`
 /// must not throw, wait or load anything.
 void visit_notes(const std::function<void(std::string_view notes)>& visit);
+
+/// The first of `names` that leads to a program's file, or else that file. A virtual environment's
+/// Python is a link that leads out of it. Not on Windows.
+std::string as_started(const std::string& program, const std::vector<std::string>& names);
 
 /// Whether this code is part of the program itself.
 bool is_in_the_program();

@@ -84,7 +84,7 @@ void announce_failure(const Report& report, Component component) {
 void save_report(const Report& report) {
   const std::string& pattern = report.facts.settings.report_file;
   if (pattern.empty()) return;
-  const std::string path = expand_file_pattern(pattern, os::process_id(), os::host_name());
+  const std::string path = expand_file_pattern(pattern, process_spoken_for(), os::host_name());
   const std::string error = os::replace_file(path, to_json(report));
   if (!error.empty()) {
     log_once(LogLevel::warn, concat("CUBLAS_LAZY_REPORT: cannot write ", path, ": ", error));

@@ -143,7 +143,7 @@ std::string to_json(const Report& report) {
       {"format_version", json::number(report_format_version)},
       {"library_version", json::string(CUBLAS_LAZY_VERSION_STRING)},
       {"host", json::string(os::host_name())},
-      {"pid", json::number(os::process_id())},
+      {"pid", json::number(process_spoken_for())},
       {"available", json::boolean(report.is_available())},
       {"backend", json::string(name_of(backend))},
       {"caller", caller_json(facts.caller)},
@@ -159,7 +159,7 @@ std::string to_json(const Report& report) {
       {"errors", json::array(facts.settings.errors, json::string)},
       {"warnings", json::array(warnings_of(report), json::string)},
       {"advice", json::array(advice_for(report), json::string)},
-      {"writer", json::string(concat(os::host_name(), ":", os::process_id()))},
+      {"writer", json::string(concat(os::host_name(), ":", process_spoken_for()))},
   });
   return document.text + "\n";
 }

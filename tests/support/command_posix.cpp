@@ -10,17 +10,6 @@
 #include "tests/support/files.hpp"
 
 namespace cublas_lazy::test {
-namespace {
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-}  // namespace
 
 Outcome Command::run() const {
   const Scratch scratch;

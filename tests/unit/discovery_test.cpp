@@ -57,6 +57,7 @@ constexpr const char* sdk_math =
     "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/math_libs/12.4/targets/x86_64-linux/lib";
 constexpr const char* sdk_cuda = "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/cuda/12.4/lib64";
 constexpr const char* wheel_cublas = "e/lib/python3.9/site-packages/nvidia/cublas/lib";
+constexpr const char* torch_folder = "e/lib/python3.9/site-packages/torch/lib";
 constexpr const char* wheel_runtime = "e/lib/python3.9/site-packages/nvidia/cuda_runtime/lib";
 
 INSTANTIATE_TEST_SUITE_P(
@@ -71,6 +72,9 @@ INSTANTIATE_TEST_SUITE_P(
         Layout{"WheelsFrom13", "s", "s/nvidia/cu13/lib", "s/nvidia/cu13/lib"},
         Layout{"SdkRelease", "opt/nvidia/hpc_sdk/Linux_x86_64/24.5", sdk_math, sdk_cuda},
         Layout{"SdkPlatform", "opt/nvidia/hpc_sdk/Linux_x86_64", sdk_math, sdk_cuda},
+        Layout{"SdkToolkit", "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/cuda/12.4", sdk_math, sdk_cuda},
+        Layout{"SdkToolkits", "opt/nvidia/hpc_sdk/Linux_x86_64/24.5/cuda", sdk_math, sdk_cuda},
+        Layout{"Torch", "e", torch_folder, torch_folder},
         Layout{"SdkInItsUsualPlace", nullptr, sdk_math, sdk_cuda},
         Layout{"UsrLocal", nullptr, "usr/local/cuda-12.4/lib64", "usr/local/cuda-12.4/lib64"},
         Layout{"Opt", nullptr, "opt/cuda/lib64", "opt/cuda/lib64"},
@@ -90,6 +94,23 @@ TEST_F(Discovery, PlacesComeInTheirOrder) {
   for (const Candidate& candidate : search().candidates) origins.push_back(candidate.origin);
   EXPECT_THAT(origins, ElementsAre(Origin::loaded, Origin::shipped, Origin::environment,
                                    Origin::toolkit_variable, Origin::system, Origin::usual));
+}
+
+TEST_F(Discovery, AFrozenApplicationsPackagesAreShippedWithIt) {
+  for (const char* folder : {"", "torch/lib", "nvidia/cublas/lib"})
+    install_bare("12.4", root / "app/_internal" / folder);
+  for (const char* module : {"app/program", "app/_internal/package/extension.so"}) {
+    modules = {{root / module, "", {}, {}, false, true}};
+    EXPECT_THAT(search().candidates,
+                AllOf(SizeIs(3), Each(testing::Field(&Candidate::origin, Origin::shipped))))
+        << module;
+  }
+}
+
+TEST_F(Discovery, TheDriverIsSoughtWhereContainersAndNixMountIt) {
+  const Process process{[](const char*) { return ""; }, {}, false, root.path()};
+  for (const char* folder : {".singularity.d/libs", "run/opengl-driver/lib"})
+    EXPECT_THAT(driver_folders(process), testing::Contains(root / folder));
 }
 
 TEST_F(Discovery, AnInstallReachedTwiceIsOneCandidate) {

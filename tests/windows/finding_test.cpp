@@ -48,6 +48,7 @@ INSTANTIATE_TEST_SUITE_P(
                            "e/Lib/site-packages/nvidia/cuda_runtime/bin"},
                     Layout{"WheelsFrom13", "VIRTUAL_ENV", "e",
                            "e/Lib/site-packages/nvidia/cu13/bin/x86_64"},
+                    Layout{"Torch", "VIRTUAL_ENV", "e", "e/Lib/site-packages/torch/lib"},
                     Layout{"UserWheels", "APPDATA", "r",
                            "r/Python/Python312/site-packages/nvidia/cu13/bin/x86_64"}));
 

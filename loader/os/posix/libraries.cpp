@@ -1,7 +1,9 @@
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <unwind.h>
 
+#include <cerrno>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
@@ -139,7 +141,23 @@ std::vector<Module> loaded_modules() {
   // A child would find the lock of dl_iterate_phdr taken.
   const ForkGuard guard;
   if (dl_iterate_phdr(visit, &modules) != 0) throw std::bad_alloc();
+  if (!is_privileged()) {
+    // The first is a script's interpreter, and the second what was found on PATH.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const auto* executed = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+    modules[0].path =
+        as_started(modules[0].path, {program_invocation_name, executed != nullptr ? executed : ""});
+  }
   return modules;
+}
+
+std::string as_started(const std::string& program, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (name == program) break;
+    if (name.find('/') == std::string::npos || real_path(name) != program) continue;
+    return is_absolute(name) ? name : join_path(real_path(parent_folder(name)), file_name(name));
+  }
+  return program;
 }
 
 void* open_library(const std::string& path, std::string& error) {

@@ -1,6 +1,5 @@
-// The stand-in for Lt on Linux. The system's loader prefers LD_LIBRARY_PATH to a library's own run
-// path, so a real libcublas that `run` did not know of is given this file as its Lt. Every entry
-// point then leads to the real Lt beside that libcublas.
+// The stand-in for Lt on Linux. A real libcublas can be given this file as its Lt, and the calls
+// then go on to a real one.
 #include <cublasLt.h>
 #include <dlfcn.h>
 #include <link.h>
@@ -71,17 +70,23 @@ void lead_to(void* library, const char* name, Function*& target) {
 #undef CUBLAS_LAZY_ENTRY
 #undef CUBLAS_LAZY_INNER_ENTRY
 
+/// For the libcublas that the core has chosen. The public functions reach its Lt through the core.
+extern "C" void cublas_lazy_lead_inner_entries_to(void* lt) {
+#define CUBLAS_LAZY_INNER_ENTRY(name) lead_to(lt, #name, target_##name);
+#include "src/dispatch/stand_in/lt_inner_entries.inc"
+  dlerror();
+}
+
 namespace {
 
-// At load, since an entry point of unknown signature can do nothing but jump.
+// For one that loads this file, as LD_LIBRARY_PATH precedes its own run path. It is done at load,
+// since an entry point of unknown signature can do nothing but jump.
 [[gnu::constructor]] void step_aside_for_a_real_lt() {
   void* lt = open_real_lt();
   if (lt == nullptr) return;
-#define CUBLAS_LAZY_INNER_ENTRY(name) lead_to(lt, #name, target_##name);
 #define CUBLAS_LAZY_ENTRY(Result, name, parameters, arguments) CUBLAS_LAZY_INNER_ENTRY(name)
 #include "src/core/generated/lt.inc"
-#include "src/dispatch/stand_in/lt_inner_entries.inc"
-  dlerror();
+  cublas_lazy_lead_inner_entries_to(lt);
 }
 
 }  // namespace
