@@ -183,6 +183,9 @@ cublas_lazy_make_public(cublas_lazy_shared shared)
 
 if(CUBLAS_LAZY_BUILD_TOOL)
   include(dispatch/stand_in/Targets.cmake)
+  if(NOT WIN32)
+    add_subdirectory(auditor)
+  endif()
 endif()
 
 # For the command and the tests, which use the C++ interfaces behind the entry points.

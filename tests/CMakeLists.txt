@@ -125,6 +125,7 @@ if(NOT CUBLAS_LAZY_SANITIZE)
   add_test_program(file_system_tests LIBRARIES test_support SOURCES scenarios/file_system_test.cpp)
   add_test_group(fakes file_system_tests)
 
+  add_subdirectory(run)
   add_subdirectory(benchmarks)
   add_subdirectory(consumers)
 endif()

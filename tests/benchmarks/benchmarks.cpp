@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "loader/base/text.hpp"
 #include "loader/discover/discover.hpp"
 #include "loader/select/select.hpp"
 #include "tests/benchmarks/side_by_side.hpp"
@@ -89,26 +90,52 @@ void gemm_through_64(benchmark::State& state, int size, int runs) {
 }
 
 /// From spawn to exit, beside an empty program.
-void idle_process(benchmark::State& state, const char* name) {
-  std::array<std::string, 2> programs{built("idle_empty"), built(name)};
+void time_idle(benchmark::State& state, const Command& command) {
+  const std::array<Command, 2> commands{Command{built("idle_empty"), {}, inherited_environment()},
+                                        command};
   std::array<double, 2> peak_kib{};
+  std::array<std::vector<std::string>, 2> words;
+  std::array<std::vector<std::string>, 2> variables;
   for (const size_t side : {0U, 1U}) {
-    const Outcome outcome = Command{programs[side], {"peak"}, inherited_environment()}.run();
-    if (!fs::exists(programs[side])) return state.SkipWithError("skipped: its kit is not fetched");
+    Command measuring = commands[side];
+    words[side] = measuring.arguments;
+    words[side].insert(words[side].begin(), measuring.program);
+    for (const auto& [name, value] : measuring.environment)
+      variables[side].push_back(concat(name, "=", value));
+    measuring.arguments.emplace_back("peak");
+    if (!fs::exists(measuring.program))
+      return state.SkipWithError("skipped: its kit is not fetched");
+    const Outcome outcome = measuring.run();
     if (outcome.exit_code != 0) return fail(state, "the program failed");
     peak_kib[side] = std::stod(outcome["peak"]);
   }
   const auto [empty, linked] = side_by_side(state, [&](size_t side) {
+    const std::vector<char*> arguments = pointers_to(words[side]);
+    const std::vector<char*> environment = pointers_to(variables[side]);
     return seconds_for([&] {
-      const std::array<char*, 2> arguments{programs[side].data(), nullptr};
       pid_t child = 0;
-      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0)
+      if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(),
+                      environment.data()) == 0)
         waitpid(child, nullptr, 0);
     });
   });
   state.counters = {{"empty_ms", empty * 1e3},
                     {"extra_ms", (linked - empty) * 1e3},
                     {"extra_MiB", (peak_kib[1] - peak_kib[0]) / 1024}};
+}
+
+void idle_process(benchmark::State& state, const char* name) {
+  time_idle(state, {built(name), {}, inherited_environment()});
+}
+
+void idle_under_run(benchmark::State& state) {
+  time_idle(state, {built("cublas-lazy"), {"run", built("idle_empty")}, inherited_environment()});
+}
+
+void idle_child_under_run(benchmark::State& state) {
+  Environment environment = inherited_environment();
+  environment["LD_AUDIT"] = build_folder() / "lib/cublas_lazy/auditor.so";
+  time_idle(state, {built("idle_empty"), {}, environment});
 }
 
 /// Finding and judging every install, and reading the winners; all but the winner's dlopen.
@@ -170,6 +197,8 @@ BENCHMARK_CAPTURE(gemm_through_64, 4096, 4096, 5)->Iterations(41);
 BENCHMARK_CAPTURE(idle_process, static, "idle_static")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, shared, "idle_shared")->Iterations(1001);
 BENCHMARK_CAPTURE(idle_process, direct, "idle_direct")->Iterations(11);
+BENCHMARK(idle_under_run)->Iterations(1001);
+BENCHMARK(idle_child_under_run)->Iterations(1001);
 BENCHMARK(choose_among_fakes)
     ->Arg(1)
     ->Arg(10)

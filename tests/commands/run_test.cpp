@@ -56,7 +56,7 @@ TEST_F(Running, AFittingLibraryThatTheLoaderWouldMissIsLedTo) {
   expect_cublas(under_run(built("unmodified_with_lt")), own_major);
 }
 
-TEST_F(Running, AStandInNeverBecomesTheLtOfARealCublas) {
+TEST_F(Running, ARealCublasBehindAStandInKeepsItsLt) {
   // Only a stand-in can act on this, and the real library behind it has the stand-ins' major.
   environment["CUBLAS_LAZY_DISABLE"] = "cublasGetStatusString";
   search({fake_kit(own_kit), fake_kit(other_kit)});
@@ -67,8 +67,8 @@ TEST_F(Running, AStandInNeverBecomesTheLtOfARealCublas) {
               AllOf(Not(IsEmpty()), Each(StartsWith(fake_kit(own_kit)))));
 
   // Here the stand-in has taken the name before anything is chosen.
-  expect_cublas(under_run(built("unmodified_with_lt")), other_major);
-  EXPECT_THAT(traced("cublasCreate_v2"), ElementsAre(StartsWith(fake_kit(other_kit))));
+  expect_cublas(under_run(built("unmodified_with_lt")), own_major);
+  EXPECT_THAT(traced("cublasCreate_v2"), ElementsAre(StartsWith(fake_kit(own_kit))));
 }
 
 TEST_F(Running, ARunPathToALibraryThatDoesNotFitIsOverridden) {

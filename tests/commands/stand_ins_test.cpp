@@ -69,7 +69,8 @@ TEST_F(StandIns, LeadToEveryRealRelease) {
 
 TEST_F(StandIns, TheOneForLtLeadsAnUnforeseenRealCublasToItsOwn) {
   const Outcome alone = run(built("loads_by_name"), {real(own_cublas)});
-  const Outcome outcome = tool({"run", built("loads_by_name"), real(own_cublas)});
+  const Outcome outcome =
+      tool({"run", "--method", "path", built("loads_by_name"), real(own_cublas)});
   EXPECT_EQ(outcome["cublas"], own_major) << outcome.out;
   EXPECT_EQ(outcome.out, alone.out);
   EXPECT_EQ(outcome.err, "");

@@ -63,6 +63,20 @@ for kit in 11.8 12.4 13.0; do
   computes "$prefix/bin/cublas-lazy" run "./linked_$kit"
 done
 
+echo "== Under run on glibc 2.17, where an auditor would do harm"
+"${old_cc[@]}" -shared -fPIC -ftls-model=initial-exec -DBALLAST=50000 "$SOURCE/tests/programs/bystander.c" -o ballast.so
+"${old_cc[@]}" "${cuda_flags[@]}" "$example" -Wl,--no-as-needed,--allow-shlib-undefined "$PWD/ballast.so" \
+  "$KITS"/13.0/nvidia/*/lib/libcu{blas,dart}.so.* -o old_linked
+patchelf --set-interpreter "$old_libraries/ld-2.17.so" --force-rpath --set-rpath "$old_libraries" old_linked
+computes "$prefix/bin/cublas-lazy" run ./old_linked
+# As a child, it starts with the auditor, which steps aside.
+computes "$prefix/bin/cublas-lazy" run env ./old_linked
+CUBLAS_LAZY_BACKEND=cpu CUBLAS_LAZY_LOG=info "$prefix/bin/cublas-lazy" run env ./old_linked 2>&1 |
+  grep 'too old for an auditor' || fail "the auditor stayed"
+"${old_cc[@]}" -x c - -o old_shell <<<$'#include <unistd.h>\nint main(int n, char** words) { return execv(words[1], words + 1); }'
+patchelf --set-interpreter "$old_libraries/ld-2.17.so" old_shell
+computes on_old_glibc "$prefix/bin/cublas-lazy" run ./old_shell ./old_linked
+
 echo "== The .deb, installed under a root of its own"
 mkdir -p root/var/lib/dpkg
 PATH=$PATH:/usr/sbin:/sbin dpkg "--root=$work/root" --log=dpkg.log --force-not-root --ignore-depends=libc6 --install "$2"

@@ -102,6 +102,7 @@ if(WIN32)
 endif()
 
 add_fake_kit(12.9 12.9.1.4 12.9.79 12)
+add_fake_kit(13.5 13.11.0.2 13.5.76 13)
 add_fake_kit(14.0 14.0.0.1 14.0.1 14)
 # No real release has this number, so a test can single it out from whatever the machine has.
 add_fake_kit(unique 12.4.77.1 12.4.77 12)

@@ -10,6 +10,14 @@ int cublasLtGetProperty(int property, int* value) {
   return 0;
 }
 
+int cublasLtCreate(const void** handle) {
+  static const int context = 0;
+  fake_trace(__func__);
+  if (fake_start_driver() != 0) return 1;
+  if (handle != NULL) *handle = &context;
+  return 0;
+}
+
 #if FAKE_VERSION < 110000
 /* Enough of Lt 10 to show which algorithm a product gets. Like the real one, it prefers tensor
  * cores unless the preference forbids them. A descriptor is an array of its attributes. */

@@ -8,6 +8,6 @@ int cuDriverGetVersion(void) { return 34; }
 int cuInit(void) { return 34; }
 
 int cublasCreate_v2(void) {
-  puts("this is a stub");
+  puts("this is the stub version");
   return 50;
 }

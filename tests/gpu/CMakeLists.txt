@@ -50,10 +50,8 @@ endforeach()
 
 find_program(CUBLAS_LAZY_PYTHON python3)
 mark_as_advanced(CUBLAS_LAZY_PYTHON)
-foreach(package ctranslate2 pytorch)
-  add_gpu_run(${package} "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${package}_under_run.py"
-              $<TARGET_FILE:cublas-lazy> run)
-endforeach()
+add_gpu_run(ctranslate2 "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/ctranslate2_under_run.py"
+            $<TARGET_FILE:cublas-lazy> run)
 add_gpu_run(cusolver "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cusolver_under_run.py"
             $<TARGET_FILE:cublas-lazy> ${cuda_major})
 
@@ -61,6 +59,6 @@ add_gpu_run(cusolver "" "${CUBLAS_LAZY_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/cus
 set(programs "${CMAKE_CURRENT_SOURCE_DIR}/programs")
 add_gpu_run(llama_cpp PYTHONDONTWRITEBYTECODE=1 "${CUBLAS_LAZY_PYTHON}" "${programs}/llama_cpp.py" $<TARGET_FILE:cublas-lazy>)
 foreach(framework torch cupy jax)
-  add_gpu_run(${framework}_on_builtin PYTHONDONTWRITEBYTECODE=1 "${CUBLAS_LAZY_PYTHON}" "${programs}/frameworks.py"
-              ${framework} "${PROJECT_BINARY_DIR}/lib/cublas_lazy/stand-ins/${cuda_major}")
+  add_gpu_run(${framework}_under_run PYTHONDONTWRITEBYTECODE=1 "${CUBLAS_LAZY_PYTHON}" "${programs}/frameworks.py"
+              ${framework} $<TARGET_FILE:cublas-lazy>)
 endforeach()

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "loader/base/text.hpp"
+#include "src/auditor/protocol.hpp"
 #include "tools/cli/check/check.hpp"
 #include "tools/cli/common/system.hpp"
 #include "tools/cli/doctor/doctor.hpp"
@@ -19,6 +20,12 @@ void add_colour(CLI::App& command, std::string& when) {
   command.add_option("--color", when, "When to use colour")
       ->transform(CLI::IsMember({"auto", "always", "never"}, CLI::ignore_case))
       ->capture_default_str();
+}
+
+void add_stand_ins(CLI::App& command, std::string& folder) {
+  command
+      .add_option("--stand-ins", folder, "Their folder, if not the one installed with this command")
+      ->check(CLI::ExistingDirectory);
 }
 
 CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
@@ -70,6 +77,7 @@ CLI::App* add_check(CLI::App& app, CheckOptions& options) {
   CLI::Option* report = command->add_option("--report", options.report,
                                             "A saved report (- is stdin), in place of this node");
   command->add_option("--host", options.host, "Which node, if that holds several")->needs(report);
+  add_stand_ins(*command, options.stand_ins);
   command->add_flag("--json", options.json, "Print the answer as one line of JSON");
   command->add_flag("--functions", options.every_function, "Shorten no list of functions");
   add_colour(*command, options.colour);
@@ -90,9 +98,11 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->needs(prints);
   command->add_flag("--json", options.json, "Print them as one line of JSON")->needs(prints);
   command
-      ->add_option("--stand-ins", options.stand_ins,
-                   "Their folder, if not the one installed with this command")
-      ->check(CLI::ExistingDirectory);
+      ->add_option("--method", options.method,
+                   "Decide as each library is asked for, or set search paths beforehand (default: "
+                   "audit; path for --print-env)")
+      ->transform(CLI::IsMember({"audit", "path"}, CLI::ignore_case));
+  add_stand_ins(*command, options.stand_ins);
   command->footer(
       "The program and its arguments follow the options. The exit status is the program's.\n\n"
       "Examples:\n  cublas-lazy run -- python translate.py\n  eval \"$(cublas-lazy run "
@@ -119,8 +129,8 @@ std::vector<std::string> take_command(std::vector<std::string>& arguments) {
   if (arguments.size() < 2 || arguments[1] != "run") return {};
   auto next = arguments.begin() + 2;
   while (next != arguments.end() && starts_with(*next, "-") && *next != "--") {
-    const bool has_value =
-        (*next == "--shell" || *next == "--stand-ins") && next + 1 != arguments.end();
+    const bool has_value = (*next == "--shell" || *next == "--stand-ins" || *next == "--method") &&
+                           next + 1 != arguments.end();
     next += has_value ? 2 : 1;
   }
   std::vector<std::string> command(next != arguments.end() && *next == "--" ? next + 1 : next,
@@ -130,6 +140,8 @@ std::vector<std::string> take_command(std::vector<std::string>& arguments) {
 }
 
 int run(std::vector<std::string> arguments) {
+  if (arguments.size() > 2 && arguments[1] == auditor::subcommand)
+    return answer_auditor(arguments[2], {arguments.begin() + 3, arguments.end()});
   CLI::App app("Shows and tests what a program linked with cublas_lazy gets on this node.",
                "cublas-lazy");
   app.set_version_flag("--version", cublas_lazy_version());

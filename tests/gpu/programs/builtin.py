@@ -39,4 +39,4 @@ def is_ours(library):
 def print_speeds(name, unit, theirs, ours):
     """For rates, measured in turns."""
     before, after = statistics.median(theirs), statistics.median(ours)
-    print(f"{name}: {before:.1f} {unit} on NVIDIA's, {after:.1f} on ours; {after / before:.3f}x")
+    print(f"{name}: {before:.1f} {unit} alone, {after:.1f} under run; {after / before:.3f}x")

@@ -1,20 +1,16 @@
-"""A framework gives the same results on the builtin backend. The speeds are printed, not judged.
+"""Under `run` a framework keeps its own libraries, or computes the same on the builtin backend.
 
-Wheels name their libraries by run path and by full path, which `run` cannot steer. So the stand-ins
-are preloaded, and take the place of NVIDIA's files in a mirror of its Python packages.
+The speeds are printed, not judged.
 
-usage: frameworks.py torch|cupy|jax FOLDER/OF/STAND-INS
+usage: frameworks.py torch|cupy|jax PATH/TO/cublas-lazy
 """
 
 import importlib
 import importlib.util
 import os
 import pickle
-import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 from builtin import builtin_environment, is_ours, libraries_of, print_speeds, require_gpu, skip
 
@@ -44,59 +40,50 @@ def error_between(theirs, ours):
     return float(abs(ours - theirs).max() / abs(theirs).max())
 
 
-def compare(alone, builtin):
-    pickle.load(alone.stdout)
-    tolerances, timed = pickle.load(builtin.stdout)
+def compare(alone, plain, builtin):
+    workers = (alone, plain, builtin)
+    *_, (tolerances, timed) = [pickle.load(worker.stdout) for worker in workers]
     failed = []
     for name, tolerance in tolerances.items():
-        for worker in (alone, builtin):
+        for worker in workers:
             tell(worker, name)
-        theirs, ours = (pickle.load(worker.stdout) for worker in (alone, builtin))
-        errors = [error_between(*pair) for pair in zip(theirs, ours, strict=True)]
-        print(f"{name}: {len(errors)} results differ by at most {max(errors):.1e}")
-        failed += [(name, i, error) for i, error in enumerate(errors) if not error <= tolerance]
+        theirs, *under_run = (pickle.load(worker.stdout) for worker in workers)
+        for how, ours in zip(("plain", "builtin"), under_run, strict=True):
+            errors = [error_between(*pair) for pair in zip(theirs, ours, strict=True)]
+            print(f"{name}, {how}: {len(errors)} results differ by at most {max(errors):.1e}")
+            failed += [(name, how, error) for error in errors if not error <= tolerance]
     for name in timed:
-        rates = {alone: [], builtin: []}
-        for worker in [alone, builtin] * ROUNDS:
+        rates = {worker: [] for worker in workers}
+        for worker in workers * ROUNDS:
             tell(worker, name)
             rates[worker].append(pickle.load(worker.stdout))
-        print_speeds(name, "steps/s", *rates.values())
+        print_speeds(f"{name}, plain", "steps/s", rates[alone], rates[plain])
+        print_speeds(f"{name}, builtin", "steps/s", rates[alone], rates[builtin])
     assert not failed, failed
-    assert not any(map(is_ours, libraries_of(alone)))
-    mapped = libraries_of(builtin)
-    assert mapped
-    assert all(map(is_ours, mapped)), mapped
-    print("mapped:", *sorted(library.name for library in mapped))
+    theirs, kept, ours = map(libraries_of, workers)
+    print("mapped, plain:", *sorted(kept))
+    print("mapped, builtin:", *sorted(ours))
+    assert kept == theirs, theirs
+    assert {is_ours(library) for library in theirs} == {False}
+    assert {is_ours(library) for library in ours} == {True}
 
 
-def mirror_with(stand_ins, folder):
-    """Gives the environment for it."""
-    spec = importlib.util.find_spec("nvidia")
-    for packages in spec.submodule_search_locations if spec else ():
-        shutil.copytree(packages, folder / "nvidia", copy_function=os.symlink, dirs_exist_ok=True)
-    for stand_in in stand_ins:
-        for link in list(folder.rglob(stand_in.name)):
-            link.unlink()
-            link.symlink_to(stand_in)
-    path = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
-    return builtin_environment() | {"LD_PRELOAD": " ".join(map(str, stand_ins)), "PYTHONPATH": path}
-
-
-def test(framework, stand_ins):
+def test(framework, command):
     require_gpu()
     if importlib.util.find_spec(framework) is None:
         skip(f"{framework} is not installed")
     program = [sys.executable, __file__, framework, "--serve"]
+    under_run = [command, "run", "--", *program]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
-        tempfile.TemporaryDirectory() as mirror,
         subprocess.Popen(program, **pipes) as alone,
-        subprocess.Popen(program, env=mirror_with(stand_ins, Path(mirror)), **pipes) as builtin,
+        subprocess.Popen(under_run, **pipes) as plain,
+        subprocess.Popen(under_run, env=builtin_environment(), **pipes) as builtin,
     ):
-        compare(alone, builtin)
+        compare(alone, plain, builtin)
 
 
 if sys.argv[2] == "--serve":
     serve(sys.argv[1])
 else:
-    test(sys.argv[1], list(Path(sys.argv[2]).resolve().glob("*/lib*.so.*")))
+    test(*sys.argv[1:])

@@ -1,7 +1,7 @@
 """llama.cpp gives the same perplexity on the builtin backend. The speeds are printed, not judged.
 
 The model has random weights in f16, which llama.cpp multiplies with cuBLAS. Its CUDA build must be
-on the PATH.
+on the PATH. One for a major that the node lacks is compared with itself on the CPU.
 
 usage: llama_cpp.py PATH/TO/cublas-lazy
 """
@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from builtin import builtin_environment, is_ours, libraries_of, print_speeds, require_gpu, skip
+from builtin import is_ours, libraries_of, print_speeds, require_gpu, skip
 
 require_gpu()
 if shutil.which("llama-perplexity") is None:
@@ -75,10 +75,10 @@ def write_model(path):
     writer.close()
 
 
-def output_of(command, is_on_builtin):
-    """Gives stdout and stderr, and checks whose libraries it had."""
-    prefix = [sys.argv[1], "run", "--"] if is_on_builtin else []
-    environment = builtin_environment() if is_on_builtin else os.environ
+def output_of(command, backend):
+    """Gives stdout and stderr, and checks whose libraries it had. With no backend it runs alone."""
+    prefix = [sys.argv[1], "run", "--"] if backend else []
+    environment = os.environ | {"CUBLAS_LAZY_BACKEND": backend}
     mapped = set()
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         process = subprocess.Popen([*prefix, *command], env=environment, stdout=out, stderr=err)
@@ -89,29 +89,52 @@ def output_of(command, is_on_builtin):
         err.seek(0)
         texts = out.read(), err.read()
     assert process.returncode == 0, texts
-    assert {is_ours(library) for library in mapped} == {is_on_builtin}, mapped
+    owners = {"": {False}, "vendor": {False, True}, "builtin": {True}}[backend]
+    assert {is_ours(library) for library in mapped} == owners, mapped
     return texts
 
 
-def perplexity(model, is_on_builtin):
-    command = ["llama-perplexity", "-m", model, "-f", __file__]
-    printed = "".join(output_of(command, is_on_builtin))
+def perplexity(model, backend):
+    printed = "".join(output_of(["llama-perplexity", "-m", model, "-f", __file__], backend))
     assert f"offloaded {LAYERS + 1}/{LAYERS + 1} layers" in printed, printed
+    return perplexity_in(printed)
+
+
+def perplexity_on_cpu(model):
+    command = [sys.argv[1], "run", "llama-perplexity", "-m", model, "-f", __file__, "-dev", "none"]
+    return perplexity_in(subprocess.check_output(command, stderr=subprocess.STDOUT, text=True))
+
+
+def perplexity_in(printed):
     return float(re.search(r"Final estimate: PPL = ([\d.]+)", printed)[1])
 
 
-def rates(model, is_on_builtin):
+def expect_alike(theirs, ours, backend):
+    print(f"perplexity: {theirs}, and {ours} on {backend}; {ours / theirs - 1:+.4%}")
+    assert abs(ours / theirs - 1) <= 0.001
+
+
+def rates(model, backend):
     command = ["llama-bench", "-m", model, "-o", "json", "-r", "10"]
-    return [row["samples_ts"] for row in json.loads(output_of(command, is_on_builtin)[0])]
+    return [row["samples_ts"] for row in json.loads(output_of(command, backend)[0])]
+
+
+def compare_with_itself_alone(model):
+    expect_alike(perplexity(model, ""), perplexity(model, "builtin"), "builtin")
+    rounds = [[rates(model, backend) for backend in ("", "builtin")] for _ in range(5)]
+    for row, name in enumerate(("a prompt of 512", "generating 128")):
+        sides = ([rate for pair in rounds for rate in pair[side][row]] for side in (0, 1))
+        print_speeds(name, "tokens/s", *sides)
 
 
 with tempfile.TemporaryDirectory() as folder:
     model = str(Path(folder, "random.gguf"))
     write_model(model)
-    theirs, ours = perplexity(model, False), perplexity(model, True)
-    print(f"perplexity: {theirs} on NVIDIA's, {ours} on ours; {ours / theirs - 1:+.4%}")
-    assert abs(ours / theirs - 1) <= 0.001
-    rounds = [[rates(model, is_on_builtin) for is_on_builtin in (False, True)] for _ in range(5)]
-    for row, name in enumerate(("a prompt of 512", "generating 128")):
-        sides = ([rate for pair in rounds for rate in pair[side][row]] for side in (0, 1))
-        print_speeds(name, "tokens/s", *sides)
+    alone = subprocess.run(["llama-perplexity", "--version"], capture_output=True, text=True)
+    if alone.returncode == 0:
+        compare_with_itself_alone(model)
+    else:
+        print("alone:", alone.stderr.strip())
+        on_cpu = perplexity_on_cpu(model)
+        for backend in ("vendor", "builtin"):
+            expect_alike(on_cpu, perplexity(model, backend), backend)

@@ -1,5 +1,7 @@
 """Work for the frameworks that follow NumPy."""
 
+import time
+
 import numpy
 
 
@@ -36,3 +38,13 @@ def factorisations(module):
                 linalg.svd(a, compute_uv=False),
             ]
     return results
+
+
+def products_a_second(module, size, count):
+    a = random(module, size, size, dtype="float32")
+    float((a @ a)[0, 0])
+    started = time.perf_counter()
+    for _ in range(count):
+        product = a @ a
+    float(product[0, 0])
+    return count / (time.perf_counter() - started)

@@ -1,10 +1,10 @@
 """CuPy has no automatic gradients, so those of a small network are written out."""
 
 import cupy
-from numpy_like import factorisations, products, random
+from numpy_like import factorisations, products, products_a_second, random
 
 TOLERANCES = {"matmul": 1e-5, "matmul_in_f16": 2e-3, "gradients": 1e-5, "linalg": 1e-9}
-TIMED = ()
+TIMED = ("small_products", "large_products")
 
 
 def arrays(results):
@@ -31,3 +31,11 @@ def gradients():
 
 def linalg():
     return arrays(factorisations(cupy))
+
+
+def small_products():
+    return products_a_second(cupy, 64, 2000)
+
+
+def large_products():
+    return products_a_second(cupy, 4096, 20)

@@ -8,14 +8,14 @@ os.environ["XLA_FLAGS"] = "--xla_gpu_enable_triton_gemm=false"
 import jax
 import numpy
 from jax import numpy as jnp
-from numpy_like import factorisations, products, random
+from numpy_like import factorisations, products, products_a_second, random
 
 jax.config.update("jax_enable_x64", True)
 assert jax.default_backend() == "gpu"
 
 # By default it permits TF32.
 TOLERANCES = {"matmul": 3e-3, "gradients": 1e-2, "linalg": 1e-9}
-TIMED = ()
+TIMED = ("small_products", "large_products")
 
 
 def arrays(results):
@@ -43,3 +43,11 @@ def gradients():
 
 def linalg():
     return arrays(factorisations(jnp))
+
+
+def small_products():
+    return products_a_second(jnp, 64, 2000)
+
+
+def large_products():
+    return products_a_second(jnp, 4096, 20)

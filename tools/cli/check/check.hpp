@@ -11,6 +11,7 @@ struct CheckOptions {
   std::string program;
   std::string report;
   std::string host;
+  std::string stand_ins;
   bool json = false;
   bool every_function = false;
   std::string colour = "auto";

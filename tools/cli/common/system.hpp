@@ -22,6 +22,9 @@ bool stdout_takes_colour();
 /// The path of the program `name` in `folder`; empty if there is none.
 std::string program_in(const std::string& folder, const std::string& name);
 
+/// Whether this machine's loader is known to bear one without harm. Never on Windows.
+bool loader_takes_an_auditor();
+
 constexpr int longest_silence_ms = 3000;
 constexpr size_t longest_output = 4096;
 

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 #include <csignal>
 
 #include "loader/base/path.hpp"
+#include "loader/base/version.hpp"
 #include "loader/os/os.hpp"
 #include "tools/cli/common/system.hpp"
 
@@ -26,6 +28,11 @@ bool stdout_takes_colour() {
 std::string program_in(const std::string& folder, const std::string& name) {
   const std::string path = join_path(folder, name);
   return access(path.c_str(), X_OK) == 0 ? path : "";
+}
+
+bool loader_takes_an_auditor() {
+  const std::optional<ParsedVersion> glibc = parse_version(gnu_get_libc_version());
+  return glibc && glibc->version >= Version{2, 35};
 }
 
 std::string version_output(const std::string& program) {

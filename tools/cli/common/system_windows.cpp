@@ -66,6 +66,8 @@ std::string program_in(const std::string& folder, const std::string& name) {
   return os::file_status(path) ? path : "";
 }
 
+bool loader_takes_an_auditor() { return false; }
+
 std::string version_output(const std::string& program) {
   SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
   STARTUPINFOW start{};

@@ -6,13 +6,15 @@
 #include "loader/base/platform.hpp"
 #include "loader/base/text.hpp"
 #include "loader/facts/settings.hpp"
+#include "src/auditor/protocol.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
 
-/// The scripts read these.
-constexpr std::array<std::string_view, 2> other_names{"CUBLAS_LAZY_CACHE",
-                                                      "CUBLAS_LAZY_CUDA_INCLUDE"};
+/// The scripts and the auditor read these.
+constexpr std::array<std::string_view, 4> other_names{
+    "CUBLAS_LAZY_CACHE", "CUBLAS_LAZY_CUDA_INCLUDE", auditor::command_variable,
+    auditor::stand_ins_variable};
 
 /// Levenshtein's.
 size_t edit_distance(std::string_view from, std::string_view to) {

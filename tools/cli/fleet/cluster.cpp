@@ -91,10 +91,12 @@ ProgramVerdict Cluster::judge_kind(const SavedReport& report) {
     narrow(installable_, {std::begin(releases), std::end(releases)}, driver);
   }
   if (program_ == nullptr) return {};
-  const Outlook outlook = outlook_of(*program_, report.facts_with_exports(), nullptr);
+  const Facts node = report.facts_with_exports();
+  const Outlook outlook =
+      outlook_of(*program_, node, supplies_by_versions(*program_, node, nullptr));
   ProgramVerdict verdict{outlook.obstacle, outlook.needs_run(), {}};
   for (const UseOutlook& use : outlook.uses) {
-    if (verdict.server.empty() || use.use->library == Library::blas) verdict.server = use.server;
+    if (verdict.server.empty() || use.use.library == Library::blas) verdict.server = use.server;
   }
   return verdict;
 }

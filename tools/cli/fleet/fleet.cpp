@@ -135,7 +135,7 @@ ExitCode fleet(const FleetOptions& options) {
   Needs needs;
   if (!options.program.empty()) {
     const Process process = Process::current();
-    needs = needs_of(read_program(options.program, process), process, true);
+    needs = needs_of(Dependencies(file_to_check(options.program), process), process, true);
   }
   Digest digest{Cluster(options.program.empty() ? nullptr : &needs), {}, options.program};
   ReportStream stream([&](SavedReport report) { digest.cluster.add(std::move(report)); });

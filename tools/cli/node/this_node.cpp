@@ -6,57 +6,84 @@
 #include "src/core/module.hpp"
 
 namespace cublas_lazy::cli {
-namespace {
-
-Process process_of(const std::string& program, const Dependencies& dependencies) {
-  Process process = Process::current();
-  process.modules.clear();
-  if (program.empty()) return process;
-  for (const Binary& file : dependencies.files()) {
-    const bool is_first = &file == dependencies.files().data();
-    const bool needs_cuda =
-        std::any_of(file.needed.begin(), file.needed.end(),
-                    [](const std::string& name) { return known_library(name).has_value(); });
-    if (!is_first && !needs_cuda && !file.note) continue;
-    os::Module& module = process.modules.emplace_back();
-    // A virtual environment's Python is a link that leads out of it.
-    module.path = is_first ? program : file.path;
-    module.run_paths = file.runpath.empty() ? file.rpath : file.runpath;
-    module.has_rpath = file.runpath.empty();
-    module.is_program = is_first;
-    module.holds_this_code = true;
-  }
-  return process;
-}
-
-}  // namespace
 
 Settings settings_from(const RawSettings& raw) {
   return parse_settings(raw, FunctionSet().set(), os::environment(home_variable));
 }
 
-Facts facts_of_this_node(const std::string& program, const Dependencies& dependencies) {
-  Facts facts;
-  facts.caller = describe_caller();
+Settings settings_of_this_process() {
   RawSettings raw;
   for (size_t index = 0; index < variable_names.size(); ++index)
     raw.values[index] = os::environment(variable_names[index]);
-  facts.settings = settings_from(raw);
-  if (!may_use_gpu(facts)) return facts;
-  const Process process = process_of(program, dependencies);
-  facts.driver = find_driver(process, facts.settings);
-  if (may_use(facts, Backend::vendor)) discover(process, facts);
-  observe_gpus(process, facts.driver);
-  if (facts.driver.gpu_knowledge != GpuKnowledge::exact) confirm_gpus(facts);
+  return settings_from(raw);
+}
 
-  // Its packages load these by themselves, and must not get another release's beside them.
-  const std::string environment = os::real_path(parent_folder(parent_folder(program))) + "/lib";
-  for (Candidate& candidate : facts.candidates) {
-    if (name_starts_with(file_name(program), "python") && candidate.origin == Origin::environment &&
-        starts_with(candidate.path, environment)) {
-      candidate.origin = Origin::shipped;
-    }
+os::Module module_of(const std::string& path) {
+  const Binary& file = read_binary(path);
+  os::Module module;
+  module.path = path;
+  module.soname = file.soname;
+  module.needed = file.needed;
+  module.run_paths = file.runpath.empty() ? file.rpath : file.runpath;
+  module.has_rpath = file.runpath.empty();
+  return module;
+}
+
+Process process_of(const std::string& program, const Dependencies& dependencies) {
+  Process process = Process::current();
+  process.modules.clear();
+  const auto add_caller = [&](const std::string& path) {
+    os::Module& module = process.modules.emplace_back(module_of(path));
+    module.soname.clear();
+    module.is_program = path == program;
+    module.holds_this_code = true;
+  };
+  if (program.empty()) return process;
+  add_caller(program);
+  for (const Binary& file : dependencies.files()) {
+    const bool needs_cuda =
+        std::any_of(file.needed.begin(), file.needed.end(),
+                    [](const std::string& name) { return known_library(name).has_value(); });
+    const bool is_root = &file == dependencies.files().data();
+    if ((is_root || needs_cuda || file.note) && file.path != program && !file.is(Library::blas))
+      add_caller(file.path);
   }
+  return process;
+}
+
+Driver driver_for(const Process& process, const Settings& settings, bool must_know_gpus) {
+  Driver driver = find_driver(process, settings);
+  if (must_know_gpus) observe_gpus(process, driver);
+  // A GPU that NVML lists can still fail to start, and then the cpu backend steps in.
+  const bool is_unsure =
+      driver.gpu_knowledge != GpuKnowledge::exact || contains(settings.backends, Backend::cpu);
+  if ((must_know_gpus && is_unsure) || has_other_driver(process, settings, driver))
+    start_driver(process, settings, driver);
+  // The program will not meet one that failed here.
+  driver.name_holder.clear();
+  return driver;
+}
+
+void add_candidates(const Process& process, Facts& facts) {
+  if (!may_use(facts, Backend::vendor)) return;
+  discover(process, facts);
+  if (process.modules.empty() || !name_starts_with(file_name(process.modules[0].path), "python"))
+    return;
+  // Its packages load these by themselves, and must not get another release's beside them.
+  const std::string environment =
+      os::real_path(parent_folder(parent_folder(process.modules[0].path))) + "/lib";
+  for (Candidate& candidate : facts.candidates) {
+    if (candidate.origin == Origin::environment && starts_with(candidate.path, environment))
+      candidate.origin = Origin::shipped;
+  }
+}
+
+Facts facts_of_this_node(const Process& process) {
+  Facts facts;
+  facts.caller = describe_caller();
+  facts.settings = settings_of_this_process();
+  if (may_use_gpu(facts)) facts.driver = driver_for(process, facts.settings, true);
+  add_candidates(process, facts);
   return facts;
 }
 

@@ -8,10 +8,21 @@ namespace cublas_lazy::cli {
 
 /// Every function that any major has can be named in these.
 Settings settings_from(const RawSettings& raw);
+Settings settings_of_this_process();
 
-/// The search includes what is shipped with the program's files, and the environment of a Python.
-/// `program` is the path that it is started by, or empty.
-Facts facts_of_this_node(const std::string& program, const Dependencies& dependencies);
+os::Module module_of(const std::string& path);
+
+/// One that has loaded these files. `program` is the path that it is started by, or empty.
+Process process_of(const std::string& program, const Dependencies& dependencies);
+
+/// A driver that does not suit the kernel module shows only when it is started. That takes a
+/// moment, so it is done only where there is another, or `must_know_gpus` and NVML does not tell.
+Driver driver_for(const Process& process, const Settings& settings, bool must_know_gpus);
+
+/// The search includes what is shipped with the process's files, and the environment of a Python.
+void add_candidates(const Process& process, Facts& facts);
+
+Facts facts_of_this_node(const Process& process);
 
 /// The driver's account of the GPUs, in place of NVML's. It takes a moment, and can show a fault.
 void confirm_gpus(Facts& facts);

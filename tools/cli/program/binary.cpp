@@ -1,8 +1,9 @@
 #include "tools/cli/program/binary.hpp"
 
-#include <cstring>
+#include <map>
 
-#include "loader/base/text.hpp"
+#include "loader/base/own_names.hpp"
+#include "loader/catalog/library_names.hpp"
 #include "loader/formats/library_file.hpp"
 #include "loader/os/os.hpp"
 
@@ -23,6 +24,7 @@ constexpr Family families[] = {{"cublas_lazy_shared", "cublas_lazy", Kind::ours}
                                {"cublaslt", "cuBLASLt", Kind::covered, Library::lt},
                                {"cublasmp", "cuBLASMp"},
                                {"cublas.", "cuBLAS", Kind::covered},
+                               {"cublas-", "cuBLAS", Kind::covered},
                                {"cublas64_", "cuBLAS", Kind::covered},
                                {"cudart", "the CUDA runtime", Kind::covered, Library::runtime},
                                {"cuda.so", "the driver", Kind::driver},
@@ -74,24 +76,33 @@ LibraryFile read_any(const os::File& source, std::string_view magic) {
   return file;
 }
 
-std::vector<std::string> strings_of(const std::vector<std::string_view>& views) {
-  return {views.begin(), views.end()};
-}
-
-void add_names_in(std::string_view bytes, std::set<std::string>& names) {
-  for (const std::string_view start : {"libcublas.so.", "libcublasLt.so.", "libcudart.so.",
-                                       "cublas64_", "cublasLt64_", "cudart64_"}) {
-    for (size_t at = bytes.find(start); at != std::string_view::npos;
-         at = bytes.find(start, at + 1)) {
-      const std::string_view rest = bytes.substr(at + start.size(), 12);
-      const size_t end = rest.find('\0');
-      const std::string_view ending = rest.substr(0, end);
-      const bool is_whole_name =
-          end != std::string_view::npos && !ending.empty() && is_digit(ending[0]) &&
-          ending.find_first_not_of("0123456789.dl") == std::string_view::npos;
-      if (is_whole_name && names.size() < 32) names.insert(concat(start, ending));
-    }
+Binary read_anew(const std::string& path) {
+  const os::File source(path);
+  std::string magic(2, '\0');
+  source.read(0, magic.data(), magic.size());
+  const LibraryFile file = read_any(source, magic);
+  Binary binary;
+  binary.path = path;
+  binary.defect = file.defect;
+  binary.is_pe = magic == "MZ";
+  binary.interpreter = file.interpreter;
+  binary.skips_default_folders = file.skips_default_folders;
+  binary.wraps_dlopen = file.has_export("dlopen");
+  binary.machine = file.machine;
+  binary.soname = file.soname;
+  binary.needed = {file.needed.begin(), file.needed.end()};
+  binary.runpath = folders_in(file.runpath, ":");
+  if (file.runpath.empty()) binary.rpath = folders_in(file.rpath, ":");
+  for (const Import& import : file.imports) {
+    if (is_cuda_function(import.function)) binary.cuda_imports.emplace_back(import.function);
   }
+  for (const std::string_view name : file.exports) {
+    if (is_cuda_function(name)) binary.cuda_exports.emplace(name);
+  }
+  for (const std::string_view notes : file.notes) {
+    if (!binary.note) binary.note = our_note_in(notes);
+  }
+  return binary;
 }
 
 }  // namespace
@@ -107,40 +118,44 @@ std::optional<KnownLibrary> known_library(std::string_view file_name) {
   return std::nullopt;
 }
 
-Binary read_binary(const std::string& path) {
-  const os::File source(path);
-  std::string magic(2, '\0');
-  source.read(0, magic.data(), magic.size());
-  const LibraryFile file = read_any(source, magic);
-  Binary binary;
-  binary.path = path;
-  binary.defect = file.defect;
-  binary.is_pe = magic == "MZ";
-  binary.machine = file.machine;
-  binary.needed = strings_of(file.needed);
-  binary.runpath = strings_of(split(file.runpath, ":"));
-  if (file.runpath.empty()) binary.rpath = strings_of(split(file.rpath, ":"));
-  for (const Import& import : file.imports) {
-    if (is_cuda_function(import.function)) binary.cuda_imports.emplace_back(import.function);
-  }
-  for (const std::string_view notes : file.notes) {
-    if (!binary.note) binary.note = our_note_in(notes);
-  }
-  return binary;
+std::optional<KnownLibrary> covered_library(std::string_view name) {
+  std::optional<KnownLibrary> known = known_library(file_name(name));
+  return known && known->kind == Kind::covered ? known : std::nullopt;
 }
 
-std::set<std::string> libraries_named_in(const std::string& path) {
-  constexpr uint64_t piece_size = 1 << 20;
-  constexpr uint64_t overlap = 32;
-  constexpr uint64_t most_bytes = uint64_t{2} << 30;
-  const os::File source(path);
-  std::set<std::string> names;
-  std::string piece;
-  for (uint64_t at = 0; at < std::min(source.size(), most_bytes); at += piece_size) {
-    piece.resize(std::min(piece_size + overlap, source.size() - at));
-    if (source.read(at, piece.data(), piece.size())) add_names_in(piece, names);
+std::string soname_of(Library library, int major) {
+  return concat(file_stem(library), ".so.", major,
+                library == Library::runtime && major == 11 ? ".0" : "");
+}
+
+std::vector<std::string> folders_in(std::string_view list, std::string_view separators) {
+  std::vector<std::string> folders;
+  for (size_t at = 0; !list.empty() && at <= list.size();) {
+    const size_t end = std::min(list.find_first_of(separators, at), list.size());
+    folders.emplace_back(end > at ? list.substr(at, end - at) : ".");
+    at = end + 1;
   }
-  return names;
+  return folders;
+}
+
+bool Binary::is_stand_in() const {
+  return std::any_of(needed.begin(), needed.end(), is_stand_in_core);
+}
+
+bool Binary::is(Library library) const {
+  const std::optional<KnownLibrary> known = covered_library(soname.empty() ? path : soname);
+  return known && known->library == library;
+}
+
+int major_of(const Binary& file) {
+  const std::optional<KnownLibrary> known = covered_library(file.soname);
+  return known ? known->major : 0;
+}
+
+const Binary& read_binary(const std::string& path) {
+  static std::map<std::string, Binary> all;
+  const auto known = all.find(path);
+  return known != all.end() ? known->second : all[path] = read_anew(path);
 }
 
 }  // namespace cublas_lazy::cli

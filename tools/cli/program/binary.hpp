@@ -23,21 +23,40 @@ struct KnownLibrary {
 
 std::optional<KnownLibrary> known_library(std::string_view file_name);
 
+/// Null unless that is a name of cuBLAS, Lt or the runtime. It may be a path.
+std::optional<KnownLibrary> covered_library(std::string_view name);
+
+/// On Linux.
+std::string soname_of(Library library, int major);
+
+/// A search path as the loader reads it, where an empty entry means the working directory.
+std::vector<std::string> folders_in(std::string_view list, std::string_view separators);
+
 struct Binary {
   std::string path;
   std::string defect;
   bool is_pe = false;
+  bool skips_default_folders = false;
+  bool wraps_dlopen = false;  ///< As a sanitizer does, which then seems to ask for every library.
   std::string machine;
+  std::string soname;
+  std::string interpreter;  ///< Empty for a library.
   std::vector<std::string> needed;
   std::vector<std::string> rpath;    ///< Searched before LD_LIBRARY_PATH.
   std::vector<std::string> runpath;  ///< Searched after it.
   std::vector<std::string> cuda_imports;
+  std::set<std::string> cuda_exports;
   std::optional<Note::Contents> note;
+
+  bool is_stand_in() const;
+  /// Whether it is NVIDIA's library of this kind, or poses as that.
+  bool is(Library library) const;
 };
 
-Binary read_binary(const std::string& path);
+/// By its soname; 0 unless it is cuBLAS, Lt or the runtime.
+int major_of(const Binary& file);
 
-/// The covered libraries whose names stand anywhere in the file, as they do where it loads one.
-std::set<std::string> libraries_named_in(const std::string& path);
+/// Each file is read once.
+const Binary& read_binary(const std::string& path);
 
 }  // namespace cublas_lazy::cli

@@ -5,89 +5,75 @@
 #include "loader/base/path.hpp"
 
 namespace cublas_lazy::cli {
-namespace {
 
-std::string with_origin(std::string_view folder, const std::string& origin) {
-  const bool is_relative = consume(folder, "$ORIGIN") || consume(folder, "${ORIGIN}");
-  return concat(is_relative ? origin : "", folder);
+Dependencies::Dependencies(const std::string& root, Process process, Auditor auditor,
+                           const std::string& program)
+    : process_(std::move(process)),
+      auditor_(std::move(auditor)),
+      program_(program.empty() ? root : program),
+      files_{read_binary(root)},
+      needed_by_{no_file} {
+  const std::string preloaded = files_[0].is_pe ? "" : process_.environment("LD_PRELOAD");
+  for (const std::string_view name : split(preloaded, ": ")) follow(0, std::string(name), true);
+  follow_the_rest();
 }
 
-/// Windows ignores the case of a name, wherever the file is read.
-std::string file_in(const std::string& folder, const std::string& name, bool is_pe) {
-  if (!is_pe || is_windows) return join_path(folder, name);
-  for (const os::FolderEntry& entry : os::list_folder(folder)) {
-    if (equal_ignoring_case(entry.name, name)) return join_path(folder, entry.name);
-  }
-  return {};
+void Dependencies::open(const std::string& asker, const std::string& name) {
+  const auto file = std::find_if(files_.begin(), files_.end(),
+                                 [&](const Binary& one) { return one.path == asker; });
+  follow(file != files_.end() ? static_cast<size_t>(file - files_.begin()) : 0, name, false);
+  follow_the_rest();
 }
 
-}  // namespace
-
-Dependencies::Dependencies(const std::string& program, const Process& process)
-    : files_{read_binary(os::real_path(program))}, parents_{0} {
-  if (files_[0].is_pe == is_windows) {
-    library_path_ = absolute_entries(process, is_windows ? "PATH" : "LD_LIBRARY_PATH");
-    system_folders_ =
-        system_folders({[](const char*) { return std::string(); }, {}, false, process.system_root});
-  }
-  for (size_t file = 0; file < files_.size(); ++file) {
-    const std::vector<std::string> needed = files_[file].needed;
-    for (const std::string& name : needed) follow(file, name);
+void Dependencies::follow_the_rest() {
+  for (; files_followed_ < files_.size(); ++files_followed_) {
+    const Binary file = files_[files_followed_];
+    const bool is_supplied =
+        file.is(Library::blas) || file.is(Library::lt) || file.is(Library::runtime);
+    for (const std::string& name : file.needed) {
+      if (!is_supplied || files_followed_ == 0 || covered_library(name))
+        follow(files_followed_, name, true);
+    }
   }
 }
 
-void Dependencies::follow(size_t file, const std::string& name) {
+void Dependencies::follow(size_t asker, const std::string& name, bool is_needed) {
   const auto is_same = [&](const Dependency& other) {
-    return files_[0].is_pe ? equal_ignoring_case(other.name, name) : other.name == name;
+    if (files_[0].is_pe) return equal_ignoring_case(other.name, name);
+    return other.name == name && (is_needed || !other.found.path.empty());
   };
   if (std::any_of(all_.begin(), all_.end(), is_same)) return;
   if (all_.size() == most_files)
     throw std::runtime_error(concat(files_[0].path, " needs more than ", most_files, " libraries"));
-  all_.push_back({name, file, locate_for(file, name)});
+
+  Request request{name, {}, audited_};
+  for (size_t file = asker; file != no_file; file = needed_by_[file])
+    request.askers.push_back(files_[file].path);
+  const auto has_soname = std::find_if(files_.begin(), files_.end(), [&](const Binary& file) {
+    return !file.is_pe && file.soname == name;
+  });
+  const bool is_loaded = has_soname != files_.end();
+  Located found = is_loaded ? Located{has_soname->path}
+                            : find_library(name, request.askers, program_, process_);
+
+  using Kind = KnownLibrary::Kind;
   const std::optional<KnownLibrary> known = known_library(file_name(name));
-  if (all_.back().found.path.empty() || (known && known->kind != KnownLibrary::Kind::not_covered))
-    return;
-  files_.push_back(read_binary(all_.back().found.path));
-  parents_.push_back(file);
-}
-
-std::string Dependencies::first_fit(const std::vector<std::string>& folders, size_t file,
-                                    const std::string& name) const {
-  for (const std::string& folder : folders) {
-    std::string path =
-        file_in(with_origin(folder, parent_folder(files_[file].path)), name, files_[0].is_pe);
-    if (!os::file_status(path)) continue;
-    // The loader passes over a file for another processor, and stops at a damaged one.
-    const Binary binary = read_binary(path);
-    const bool is_foreign = binary.defect.empty()
-                                ? binary.machine != files_[0].machine && !files_[0].machine.empty()
-                                : starts_with(binary.defect, "wrong architecture");
-    if (!is_foreign) return path;
+  const Kind kind = known ? known->kind : Kind::not_covered;
+  if (auditor_ && (kind == Kind::covered || kind == Kind::driver) && !is_loaded) {
+    found.path = auditor_(request);
+    if (!found.path.empty()) audited_.push_back(found.path);
   }
-  return {};
-}
-
-Located Dependencies::locate_for(size_t file, const std::string& name) const {
-  if (name.find('/') != std::string::npos) return {os::file_status(name) ? name : "", true};
-  for (size_t link = file; files_[file].runpath.empty(); link = parents_[link]) {
-    const std::vector<std::string> beside{"$ORIGIN"};
-    std::string path = first_fit(files_[0].is_pe ? beside : files_[link].rpath, link, name);
-    if (!path.empty()) return {std::move(path), true};
-    if (link == 0) break;
-  }
-  for (const std::vector<std::string>* folders :
-       {&library_path_, &files_[file].runpath, &system_folders_}) {
-    if (std::string path = first_fit(*folders, file, name); !path.empty())
-      return {std::move(path), false};
-  }
-  return {};
+  all_.push_back({name, found});
+  if (found.path.empty() || is_loaded || kind == Kind::ours || kind == Kind::driver) return;
+  files_.push_back(read_binary(found.path));
+  needed_by_.push_back(is_needed ? asker : no_file);
 }
 
 Located Dependencies::locate(const std::string& name) const {
   for (const Dependency& dependency : all_) {
     if (dependency.name == name) return dependency.found;
   }
-  return locate_for(0, name);
+  return find_library(name, {files_[0].path}, program_, process_);
 }
 
 }  // namespace cublas_lazy::cli

@@ -1,47 +1,60 @@
-// The libraries that the system's loader would bring with a program, found without running it.
+// The libraries that the system's loader would bring with a file, found without running it.
 #pragma once
 
-#include "loader/discover/places.hpp"
-#include "tools/cli/program/binary.hpp"
+#include <functional>
+
+#include "tools/cli/program/library_search.hpp"
 
 namespace cublas_lazy::cli {
 
-struct Located {
-  std::string path;          ///< Empty if the loader would not find it.
-  bool is_by_rpath = false;  ///< LD_LIBRARY_PATH cannot override that.
-};
-
 struct Dependency {
   std::string name;
-  size_t needed_by;  ///< The index of the first file that needs it.
   Located found;
+};
+
+/// The loader is about to look for cuBLAS, Lt, the runtime or the driver.
+struct Request {
+  std::string name;
+  std::vector<std::string> askers;  ///< As find_library takes them.
+  std::vector<std::string> loaded;  ///< The files that earlier requests have brought.
 };
 
 class Dependencies {
  public:
   static constexpr size_t most_files = 2000;
 
-  /// It does not go on into cuBLAS, the runtime, the driver or our shared library.
-  Dependencies(const std::string& program, const Process& process);
+  /// Gives the file to load, if any.
+  using Auditor = std::function<std::string(const Request&)>;
 
-  /// The program comes first.
+  /// From cuBLAS it goes on only to Lt, and from the runtime, the driver and our own libraries to
+  /// nothing. `program` has loaded `root` by dlopen, or else is empty.
+  Dependencies(const std::string& root, Process process, Auditor auditor = {},
+               const std::string& program = {});
+
+  /// As dlopen would, called by one of the files.
+  void open(const std::string& asker, const std::string& name);
+
+  /// The root comes first.
   const std::vector<Binary>& files() const { return files_; }
   const std::vector<Dependency>& all() const { return all_; }
 
-  /// For a name that is not among the dependencies, where the program's dlopen would find it.
+  /// For a name that is not among the dependencies, where the root's dlopen would find it.
   Located locate(const std::string& name) const;
 
  private:
-  Located locate_for(size_t file, const std::string& name) const;
-  std::string first_fit(const std::vector<std::string>& folders, size_t file,
-                        const std::string& name) const;
-  void follow(size_t file, const std::string& name);
+  static constexpr size_t no_file = SIZE_MAX;
 
+  void follow(size_t asker, const std::string& name, bool is_needed);
+  void follow_the_rest();
+
+  Process process_;
+  Auditor auditor_;
+  std::string program_;
   std::vector<Binary> files_;
-  std::vector<size_t> parents_;
+  std::vector<size_t> needed_by_;
+  size_t files_followed_ = 0;
   std::vector<Dependency> all_;
-  std::vector<std::string> library_path_;
-  std::vector<std::string> system_folders_;
+  std::vector<std::string> audited_;
 };
 
 }  // namespace cublas_lazy::cli

@@ -17,22 +17,28 @@ std::string find_program(const std::string& name) {
   return os::real_path(name);
 }
 
-Dependencies read_program(const std::string& name, const Process& process) {
-  Dependencies dependencies(os::file_status(name) ? name : find_program(name), process);
-  const std::string& defect = dependencies.files()[0].defect;
+std::string file_to_check(const std::string& name) {
+  std::string path =
+      find_program(os::file_status(name) && file_name(name) == name ? "./" + name : name);
+  const std::string& defect = read_binary(path).defect;
   if (!defect.empty()) throw UsageError(concat(name, ": ", defect));
-  return dependencies;
+  return path;
 }
 
-std::string stand_in_folder(const std::string& given) {
-  if (!given.empty()) return os::real_path(given);
-  const std::string own_folder = parent_folder(os::real_path(os::loaded_modules()[0].path));
+std::string own_command() { return os::real_path(os::loaded_modules()[0].path); }
+
+std::string installed_file(const std::string& name) {
   const auto under = [&](const char* libraries) {
-    return os::real_path(join_path(own_folder, concat(libraries, "/cublas_lazy/stand-ins")));
+    return os::real_path(
+        join_path(parent_folder(own_command()), concat(libraries, "/cublas_lazy/", name)));
   };
   // A build folder has "lib", whatever an install would have.
   const std::string installed = under(CUBLAS_LAZY_BIN_TO_LIB);
   return os::file_status(installed) ? installed : under("../lib");
+}
+
+std::string stand_in_folder(const std::string& given) {
+  return given.empty() ? installed_file("stand-ins") : os::real_path(given);
 }
 
 }  // namespace cublas_lazy::cli

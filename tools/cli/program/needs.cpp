@@ -2,6 +2,7 @@
 
 #include "loader/base/path.hpp"
 #include "loader/discover/system_places.hpp"
+#include "tools/cli/program/names_in_code.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
@@ -14,15 +15,9 @@ Library library_of_function(std::string_view name) {
                                        : Library::runtime;
 }
 
-/// The release archive's stand-ins are built with these.
 Use use_of(Via via, const std::string& name, const std::string& user, const KnownLibrary& known) {
-  constexpr std::pair<Version, Version> newest[] = {
-      {{11, 11, 3}, {11, 8}}, {{12, 9, 1}, {12, 9}}, {{13, 11, 0}, {13, 5}}};
-  Use use{via, name, user, known.library, {known.major}, {known.major}};
-  for (const auto& [cublas, runtime] : newest) {
-    if (runtime.major == known.major)
-      std::tie(use.cublas_headers, use.runtime_headers) = std::pair(cublas, runtime);
-  }
+  Use use{via, name, user, known.library, {}, {}};
+  use.set_major(known.major);
   return use;
 }
 
@@ -37,6 +32,15 @@ Use use_of_archive(const Binary& file, const Note::Contents& note) {
           note.role == Role::cublas_alone};
 }
 
+/// A file that was pointed at a renamed copy still has the old name, as that of its symbols'
+/// version.
+bool is_version_node(const Binary& file, const std::string& name) {
+  return std::any_of(file.needed.begin(), file.needed.end(), [&](const std::string& needed) {
+    const std::optional<KnownLibrary> known = covered_library(needed);
+    return known && name == soname_of(known->library, known->major);
+  });
+}
+
 class Collector {
  public:
   Collector(const Dependencies& dependencies, const Process& process)
@@ -45,8 +49,11 @@ class Collector {
   Needs collect(bool searches_code) && {
     for (const Dependency& dependency : dependencies_.all()) add_dependency(dependency);
     for (const Binary& file : dependencies_.files()) {
-      if (!file.defect.empty())
+      if (is_supplied(file)) continue;
+      if (!file.defect.empty()) {
         needs_.warnings.push_back(concat(file.path, " was not read: ", file.defect));
+        needs_.damaged.push_back(concat(file.path, " cannot be loaded: ", file.defect));
+      }
       if (file.note) needs_.uses.push_back(use_of_archive(file, *file.note));
       for (const std::string& function : file.cuda_imports) add_import(file, function);
       warn_of_leftover_runtime(file);
@@ -59,8 +66,21 @@ class Collector {
   }
 
  private:
+  /// What cuBLAS needs of its own Lt is no need of the program's.
+  bool is_supplied(const Binary& file) const {
+    return std::any_of(dependencies_.all().begin(), dependencies_.all().end(),
+                       [&](const Dependency& one) {
+                         return one.found.path == file.path && covered_library(one.name);
+                       });
+  }
+
   void add_dependency(const Dependency& dependency) {
-    const std::string& user = dependencies_.files()[dependency.needed_by].path;
+    const auto& files = dependencies_.files();
+    const auto first_user = std::find_if(files.begin(), files.end(), [&](const Binary& file) {
+      return contains(file.needed, dependency.name) && !is_supplied(file);
+    });
+    if (first_user == files.end()) return;
+    const std::string& user = first_user->path;
     const std::optional<KnownLibrary> known = known_library(file_name(dependency.name));
     if (known && (known->kind == Kind::covered || known->kind == Kind::ours)) {
       const Via via = known->kind == Kind::ours ? Via::shared_library : Via::linked;
@@ -121,16 +141,17 @@ class Collector {
   }
 
   void add_names_in_code(const Binary& file) {
-    if (file.note || known_library(file_name(file.path))) return;
+    if (file.note || is_supplied(file) || known_library(file_name(file.path))) return;
     if (&file != dependencies_.files().data() &&
         belongs_to_system(process_, parent_folder(file.path)))
       return;
     for (const std::string& name : libraries_named_in(file.path)) {
-      const std::optional<KnownLibrary> known = known_library(name);
+      const std::optional<KnownLibrary> known = covered_library(name);
+      if (!known) needs_.opens_driver = true;
       const bool is_new = std::none_of(needs_.uses.begin(), needs_.uses.end(), [&](const Use& use) {
         return equal_ignoring_case(use.name, name);
       });
-      if (known && is_new && ends_with(name, ".dll") == file.is_pe)
+      if (known && is_new && ends_with(name, ".dll") == file.is_pe && !is_version_node(file, name))
         needs_.uses.push_back(use_of(Via::named_in_code, name, file.path, *known));
     }
   }
@@ -154,13 +175,22 @@ std::string_view name_of(Via via) {
   return "archive";
 }
 
-FunctionSet Needs::imported(Component component, int major) const {
-  FunctionSet functions;
+void Use::set_major(int number) {
+  // The release archive's stand-ins are built with these.
+  constexpr std::pair<Version, Version> newest[] = {
+      {{11, 11, 3}, {11, 8}}, {{12, 9, 1}, {12, 9}}, {{13, 11, 0}, {13, 5}}};
+  cublas_headers = runtime_headers = {number};
+  for (const auto& [cublas, runtime] : newest) {
+    if (runtime.major == number)
+      std::tie(cublas_headers, runtime_headers) = std::pair(cublas, runtime);
+  }
+}
+
+std::set<std::string> Needs::imported(Component component, int major) const {
+  std::set<std::string> functions;
   for (const Use& use : uses) {
-    if (use.via != Via::linked || use.component() != component || use.major() != major) continue;
-    for (const std::string& name : use.functions) {
-      if (const std::optional<FunctionId> id = find_function(name)) functions.set(*id);
-    }
+    if (use.via == Via::linked && use.component() == component && use.major() == major)
+      functions.insert(use.functions.begin(), use.functions.end());
   }
   return functions;
 }

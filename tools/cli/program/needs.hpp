@@ -19,6 +19,7 @@ struct Use {
   std::set<std::string> functions{};  // NOLINT(readability-redundant-member-init): for GCC.
 
   int major() const { return runtime_headers.major; }
+  void set_major(int number);
   bool is_of_nvidia() const { return via == Via::linked || via == Via::named_in_code; }
   bool shows_functions() const { return via == Via::linked || via == Via::shared_library; }
   Component component() const {
@@ -30,10 +31,12 @@ struct Needs {
   std::vector<Use> uses;
   std::vector<std::string> not_covered;  ///< "cuDNN (libcudnn.so.9)".
   std::vector<std::string> not_found;    ///< Other than what the stand-ins replace.
+  std::vector<std::string> damaged;      ///< The same, each as a sentence.
   std::vector<std::string> warnings;
+  bool opens_driver = false;  ///< Its code names it.
 
   /// The functions that are imported from NVIDIA's libraries of a major.
-  FunctionSet imported(Component component, int major) const;
+  std::set<std::string> imported(Component component, int major) const;
   bool links(Library library, int major) const;
 };
 

@@ -8,8 +8,6 @@
 namespace cublas_lazy::cli {
 namespace {
 
-constexpr int oldest_caller_major = 11;
-
 /// Those of our own backends' functions that depend on the major that they are built for.
 struct Variant {
   const char* name;
@@ -59,85 +57,110 @@ Facts facts_for(const Use& use, const Needs& needs, const Facts& node, const Can
   facts.caller.stands_in_without_runtime =
       use.library != Library::runtime && !needs.links(Library::runtime, use.major());
   for (Candidate& candidate : facts.candidates) {
-    if (candidate.component == Component::cublas && candidate.version.major == use.major() &&
-        needs.links(Library::lt, use.major())) {
+    // Only on Linux can it pass calls on to a real Lt.
+    if (ends_with(lower(use.name), ".dll") && candidate.component == Component::cublas &&
+        candidate.version.major == use.major() && needs.links(Library::lt, use.major())) {
       candidate.defect = {Cause::unmatched_lt, "the stand-in has the name of its Lt"};
     }
   }
   return facts;
 }
 
-Served served_for(const Facts& facts, const Selection& selection, const Candidate* real,
-                  const std::string& name) {
+FunctionOutlook function_outlook(const Facts& facts, const Selection& selection,
+                                 const Supply& supply, const std::string& name) {
   const std::optional<FunctionId> id = find_function(name);
-  if (real != nullptr) {
-    if (id && !real->exports[*id])
-      return {Service::missing, "not in " + server_of(facts, {Backend::vendor, 0, {}, 0, {}})};
-    const Choice& choice = selection.choice(real->component);
-    const bool works = choice.backend == Backend::vendor || (id && !needs_gpu(function(*id).kind));
-    return works ? Served{Service::native, {}} : Served{Service::missing, choice.reason};
+  if (!supply.real) {
+    if (is_hook(name))
+      return {name, {Service::adapter, "cublas_lazy hands kernels on to the runtime"}};
+    if (!id || !facts.caller.linked[*id])
+      return {name, {Service::missing, "cublas_lazy has no such function for this major"}};
+    if (supply.lacking.count(name) > 0)
+      return {name, {Service::missing, "the stand-in was built with older headers"}};
+    return {name, served(facts, selection, *id)};
   }
-  if (is_hook(name)) return {Service::adapter, "cublas_lazy hands kernels on to the runtime"};
-  if (!id || !facts.caller.linked[*id])
-    return {Service::missing, "cublas_lazy has no such function for this major"};
-  return served(facts, selection, *id);
+  if ((id && !supply.real->exports[*id]) || supply.lacking.count(name) > 0)
+    return {name,
+            {Service::missing, "not in " + server_of(facts, {Backend::vendor, 0, {}, 0, {}})}};
+  if (!id && !is_hook(name) && !supply.was_read)
+    return {name, {Service::missing, "no header has it, and a report does not list exports"}, true};
+  const Choice& choice = selection.choice(supply.real->component);
+  const bool works = choice.backend == Backend::vendor || (id && !needs_gpu(function(*id).kind));
+  return {name, works ? Served{Service::native, {}} : Served{Service::missing, choice.reason}};
 }
 
 void add_functions(UseOutlook& outlook, const Facts& facts, const Selection& selection,
-                   const Candidate* real) {
-  const Use& use = *outlook.use;
+                   const Supply& supply) {
+  const Use& use = outlook.use;
   for (const std::string& name : use.functions)
-    outlook.functions.push_back({name, served_for(facts, selection, real, name)});
+    outlook.functions.push_back(function_outlook(facts, selection, supply, name));
   if (use.shows_functions() || !outlook.problem.empty()) return;
   for (const FunctionId id : members(facts.caller.linked)) {
     if (use.is_of_nvidia() && function(id).library != use.library) continue;
-    const std::string name(function(id).name);
-    Served how = served_for(facts, selection, real, name);
-    if (how.service == Service::missing) outlook.functions.push_back({name, std::move(how)});
+    FunctionOutlook one =
+        function_outlook(facts, selection, supply, std::string(function(id).name));
+    if (one.served.service == Service::missing) outlook.functions.push_back(std::move(one));
   }
 }
 
 UseOutlook outlook_of_use(const Use& use, const Needs& needs, const Facts& node,
-                          const Dependencies* here) {
-  UseOutlook outlook{&use};
-  const Candidate* real = nullptr;
-  if (use.is_of_nvidia()) {
-    const std::string found = here != nullptr ? here->locate(use.name).path : "";
-    const std::string loadable = found.empty() ? found : os::real_path(found);
-    real = fitting_library(node, use.component(), use.major(),
-                           needs.imported(use.component(), use.major()), loadable);
-    outlook.is_stand_in = real == nullptr;
-    outlook.needs_run =
-        real == nullptr || (here != nullptr ? loadable != real->path && loadable != real->lt_path
-                                            : real->origin != Origin::system);
+                          const Supply& supply) {
+  UseOutlook outlook{use};
+  if (supply.major != 0) outlook.use.set_major(supply.major);
+  outlook.is_left_to_fail = supply.is_probe;
+  if (supply.is_probe) return outlook;
+  outlook.is_stand_in = use.is_of_nvidia() && !supply.real;
+  const int major = outlook.use.major();
+  if (!supply.real && (major < oldest_caller_major || major > newest_known_major)) {
+    outlook.problem =
+        major == 0 ? concat(use.name, " does not say which major it is")
+                   : concat("no ", use.name, " fits, and cublas_lazy serves programs of CUDA ",
+                            oldest_caller_major, " to ", newest_known_major);
+  } else if (!supply.real) {
+    outlook.problem = supply.problem;
   }
-  if (real == nullptr && (use.major() < oldest_caller_major || use.major() > newest_known_major)) {
-    outlook.problem = use.major() == 0 ? concat(use.name, " does not say which major it is")
-                                       : concat("no ", use.name,
-                                                " fits, and cublas_lazy serves programs of CUDA ",
-                                                oldest_caller_major, " to ", newest_known_major);
-    return outlook;
-  }
-  const Facts facts = facts_for(use, needs, node, real);
+  if (!outlook.problem.empty()) return outlook;
+  const Facts facts = facts_for(outlook.use, needs, node, supply.real ? &*supply.real : nullptr);
   const Selection selection = select(facts);
   const Choice& choice = selection.choice(use.component());
   const Choice* failed = use.is_of_nvidia() ? &choice : selection.failed_choice(facts.caller);
   if (failed != nullptr && failed->backend == Backend::none) outlook.problem = failed->reason;
   outlook.server = server_of(facts, choice);
-  add_functions(outlook, facts, selection, real);
+  add_functions(outlook, facts, selection, supply);
   return outlook;
 }
 
-std::string obstacle_in(const UseOutlook& outlook) {
-  if (!outlook.problem.empty() || !outlook.use->shows_functions()) return outlook.problem;
-  const auto is_missing = [](const FunctionOutlook& one) {
-    return one.served.service == Service::missing;
-  };
-  const auto first = std::find_if(outlook.functions.begin(), outlook.functions.end(), is_missing);
-  if (first == outlook.functions.end()) return {};
-  const auto others = std::count_if(first + 1, outlook.functions.end(), is_missing);
-  return concat(first->name, others > 0 ? concat(" and ", others, " more are") : " is",
-                " unavailable");
+/// Code that names several majors of a library needs only one of them.
+void excuse_alternatives(std::vector<UseOutlook>& uses) {
+  for (UseOutlook& outlook : uses) {
+    const Use& use = outlook.use;
+    const auto serves_instead = [&](const UseOutlook& other) {
+      return other.use.via == Via::named_in_code && other.use.user == use.user &&
+             other.use.library == use.library && other.problem.empty() && !other.is_left_to_fail;
+    };
+    if (use.via != Via::named_in_code || outlook.problem.empty() ||
+        std::none_of(uses.begin(), uses.end(), serves_instead))
+      continue;
+    outlook.problem.clear();
+    outlook.is_stand_in = false;
+    outlook.is_left_to_fail = true;
+  }
+}
+
+std::string obstacle_in(const std::vector<UseOutlook>& uses) {
+  std::set<std::string> unavailable;
+  std::string problem;
+  for (const UseOutlook& outlook : uses) {
+    if (problem.empty()) problem = outlook.problem;
+    for (const FunctionOutlook& one : outlook.functions) {
+      if (outlook.problem.empty() && outlook.use.shows_functions() &&
+          one.served.service == Service::missing && !one.is_unknown)
+        unavailable.insert(one.name);
+    }
+  }
+  if (unavailable.empty()) return problem;
+  const size_t others = unavailable.size() - 1;
+  return concat(problem, problem.empty() ? "" : "; ", *unavailable.begin(),
+                others > 0 ? concat(" and ", others, " more are") : " is", " unavailable");
 }
 
 }  // namespace
@@ -168,47 +191,39 @@ Caller caller_for(const Version& cublas_headers, const Version& runtime_headers,
   return caller;
 }
 
-const Candidate* fitting_library(const Facts& node, Component component, int major,
-                                 const FunctionSet& imported, const std::string& loadable) {
-  const auto is_disabled_here = [&](FunctionId id) {
-    return function(id).component() == component;
-  };
-  const std::vector<FunctionId> disabled = members(node.settings.disabled);
-  if (std::any_of(disabled.begin(), disabled.end(), is_disabled_here)) return nullptr;
-  // What one library lacks must not count against the other, unless it leads to the CPU.
-  if (select(node).is_on_cpu()) return nullptr;
-  Facts facts = node;
-  facts.settings.required.reset();
-  facts.settings.backends.erase(
-      std::remove(facts.settings.backends.begin(), facts.settings.backends.end(), Backend::cpu),
-      facts.settings.backends.end());
-  for (Candidate& candidate : facts.candidates) {
-    FunctionSet lacking = (imported | node.settings.required) & ~candidate.exports;
-    for (const FunctionId id : members(lacking))
-      lacking[id] = function(id).component() == component;
-    // A wheel builder's copy has a name of its own.
-    const bool is_renamed = file_name(candidate.path).find('-') != std::string_view::npos;
-    if (candidate.version.major != major || lacking.any() || is_renamed)
-      candidate.defect.cause = Cause::excluded_version;
-    candidate.is_loaded =
-        !loadable.empty() && (candidate.path == loadable || candidate.lt_path == loadable);
+Supplies supplies_by_versions(const Needs& needs, const Facts& node, const Dependencies* here) {
+  Supplies supplies;
+  for (const Use& use : needs.uses) {
+    if (!use.is_of_nvidia()) continue;
+    Supply& supply = supplies[use.name];
+    supply.major = use.major() != 0 ? use.major() : usual_major(node, use.component());
+    const std::string found = here != nullptr ? here->locate(use.name).path : "";
+    const std::string loadable = found.empty() ? found : os::real_path(found);
+    const Candidate* real =
+        fitting_library(node, use.component(), supply.major,
+                        needs.imported(use.component(), supply.major), loadable);
+    if (real != nullptr) supply.real = *real;
+    const bool is_found =
+        real != nullptr && (here != nullptr ? loadable == real->path || loadable == real->lt_path
+                                            : real->origin == Origin::system);
+    if (!is_found) supply.reason = concat("no ", use.name, " that fits is on the loader's path");
   }
-  const std::optional<size_t> winner = select(facts).choice(component).candidate;
-  return winner ? &node.candidates[*winner] : nullptr;
+  return supplies;
 }
 
-bool Outlook::needs_run() const {
-  return std::any_of(uses.begin(), uses.end(), [](const UseOutlook& use) { return use.needs_run; });
-}
-
-Outlook outlook_of(const Needs& needs, const Facts& node, const Dependencies* here) {
+Outlook outlook_of(const Needs& needs, const Facts& node, const Supplies& supplies) {
   Outlook outlook;
   for (const Use& use : needs.uses) {
-    outlook.uses.push_back(outlook_of_use(use, needs, node, here));
-    if (outlook.obstacle.empty()) outlook.obstacle = obstacle_in(outlook.uses.back());
+    const auto supply = supplies.find(use.name);
+    outlook.uses.push_back(
+        outlook_of_use(use, needs, node, supply != supplies.end() ? supply->second : Supply()));
   }
-  if (outlook.obstacle.empty() && here != nullptr && !needs.not_found.empty())
-    outlook.obstacle = join(needs.not_found, ", ") + " cannot be found";
+  excuse_alternatives(outlook.uses);
+  outlook.obstacle = obstacle_in(outlook.uses);
+  for (const auto& [name, supply] : supplies) {
+    if (!supply.reason.empty() && !contains(outlook.reasons_to_run, supply.reason))
+      outlook.reasons_to_run.push_back(supply.reason);
+  }
   return outlook;
 }
 

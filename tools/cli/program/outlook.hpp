@@ -4,6 +4,7 @@
 #include "loader/select/select.hpp"
 #include "loader/select/service.hpp"
 #include "tools/cli/program/needs.hpp"
+#include "tools/cli/program/supply.hpp"
 
 namespace cublas_lazy::cli {
 
@@ -11,20 +12,16 @@ namespace cublas_lazy::cli {
 Caller caller_for(const Version& cublas_headers, const Version& runtime_headers,
                   bool keeps_own_runtime);
 
-/// NVIDIA's library of this major that runs on the node and has all of `imported`, unless the
-/// settings ask for something that only a stand-in gives. `loadable` is preferred if it fits.
-const Candidate* fitting_library(const Facts& node, Component component, int major,
-                                 const FunctionSet& imported, const std::string& loadable);
-
 struct FunctionOutlook {
   std::string name;
   Served served;
+  bool is_unknown = false;  ///< It may be there after all.
 };
 
 struct UseOutlook {
-  const Use* use;
+  Use use;
   bool is_stand_in = false;
-  bool needs_run = false;
+  bool is_left_to_fail = false;  ///< The program only tries this name among others.
   // NOLINTBEGIN(readability-redundant-member-init): without {}, GCC warns where these are left out.
   std::string server{};   ///< "cuBLAS 13.1.0", "the builtin backend".
   std::string problem{};  ///< Why nothing computes.
@@ -36,11 +33,14 @@ struct UseOutlook {
 struct Outlook {
   std::vector<UseOutlook> uses;
   std::string obstacle;  ///< Empty if all that the program is known to need is there.
+  std::vector<std::string> reasons_to_run;
 
-  bool needs_run() const;
+  bool needs_run() const { return !reasons_to_run.empty(); }
 };
 
-/// `here` says what the system's loader would find. It is null for another node.
-Outlook outlook_of(const Needs& needs, const Facts& node, const Dependencies* here);
+/// For another node, and for Windows. `here` says what the system's loader would find, or is null.
+Supplies supplies_by_versions(const Needs& needs, const Facts& node, const Dependencies* here);
+
+Outlook outlook_of(const Needs& needs, const Facts& node, const Supplies& supplies);
 
 }  // namespace cublas_lazy::cli

@@ -8,21 +8,16 @@
 #include <cstring>
 
 #include "loader/base/json_writer.hpp"
-#include "loader/os/os.hpp"
+#include "loader/discover/inspect.hpp"
+#include "src/auditor/protocol.hpp"
+#include "tools/cli/node/this_node.hpp"
 #include "tools/cli/program/find_program.hpp"
 #include "tools/cli/run/run.hpp"
 #include "tools/cli/run/run_settings.hpp"
+#include "tools/cli/run/search_paths.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
-
-/// Each with what goes before its present value.
-using Variables = std::vector<std::pair<const char*, std::string>>;
-
-Variables variables_of(const RunSettings& settings) {
-  return {{"LD_LIBRARY_PATH", join(settings.library_path, ":")},
-          {"LD_PRELOAD", join(settings.preload, ":")}};
-}
 
 /// Between `quote`s, with `escape` for each of the letters in `special`.
 std::string quoted(const std::string& text, char quote, std::string_view special,
@@ -36,40 +31,65 @@ std::string quoted(const std::string& text, char quote, std::string_view special
   return result + quote;
 }
 
-std::string line_for(const std::string& shell, const char* name, const std::string& value) {
+std::string line_for(const std::string& shell, const Setting& setting) {
+  const auto& [name, value, is_list] = setting;
   if (shell == "tcl")
-    return concat("prepend-path ", name, " ", quoted(value, '"', "\"\\$[]", "\\", ""));
+    return concat(is_list ? "prepend-path " : "setenv ", name, " ",
+                  quoted(value, '"', "\"\\$[]", "\\", ""));
   if (shell == "lua")
-    return concat("prepend_path(\"", name, "\", ", quoted(value, '"', "\"\\\n", "\\", ""), ")");
-  return concat("export ", name, "=", quoted(value, '\'', "'", "'\\", "'"), "\"${", name, ":+:$",
-                name, "}\"");
+    return concat(is_list ? "prepend_path(\"" : "setenv(\"", name, "\", ",
+                  quoted(value, '"', "\"\\\n", "\\", ""), ")");
+  return concat("export ", name, "=", quoted(value, '\'', "'", "'\\", "'"),
+                is_list ? concat("\"${", name, ":+:$", name, "}\"") : "");
 }
 
 void print(const RunSettings& settings, const RunOptions& options) {
   if (options.json) {
+    std::vector<json::Member> variables;
+    for (const Setting& setting : settings.variables())
+      variables.emplace_back(setting.name, json::string(setting.value));
     std::puts(json::object({{"format", json::string("cublas_lazy.run")},
                             {"format_version", json::number(1)},
                             {"library_path", json::array(settings.library_path, json::string)},
-                            {"preload", json::array(settings.preload, json::string)}})
+                            {"preload", json::array(settings.preload, json::string)},
+                            {"variables", json::object(variables)}})
                   .text.c_str());
     return;
   }
-  for (const auto& [name, value] : variables_of(settings)) {
-    if (!value.empty()) std::puts(line_for(options.shell, name, value).c_str());
-  }
+  for (const Setting& setting : settings.variables())
+    std::puts(line_for(options.shell, setting).c_str());
+}
+
+bool is_loader_of_this_process(const std::string& file) {
+  const std::vector<os::Module> modules = os::loaded_modules();
+  return std::any_of(modules.begin(), modules.end(),
+                     [&](const os::Module& module) { return is_same_file(module.path, file); });
+}
+
+std::string why_no_auditor(const std::string& file, const std::string& program) {
+  // glibc passes over a longer one in silence.
+  constexpr size_t longest_name = 254;
+  if (!os::file_status(file)) return file + " is not installed";
+  if (file.size() > longest_name || !can_be_listed(file)) return "LD_AUDIT cannot hold " + file;
+  // The auditor is not told of the program's run path, and could get this machine's C library.
+  const std::string& loader = read_binary(program).interpreter;
+  if (!loader.empty() && !is_loader_of_this_process(loader))
+    return program + " has a loader of its own";
+  return {};
 }
 
 /// In a child, so that the program inherits nothing that loading the driver does to a process. It
-/// sends an exit code, and then a message or the values, each ended by a null.
-Variables plan_apart(const std::string& program, const std::string& stand_ins) {
+/// sends an exit code, and then a message or the two lists, each ended by a null.
+RunSettings plan_apart(const std::string& program, const std::string& stand_ins) {
   std::array<int, 2> ends{};
   const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
   if (child < 0) throw std::runtime_error(concat("cannot start a process: ", std::strerror(errno)));
   if (child == 0) {
     std::string answer(1, exit_good);
     try {
-      for (const auto& [name, value] : variables_of(settings_to_run(program, stand_ins)))
-        answer += value + '\0';
+      const RunSettings settings = search_paths_for(program, stand_ins);
+      for (const auto* list : {&settings.library_path, &settings.preload})
+        answer += join(*list, ":") + '\0';
     } catch (const std::exception& error) {
       answer = std::string(
                    1, dynamic_cast<const UsageError*>(&error) != nullptr ? exit_usage : exit_no) +
@@ -88,10 +108,25 @@ Variables plan_apart(const std::string& program, const std::string& stand_ins) {
     throw std::runtime_error("looking at the driver crashed; try cublas-lazy doctor");
   if (answer[0] == exit_usage) throw UsageError(answer.substr(1));
   if (answer[0] != exit_good) throw std::runtime_error(answer.substr(1));
-  Variables variables = variables_of({});
-  const char* next = answer.c_str() + 1;
-  for (auto& [name, value] : variables) next += (value = next).size() + 1;
-  return variables;
+  const std::string_view library_path = answer.c_str() + 1;
+  return {folders_in(library_path, ":"),
+          folders_in(library_path.data() + library_path.size() + 1, ":")};
+}
+
+RunSettings settings_for(const RunOptions& options) {
+  const std::string stand_ins = stand_in_folder(options.stand_ins);
+  const std::string program = options.command.empty() ? "" : find_program(options.command[0]);
+  const Settings settings = settings_of_this_process();
+  if (!settings.errors.empty()) throw UsageError(join(settings.errors, "; "));
+  if (options.method == "audit" || (options.method.empty() && !options.prints_environment)) {
+    const std::string file = installed_file("auditor.so");
+    const std::string obstacle = why_no_auditor(file, options.method.empty() ? program : "");
+    if (obstacle.empty()) return {{}, {}, file, stand_ins};
+    if (!options.method.empty()) throw std::runtime_error(obstacle);
+    configure_log(settings.log_level, settings.log_file);
+    log_once(LogLevel::info, "setting search paths, because " + obstacle);
+  }
+  return plan_apart(program, stand_ins);
 }
 
 }  // namespace
@@ -99,23 +134,16 @@ Variables plan_apart(const std::string& program, const std::string& stand_ins) {
 int run_program(const RunOptions& options) {
   if (options.command.empty() && !options.prints_environment)
     throw UsageError("name a program: cublas-lazy run -- PROGRAM ...");
-  const std::string program = options.command.empty() ? "" : find_program(options.command[0]);
-  const std::string stand_ins = stand_in_folder(options.stand_ins);
+  const RunSettings settings = settings_for(options);
   if (options.prints_environment) {
-    print(settings_to_run(program, stand_ins), options);
+    print(settings, options);
     return exit_good;
   }
-  for (const auto& [name, value] : plan_apart(program, stand_ins)) {
-    const std::string before = os::environment(name);
-    if (!value.empty())
-      setenv(name, (before.empty() ? value : concat(value, ":", before)).c_str(), 1);
-  }
-  std::vector<char*> arguments;
-  arguments.reserve(options.command.size() + 1);
-  for (const std::string& argument : options.command)
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
+  if (const std::optional<std::string> auditors = os::unguarded_environment("LD_AUDIT"))
+    setenv("LD_AUDIT", auditor::without_our_auditor(*auditors).c_str(), 1);
+  for (const Setting& setting : settings.variables())
+    setenv(setting.name, setting.whole_value().c_str(), 1);
+  execvp(options.command[0].c_str(), pointers_to(options.command).data());
   // The codes of shells and of env.
   const int error = errno;
   std::fprintf(stderr, "cublas-lazy: cannot run %s: %s\n", printable(options.command[0]).c_str(),

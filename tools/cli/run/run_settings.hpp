@@ -6,12 +6,27 @@
 
 namespace cublas_lazy::cli {
 
-struct RunSettings {
-  std::vector<std::string> library_path;  ///< Each goes before what its variable holds.
-  std::vector<std::string> preload;
+struct Setting {
+  const char* name;
+  std::string value;
+  bool is_list;  ///< The value then goes before what the variable holds.
+
+  std::string whole_value() const;
 };
 
-/// `program` is a path, or empty for any program. This may start CUDA in the calling process.
-RunSettings settings_to_run(const std::string& program, const std::string& stand_ins);
+/// Either search paths, or an auditor.
+struct RunSettings {
+  std::vector<std::string> library_path;
+  std::vector<std::string> preload;
+  // NOLINTBEGIN(readability-redundant-member-init): without {}, GCC warns where these are left out.
+  std::string auditor_file{};
+  std::string stand_ins{};
+  // NOLINTEND(readability-redundant-member-init)
+
+  std::vector<Setting> variables() const;
+};
+
+/// Whether the loader would read a path in one of its lists as it stands.
+bool can_be_listed(const std::string& path);
 
 }  // namespace cublas_lazy::cli

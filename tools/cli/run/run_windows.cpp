@@ -9,4 +9,8 @@ int run_program(const RunOptions& options) {
                           stand_in_folder(options.stand_ins), " to the program's folder"));
 }
 
+int answer_auditor(const std::string& /*event*/, const std::vector<std::string>& /*fields*/) {
+  throw UsageError("Windows has no auditor");
+}
+
 }  // namespace cublas_lazy::cli

@@ -1,0 +1,94 @@
+#include "src/auditor/link_maps.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <vector>
+
+#include "loader/base/path.hpp"
+
+namespace cublas_lazy::auditor {
+namespace {
+
+uintptr_t value_of(const link_map& module, int64_t tag) {
+  for (const Elf64_Dyn* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+template <class Item>
+const Item* table_of(const link_map& module, int64_t tag) {
+  // glibc has moved these in place, except where the section is read-only.
+  const uintptr_t address = value_of(module, tag);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const Item*>(address < module.l_addr ? address + module.l_addr : address);
+}
+
+bool has_static_tls(const link_map& module) {
+  return (value_of(module, DT_FLAGS) & DF_STATIC_TLS) != 0;
+}
+
+size_t tls_bytes_of(const link_map& module) {
+  const int file = open(module.l_name, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  Elf64_Ehdr header{};
+  std::vector<Elf64_Phdr> segments(read(file, &header, sizeof header) > 0 ? header.e_phnum : 0);
+  if (pread(file, segments.data(), segments.size() * sizeof(Elf64_Phdr),
+            static_cast<off_t>(header.e_phoff)) < 0)
+    segments.clear();
+  close(file);
+  for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type == PT_TLS) return segment.p_memsz + segment.p_align;
+  }
+  return 0;
+}
+
+bool imports_thread_locals(const link_map& module) {
+  const auto* relocations = table_of<Elf64_Rela>(module, DT_RELA);
+  const auto* symbols = table_of<Elf64_Sym>(module, DT_SYMTAB);
+  const size_t count = value_of(module, DT_RELASZ) / sizeof(Elf64_Rela);
+  for (size_t index = value_of(module, DT_RELACOUNT); index < count; ++index) {
+    const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocations[index].r_info)];
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx == SHN_UNDEF) return true;
+  }
+  return false;
+}
+
+/// glibc adds room for these with each auditor.
+bool is_of_glibc(const link_map& module) {
+  return contains(std::array<std::string_view, 3>{"libc.so.6", "libm.so.6", "libresolv.so.2"},
+                  file_name(module.l_name));
+}
+
+}  // namespace
+
+bool needs(const link_map& module, std::string_view name) {
+  const char* names = table_of<char>(module, DT_STRTAB);
+  for (const Elf64_Dyn* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_NEEDED && name == names + entry->d_un.d_val) return true;
+  }
+  return false;
+}
+
+void StaticTls::add(const link_map& module) {
+  if (first_ == nullptr) first_ = &module;
+  if (&module == first_ || is_of_glibc(module)) return;
+  (has_static_tls(module) ? static_bytes_ : other_bytes_) += tls_bytes_of(module);
+}
+
+size_t StaticTls::bytes_needed() const {
+  // libstdc++ has this much at most, and nearly every C++ program imports some of it.
+  constexpr size_t negligible = 64;
+  // A module whose own is static makes static whatever it imports, too.
+  for (const link_map* module = first_; module != nullptr && other_bytes_ > negligible;
+       module = module->l_next) {
+    if ((module == first_ || has_static_tls(*module)) && !is_of_glibc(*module) &&
+        imports_thread_locals(*module))
+      return static_bytes_ + other_bytes_;
+  }
+  return static_bytes_;
+}
+
+}  // namespace cublas_lazy::auditor
