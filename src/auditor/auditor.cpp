@@ -25,6 +25,9 @@ bool is_watched(std::string_view name) {
                      [&](std::string_view start) { return starts_with(file_name(name), start); });
 }
 
+/// It takes the auditor's C library for the program's, and hands its memory to the wrong `free`.
+bool is_valgrind() { return starts_with(file_name(program_invocation_name), "valgrind"); }
+
 std::string value_at_start(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr ? value : "";
@@ -134,8 +137,7 @@ class Auditor {
   void make_room_for_tls(const link_map& module) {
     constexpr size_t for_later_modules = 4096;
     tls_.add(module);
-    if (const size_t needed = tls_.bytes_needed(); needed > added_tls_room_)
-      restart_with_added_tls_room(needed + for_later_modules);
+    if (!tls_.fits()) restart_with_added_tls_room(tls_.bytes_needed() + for_later_modules);
   }
 
   // The program may overwrite its first environment.
@@ -143,11 +145,10 @@ class Auditor {
   const std::string stand_ins_ = value_at_start(stand_ins_variable);
   const std::string library_path_ = value_at_start("LD_LIBRARY_PATH");
   const std::vector<std::string> program_names_ = program_names();
-  const size_t added_tls_room_ = take_added_tls_room();
 
   const link_map* program_ = nullptr;
   std::map<const link_map*, Sought> modules_;
-  StaticTls tls_;
+  StaticTls tls_{take_added_tls_room()};
   bool has_started_ = false;
   std::vector<std::string> memo_;
   std::string driver_folder_;
@@ -175,7 +176,7 @@ extern "C" unsigned la_version(unsigned version) {
   try {
     if (getauxval(AT_SECURE) != 0) return 0;
     the_auditor = new Auditor;
-    if (version >= oldest_harmless_interface) return version;
+    if (version >= oldest_harmless_interface && !is_valgrind()) return version;
     the_auditor->step_aside();
   } catch (...) {
   }

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 #include "loader/base/path.hpp"
@@ -45,15 +47,22 @@ size_t tls_bytes_of(const link_map& module) {
   return 0;
 }
 
-bool imports_thread_locals(const link_map& module) {
+void add_imported_thread_locals(const link_map& module, std::set<std::string>& names) {
   const auto* relocations = table_of<Elf64_Rela>(module, DT_RELA);
   const auto* symbols = table_of<Elf64_Sym>(module, DT_SYMTAB);
   const size_t count = value_of(module, DT_RELASZ) / sizeof(Elf64_Rela);
   for (size_t index = value_of(module, DT_RELACOUNT); index < count; ++index) {
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocations[index].r_info)];
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx == SHN_UNDEF) return true;
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx == SHN_UNDEF)
+      names.insert(table_of<char>(module, DT_STRTAB) + symbol.st_name);
   }
-  return false;
+}
+
+bool may_define_any(const link_map& module, const std::set<std::string>& names) {
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return memmem(table_of<char>(module, DT_STRTAB), value_of(module, DT_STRSZ), name.c_str(),
+                  name.size() + 1) != nullptr;
+  });
 }
 
 /// glibc adds room for these with each auditor.
@@ -73,22 +82,27 @@ bool needs(const link_map& module, std::string_view name) {
 }
 
 void StaticTls::add(const link_map& module) {
-  if (first_ == nullptr) first_ = &module;
-  if (&module == first_ || is_of_glibc(module)) return;
-  (has_static_tls(module) ? static_bytes_ : other_bytes_) += tls_bytes_of(module);
+  if (is_of_glibc(module)) return;
+  const bool is_program = !std::exchange(has_program_, true);
+  if (is_program || has_static_tls(module)) unread_importers_.push_back(&module);
+  const size_t bytes = is_program ? 0 : tls_bytes_of(module);
+  if (bytes == 0 && !has_static_tls(module)) return;
+  if (has_static_tls(module)) {
+    static_bytes_ += bytes;
+  } else {
+    dynamic_bytes_[&module] = bytes;
+  }
+  all_bytes_ += bytes;
+  if (all_bytes_ > room_) add_what_is_imported();
 }
 
-size_t StaticTls::bytes_needed() const {
-  // libstdc++ has this much at most, and nearly every C++ program imports some of it.
-  constexpr size_t negligible = 64;
-  // A module whose own is static makes static whatever it imports, too.
-  for (const link_map* module = first_; module != nullptr && other_bytes_ > negligible;
-       module = module->l_next) {
-    if ((module == first_ || has_static_tls(*module)) && !is_of_glibc(*module) &&
-        imports_thread_locals(*module))
-      return static_bytes_ + other_bytes_;
+/// A module whose own is static makes static whatever it imports, too.
+void StaticTls::add_what_is_imported() {
+  for (const link_map* importer : std::exchange(unread_importers_, {}))
+    add_imported_thread_locals(*importer, imported_);
+  for (auto& [module, bytes] : dynamic_bytes_) {
+    if (bytes > 0 && may_define_any(*module, imported_)) static_bytes_ += std::exchange(bytes, 0);
   }
-  return static_bytes_;
 }
 
 }  // namespace cublas_lazy::auditor

@@ -4,7 +4,11 @@
 #include <link.h>
 
 #include <cstddef>
+#include <map>
+#include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace cublas_lazy::auditor {
 
@@ -14,13 +18,23 @@ bool needs(const link_map& module, std::string_view name);
 /// What they need of the static kind must then fit into a small surplus, which is meant for dlopen.
 class StaticTls {
  public:
+  explicit StaticTls(size_t room) : room_(room) {}
+
+  /// The program comes first.
   void add(const link_map& module);
-  size_t bytes_needed() const;
+  size_t bytes_needed() const { return static_bytes_; }
+  bool fits() const { return bytes_needed() <= room_; }
 
  private:
-  const link_map* first_ = nullptr;
+  void add_what_is_imported();
+
+  const size_t room_;
+  bool has_program_ = false;
+  std::set<std::string> imported_;
+  std::vector<const link_map*> unread_importers_;
   size_t static_bytes_ = 0;
-  size_t other_bytes_ = 0;
+  std::map<const link_map*, size_t> dynamic_bytes_;
+  size_t all_bytes_ = 0;
 };
 
 }  // namespace cublas_lazy::auditor

@@ -15,6 +15,12 @@ namespace cublas_lazy::auditor {
 constexpr const char* command_variable = "CUBLAS_LAZY_RUN_COMMAND";
 constexpr const char* stand_ins_variable = "CUBLAS_LAZY_RUN_STAND_INS";
 
+/// `run` adds 4 KiB to glibc's 512 bytes, which spares nearly every program a restart. The odd
+/// number tells that setting from a user's.
+constexpr const char* tunables_variable = "GLIBC_TUNABLES";
+constexpr const char* tls_tunable = "glibc.rtld.optional_static_tls=";
+constexpr size_t tls_room_of_run = 4607;
+
 /// The command's first argument. The second is an event, and the others are fields.
 constexpr const char* subcommand = "answer-auditor";
 

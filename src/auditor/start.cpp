@@ -11,12 +11,11 @@
 #include <cstring>
 
 #include "loader/base/path.hpp"
+#include "src/auditor/protocol.hpp"
 
 namespace cublas_lazy::auditor {
 namespace {
 
-constexpr const char* tunables = "GLIBC_TUNABLES";
-constexpr const char* tls_tunable = "glibc.rtld.optional_static_tls=";
 constexpr size_t usual_tls_room = 512;
 
 // glibc passes over names that it does not know, and heeds the last of a kind.
@@ -25,6 +24,13 @@ constexpr const char* mark_of_restart = "cublas_lazy.added_tls=";
 std::string real_file(const char* path) {
   std::vector<char> resolved(PATH_MAX);
   return realpath(path, resolved.data()) != nullptr ? resolved.data() : "";
+}
+
+size_t tls_room_in(const std::string& tunables) {
+  const size_t at = tunables.rfind(tls_tunable);
+  return at == std::string::npos
+             ? usual_tls_room
+             : std::strtoul(&tunables[at + std::strlen(tls_tunable)], nullptr, 0);
 }
 
 const char* executed_name() {
@@ -95,23 +101,21 @@ void restart(const Environment& environment) {
 }
 
 size_t take_added_tls_room() {
-  char* settings = std::getenv(tunables);
-  char* mark = settings != nullptr ? std::strstr(settings, mark_of_restart) : nullptr;
-  if (mark == nullptr) return 0;
+  char* tunables = std::getenv(tunables_variable);
+  if (tunables == nullptr) return 0;
+  char* mark = std::strstr(tunables, mark_of_restart);
+  if (mark == nullptr)
+    return tls_room_in(tunables) == tls_room_of_run ? tls_room_of_run - usual_tls_room : 0;
   const size_t added = std::strtoul(mark + std::strlen(mark_of_restart), nullptr, 10);
-  *(mark == settings ? mark : mark - 1) = '\0';
+  *(mark == tunables ? mark : mark - 1) = '\0';
   return added;
 }
 
 void restart_with_added_tls_room(size_t bytes) {
   Environment environment(environ);
-  const std::string before = environment[tunables];
-  const size_t at = before.rfind(tls_tunable);
-  const size_t room = at == std::string::npos
-                          ? usual_tls_room
-                          : std::strtoul(&before[at + std::strlen(tls_tunable)], nullptr, 0);
-  environment.set(tunables, concat(before, before.empty() ? "" : ":", mark_of_restart, bytes, ":",
-                                   tls_tunable, room + bytes));
+  const std::string before = environment[tunables_variable];
+  environment.set(tunables_variable, concat(before, before.empty() ? "" : ":", mark_of_restart,
+                                            bytes, ":", tls_tunable, tls_room_in(before) + bytes));
   restart(environment);
 }
 

@@ -33,8 +33,8 @@ std::vector<std::string> program_names();
 /// Returns only if it fails.
 void restart(const Environment& environment);
 
-/// The room that a restart has added for static thread-local storage. It takes the setting out of
-/// the environment again, since each thread of a child would pay for it from its stack.
+/// The room that `run` or a restart has added for static thread-local storage. It takes a restart's
+/// setting out of the environment, since each thread of a child would pay for it from its stack.
 size_t take_added_tls_room();
 void restart_with_added_tls_room(size_t bytes);
 

@@ -72,7 +72,7 @@ computes "$prefix/bin/cublas-lazy" run ./old_linked
 # As a child, it starts with the auditor, which steps aside.
 computes "$prefix/bin/cublas-lazy" run env ./old_linked
 CUBLAS_LAZY_BACKEND=cpu CUBLAS_LAZY_LOG=info "$prefix/bin/cublas-lazy" run env ./old_linked 2>&1 |
-  grep 'too old for an auditor' || fail "the auditor stayed"
+  grep 'an auditor would do harm' || fail "the auditor stayed"
 "${old_cc[@]}" -x c - -o old_shell <<<$'#include <unistd.h>\nint main(int n, char** words) { return execv(words[1], words + 1); }'
 patchelf --set-interpreter "$old_libraries/ld-2.17.so" old_shell
 computes on_old_glibc "$prefix/bin/cublas-lazy" run ./old_shell ./old_linked

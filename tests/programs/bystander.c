@@ -10,6 +10,7 @@ char* touch_ballast(void) { return ballast; }
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,7 +43,8 @@ int main(int argc, char** argv) {
   printf("children=%d\n", children + (waitpid(-1, NULL, WNOHANG | (int)__WALL) != -1));
   printf("descriptors=%d\n", dup(0) - first_free);
   const char* tunables = getenv("GLIBC_TUNABLES");
-  printf("name=%s\ntunables=%s\n", argv[0], tunables != NULL ? tunables : "");
+  printf("name=%s\nrestart_shows=%d\n", argv[0],
+         tunables != NULL && strstr(tunables, "cublas_lazy") != NULL);
   return 0;
 }
 #endif

@@ -64,6 +64,28 @@ class Auditor(OnAMachine):
         outcome = self.expect_as_alone(self.bystander("program"), self.ballast("late.so", 19000))
         self.assertEqual(outcome.values("loaded"), ["1"])
 
+    def test_only_much_of_that_storage_takes_a_restart(self):
+        self.environment["LD_DEBUG"] = "files"
+        for size, model, starts in (
+            (3000, "initial-exec", 1),
+            (5000, "initial-exec", 2),
+            (5000, "global-dynamic", 1),
+        ):
+            program = self.bystander("program", self.ballast("ballast.so", size, model))
+            told = self.works(self.under_run(program)).err
+            self.assertEqual(told.count("auditor.so [1];  generating link map"), starts)
+
+    def test_it_steps_aside_for_valgrind(self):
+        launcher = self.copy(shutil.which("env"), "valgrind")
+        self.assertNotIn("LD_AUDIT", self.works(self.under_run(launcher)).out)
+        outcome = self.works(self.under_run(launcher, self.program("program", STEMS)))
+        self.assertEqual(len(outcome.stand_ins), 3)
+
+    def test_a_program_without_standard_streams_is_served(self):
+        self.environment["CUBLAS_LAZY_LOG"] = "info"
+        self.works(self.under_run("sh", "-c", '"$0" <&- 2>&-', self.program("program", STEMS)))
+        self.works(self.under_run("sh", "-c", '"$0" >&- 2>&-', self.root / "program"))
+
     def test_a_script_and_a_loader_started_by_hand_are_served(self):
         program = self.program("program", STEMS, flags=[self.ballast("large.so", 50000)])
         loader = subprocess.check_output(["patchelf", "--print-interpreter", program], text=True)

@@ -142,6 +142,10 @@ std::vector<std::string> take_command(std::vector<std::string>& arguments) {
 int run(std::vector<std::string> arguments) {
   if (arguments.size() > 2 && arguments[1] == auditor::subcommand)
     return answer_auditor(arguments[2], {arguments.begin() + 3, arguments.end()});
+  RunOptions run_options;
+  run_options.command = take_command(arguments);
+  // With no option to read, the program need not wait for the parser to be set up.
+  if (!run_options.command.empty() && arguments.size() == 2) return run_program(run_options);
   CLI::App app("Shows and tests what a program linked with cublas_lazy gets on this node.",
                "cublas-lazy");
   app.set_version_flag("--version", cublas_lazy_version());
@@ -155,8 +159,6 @@ int run(std::vector<std::string> arguments) {
   const CLI::App* gemm_command = add_gemm(app, gemm_options, size);
   CheckOptions check_options;
   FleetOptions fleet_options;
-  RunOptions run_options;
-  run_options.command = take_command(arguments);
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* fleet_command = add_fleet(app, fleet_options);

@@ -25,7 +25,10 @@ std::string file_to_check(const std::string& name) {
   return path;
 }
 
-std::string own_command() { return os::real_path(os::loaded_modules()[0].path); }
+const std::string& own_command() {
+  static const std::string path = os::real_path(os::loaded_modules()[0].path);
+  return path;
+}
 
 std::string installed_file(const std::string& name) {
   const auto under = [&](const char* libraries) {

@@ -12,7 +12,7 @@ std::string find_program(const std::string& name);
 /// The same, but the working directory comes first. Throws if it is no program or library.
 std::string file_to_check(const std::string& name);
 
-std::string own_command();
+const std::string& own_command();
 /// One that was installed with this command.
 std::string installed_file(const std::string& name);
 /// The one that was given, or else the one that was installed with this command.

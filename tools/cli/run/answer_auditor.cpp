@@ -145,7 +145,8 @@ void answer_mapped(const Fields& question, const Settings& settings) {
 }
 
 Fields answer_cannot_serve(const Fields& question) {
-  log_once(LogLevel::info, "setting search paths, because this glibc is too old for an auditor");
+  log_once(LogLevel::info,
+           "setting search paths, because an auditor would do harm in " + question[field::program]);
   Fields answer;
   for (const Setting& setting :
        search_paths_for(program_of(question), question[field::stand_ins]).variables())
@@ -168,7 +169,7 @@ void let_signals_end_this_process() {
 int answer_auditor(const std::string& event, const std::vector<std::string>& fields) {
   let_signals_end_this_process();
   // A stub of the driver prints when it is called.
-  const int output = dup(STDOUT_FILENO);
+  const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
 
   Fields question;

@@ -12,9 +12,11 @@ std::string Setting::whole_value() const {
 
 std::vector<Setting> RunSettings::variables() const {
   if (!auditor_file.empty()) {
-    return {{auditor::command_variable, own_command(), false},
-            {auditor::stand_ins_variable, stand_ins, false},
-            {"LD_AUDIT", auditor_file, true}};
+    return {
+        {auditor::command_variable, own_command(), false},
+        {auditor::stand_ins_variable, stand_ins, false},
+        {auditor::tunables_variable, concat(auditor::tls_tunable, auditor::tls_room_of_run), true},
+        {"LD_AUDIT", auditor_file, true}};
   }
   std::vector<Setting> all;
   if (!library_path.empty()) all.push_back({"LD_LIBRARY_PATH", join(library_path, ":"), true});
