@@ -131,6 +131,11 @@ class Wheels(OnAMachine):
             self.kits_in(self.works(self.under_run(self.program("host"), plugin))), pair_of(OLDER)
         )
 
+    def test_a_frozen_application_has_its_packages_beside_it(self):
+        self.install(OLDER, "app/_internal/nvidia/cublas/lib", "wheel")
+        outcome = self.works(self.under_run(self.program("app/program", opens=[soname("cublas")])))
+        self.assertEqual(self.kits_in(outcome), pair_of(OLDER))
+
     def test_two_renamed_copies_can_share_a_stand_in(self):
         self.install(OLDER, "libs", renamed=True)
         self.environment["CUBLAS_LAZY_BACKEND"] = "builtin"
@@ -181,6 +186,26 @@ class Names(OnAMachine):
         self.put_first("on_path")
         program = self.program("program", opens=[soname("cublas")])
         self.assertEqual(self.kits_in(self.works(self.under_run(program))), pair_of(OLDER))
+
+
+class Nodes(OnAMachine):
+    def test_the_hpc_sdk_keeps_cublas_apart_from_the_toolkit(self):
+        self.install(OLDER, f"sdk/math_libs/{OLDER}/lib64", stems=PAIR)
+        self.install(OLDER, f"sdk/cuda/{OLDER}/lib64", stems=["cudart"])
+        self.environment["CUDA_HOME"] = self.root / "sdk/cuda" / OLDER
+        outcome = self.works(self.under_run(self.program("program", STEMS)))
+        self.assertEqual(self.kits_in(outcome), dict.fromkeys(STEMS, OLDER))
+
+    def test_without_a_gpu_a_program_keeps_what_it_only_loads(self):
+        own = self.install(OLDER, WHEEL, "wheel")
+        self.install(NEWER, "toolkit/lib64")
+        self.environment |= {"CUDA_HOME": self.root / "toolkit", "FAKE_GPUS": ""}
+        for driver in ("driver", "nowhere"):
+            self.environment["LD_LIBRARY_PATH"] = self.root / driver
+            outcome = self.works(self.under_run(sys.executable, "-c", SCRIPT, *own.values()))
+            self.assertEqual(
+                (self.kits_in(outcome), outcome.err), (dict.fromkeys(STEMS, OLDER), "")
+            )
 
 
 class Drivers(OnAMachine):
@@ -310,6 +335,19 @@ class Settings(OnAMachine):
         named = (report["cublas"]["path"], report["cublas"]["lt_path"], report["runtime"]["path"])
         self.assertEqual(named, tuple(str(self.own[stem]) for stem in STEMS))
         self.assertTrue(report["cublas"]["opened"])
+
+    def test_search_paths_leave_a_report_too(self):
+        self.environment["CUBLAS_LAZY_REPORT"] = self.root / "report.%p"
+        launcher = ("sh", "-c", 'echo pid=$$; exec "$0"')
+        outcome = self.under_run(*launcher, self.program("program", STEMS), method="path")
+        (pid,) = self.works(outcome).values("pid")
+        report = json.loads((self.root / f"report.{pid}").read_text())
+        self.assertEqual(report["cublas"]["path"], str(self.own["cublas"]))
+
+    def test_a_stand_in_for_lt_brings_the_one_for_cublas_without_a_warning(self):
+        self.environment |= {"CUBLAS_LAZY_DISABLE": "cublasSgemm"}
+        outcome = self.works(self.under_run(self.program("program", ["cublasLt", "cublas"])))
+        self.assertEqual((outcome.stand_ins, outcome.err), (set(map(soname, PAIR)), ""))
 
     def test_a_cache_whose_name_the_loader_would_misread_is_not_used(self):
         self.environment |= {

@@ -87,7 +87,7 @@ class Case(Machine):
             self.environment[f"CUBLAS_LAZY_{name}"] = settings[name]
             self.has_setting = True
 
-    def build(self):
+    def pick_use(self):
         names = {
             "by name": [soname("cublas", self.major)],
             "unversioned": ["libcublas.so"],
@@ -104,7 +104,17 @@ class Case(Machine):
         )
         use = self.pick(*names, *linked, *linked)
         how = {"opens": names[use]} if use in names else {"links": use}
-        how |= {"kit": KITS[self.major][1], "renamed": self.is_renamed}
+        return how | {"kit": KITS[self.major][1], "renamed": self.is_renamed}
+
+    def add_plugin(self):
+        """It meets what the others have loaded, which `check` is not told of."""
+        how = self.pick_use()
+        folder = self.pick(*FOLDERS)
+        run_path = self.pick({}, {"rpath": folder}, {"runpath": folder})
+        self.command.append(self.program("other/plugin.so", **how, **run_path))
+
+    def build(self):
+        how = self.pick_use()
         run_path = self.pick({}, {"rpath": FOLDERS[0]}, {"runpath": FOLDERS[0]})
         match self.pick("program", "program", "plug-in", "library"):
             case "program":
@@ -131,27 +141,35 @@ class Case(Machine):
 
     def is_good(self, outcome, forgives=False):
         """The fakes load in any company and on any driver, so this adds what the real ones need."""
-        kits = self.kits_in(outcome)
-        is_matched = len({kits[stem] for stem in STEMS[:2] if stem in kits}) <= 1
+        kits = [self.installed[file] for file in self.libraries_in(outcome)]
+        kits = [(stem, kit) for stem, kit in kits if stem in STEMS]
+        is_matched = len({kit for stem, kit in kits if stem != "cudart"}) <= 1
         is_matched |= forgives and self.hides_a_mismatch(outcome)
         newest = int(self.environment["FAKE_DRIVER_CUDA"]) // 1000
-        fits = all(major_of(kit) <= newest for kit in kits.values())
+        fits = all(major_of(kit) <= newest for _, kit in kits)
         return outcome.status == 0 and is_matched and fits and self.environment["FAKE_GPUS"] != ""
 
 
 class Properties(unittest.TestCase):
-    def hold_for(self, case):
+    def expect_no_harm(self, case):
         alone, under_run = case.alone(*case.command), case.under_run(*case.command)
-        verdict = case.verdict(case.checked)
-        told = (case.story, verdict, alone.status, alone.err, under_run.status, under_run.err)
+        told = (case.story, alone.status, alone.err, under_run.status, under_run.err)
         is_unchanged = (
             case.libraries_in(alone) == case.libraries_in(under_run) and not under_run.stand_ins
         )
         if case.is_good(alone) and not case.has_setting:
             self.assertTrue(case.is_good(under_run) and is_unchanged, told)
+        return alone, under_run, is_unchanged, told
+
+    def hold_for(self, case):
+        alone, under_run, is_unchanged, told = self.expect_no_harm(case)
+        verdict = case.verdict(case.checked)
         works_alone, works = (case.is_good(one, forgives=True) for one in (alone, under_run))
         truth = "no" if not works else "as it is" if works_alone and is_unchanged else "under run"
         self.assertEqual(verdict, truth, told)
+        if case.is_good(alone):
+            case.add_plugin()
+            self.expect_no_harm(case)
         return verdict
 
     def test_check_is_true_and_run_is_harmless(self):

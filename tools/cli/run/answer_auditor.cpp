@@ -149,7 +149,7 @@ Fields answer_cannot_serve(const Fields& question) {
            "setting search paths, because an auditor would do harm in " + question[field::program]);
   Fields answer;
   for (const Setting& setting :
-       search_paths_for(program_of(question), question[field::stand_ins]).variables())
+       search_paths_for(program_of(question), question[field::stand_ins], true).variables())
     answer.add(setting.name, setting.whole_value());
   return answer;
 }

@@ -80,14 +80,15 @@ std::string why_no_auditor(const std::string& file, const std::string& program) 
 
 /// In a child, so that the program inherits nothing that loading the driver does to a process. It
 /// sends an exit code, and then a message or the two lists, each ended by a null.
-RunSettings plan_apart(const std::string& program, const std::string& stand_ins) {
+RunSettings plan_apart(const std::string& program, const std::string& stand_ins, bool will_start) {
   std::array<int, 2> ends{};
   const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
   if (child < 0) throw std::runtime_error(concat("cannot start a process: ", std::strerror(errno)));
   if (child == 0) {
     std::string answer(1, exit_good);
     try {
-      const RunSettings settings = search_paths_for(program, stand_ins);
+      speak_for_process(getppid());
+      const RunSettings settings = search_paths_for(program, stand_ins, will_start);
       for (const auto* list : {&settings.library_path, &settings.preload})
         answer += join(*list, ":") + '\0';
     } catch (const std::exception& error) {
@@ -126,7 +127,7 @@ RunSettings settings_for(const RunOptions& options) {
     configure_log(settings.log_level, settings.log_file);
     log_once(LogLevel::info, "setting search paths, because " + obstacle);
   }
-  return plan_apart(program, stand_ins);
+  return plan_apart(program, stand_ins, !options.prints_environment);
 }
 
 }  // namespace

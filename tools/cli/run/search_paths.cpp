@@ -8,6 +8,7 @@
 #include "loader/discover/inspect.hpp"
 #include "loader/facts/describe.hpp"
 #include "loader/os/log.hpp"
+#include "loader/report/announce.hpp"
 #include "tools/cli/common/exit_code.hpp"
 #include "tools/cli/node/this_node.hpp"
 #include "tools/cli/program/find_program.hpp"
@@ -62,7 +63,7 @@ class Planner {
         needs_(needs_of(dependencies_, process_, false)),
         node_(facts_of_this_node(process_of(program, dependencies_))) {}
 
-  RunSettings plan() && {
+  RunSettings plan() {
     configure_log(node_.settings.log_level, node_.settings.log_file);
     if (!node_.settings.errors.empty()) throw UsageError(join(node_.settings.errors, "; "));
     lead_to_driver();
@@ -71,7 +72,15 @@ class Planner {
       supply({Library::lt, Library::blas}, Component::cublas, major);
       supply({Library::runtime}, Component::runtime, major);
     }
-    return std::move(settings_);
+    return settings_;
+  }
+
+  /// A stand-in writes its own over this.
+  void report() const {
+    Report record;
+    record.facts = node_;
+    record.selection = select(node_);
+    save_report(record);
   }
 
  private:
@@ -153,8 +162,12 @@ class Planner {
 
 }  // namespace
 
-RunSettings search_paths_for(const std::string& program, const std::string& stand_ins) {
-  return Planner(program.empty() ? program : interpreter_of(program), stand_ins).plan();
+RunSettings search_paths_for(const std::string& program, const std::string& stand_ins,
+                             bool will_start) {
+  Planner planner(program.empty() ? program : interpreter_of(program), stand_ins);
+  RunSettings settings = planner.plan();
+  if (will_start) planner.report();
+  return settings;
 }
 
 }  // namespace cublas_lazy::cli

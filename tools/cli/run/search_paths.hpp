@@ -6,6 +6,7 @@
 namespace cublas_lazy::cli {
 
 /// `program` is a path, or empty for any program. This may start CUDA in the calling process.
-RunSettings search_paths_for(const std::string& program, const std::string& stand_ins);
+RunSettings search_paths_for(const std::string& program, const std::string& stand_ins,
+                             bool will_start);
 
 }  // namespace cublas_lazy::cli

@@ -64,6 +64,8 @@ class Supplier::Decision {
     if (library_ == Library::lt) {
       if (const std::string cublas = loaded_cublas(); !cublas.empty()) return lt_for(cublas);
     }
+    if (library_ == Library::blas && has_loaded_stand_in_for_lt())
+      return give_stand_in("its Lt is a stand-in", {});
     const OwnLibrary own = own_library(library_, major_, own_, loading_, request_.loaded);
     Facts node = supplier_.node_without_libraries(process_);
     const std::string settings = settings_that_choose(node.settings);
@@ -105,6 +107,13 @@ class Supplier::Decision {
       if (os::file_status(stand_in_file(supplier_.stand_ins_, library_, other))) return other;
     }
     return major;
+  }
+
+  /// Unless the program's own cuBLAS needs an Lt of another name.
+  bool has_loaded_stand_in_for_lt() const {
+    const std::string soname = soname_of(Library::lt, major_);
+    return (own_.empty() || contains(read_binary(own_).needed, soname)) &&
+           contains(request_.loaded, stand_in_file(supplier_.stand_ins_, Library::lt, major_));
   }
 
   /// A libcublas that has this Lt as its own.
