@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
       pthread_join(thread, &library);
     printf("loaded=%d\n", library != NULL);
   }
-  printf("children=%d\n", children + (waitpid(-1, NULL, WNOHANG | (int)__WALL) != -1));
+  printf("children=%d\n", children + (waitpid(-1, NULL, WNOHANG | __WALL) != -1));
   printf("descriptors=%d\n", dup(0) - first_free);
   const char* tunables = getenv("GLIBC_TUNABLES");
   printf("name=%s\nrestart_shows=%d\n", argv[0],

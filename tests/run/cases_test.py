@@ -320,6 +320,17 @@ class Settings(OnAMachine):
                 self.assertEqual(self.kits_in(outcome), pair_of(OLDER), (function, method))
             self.assertIn(f"cuBLAS {MAJOR}", self.check(program)["uses"][0]["served_by"])
 
+    def test_a_stand_in_reaches_the_file_whose_path_was_led_to_it(self):
+        self.environment["CUBLAS_LAZY_DISABLE"] = "cublasSgemm"
+        by_path = [self.own["cublasLt"], self.own["cublas"]]
+        create = "assert ctypes.CDLL(name).cublasCreate_v2(ctypes.byref(ctypes.c_void_p())) == 0"
+        for loaded in (by_path, by_path[1:]):
+            script = SCRIPT.replace("\nfor line", f"\n{create}\nfor line")
+            outcome = self.works(self.under_run(sys.executable, "-c", script, *loaded))
+            self.assertEqual(
+                (self.kits_in(outcome), len(outcome.stand_ins)), (pair_of(OLDER), len(loaded))
+            )
+
     def test_the_report_names_what_was_mapped(self):
         self.install(NEWER, "toolkit/lib64")
         self.environment |= {

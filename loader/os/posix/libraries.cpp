@@ -108,6 +108,16 @@ Module describe(const dl_phdr_info& info, bool is_program) {
   return module;
 }
 
+bool is_other_file(void* library, const std::string& path) {
+  const link_map* module = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&module)) != 0 ||
+      !is_absolute(module->l_name) || module->l_name == path)
+    return false;
+  const std::optional<FileStatus> loaded = file_status(module->l_name);
+  const std::optional<FileStatus> named = file_status(path);
+  return loaded && named && !(loaded->id == named->id);
+}
+
 }  // namespace
 
 bool is_in_the_program() {
@@ -161,12 +171,19 @@ std::string as_started(const std::string& program, const std::vector<std::string
 }
 
 void* open_library(const std::string& path, std::string& error) {
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    const char* message = dlerror();
-    error = message != nullptr ? message : "dlopen failed";
+  // A path that an auditor has redirected stays a name of the other file. Another spelling is not.
+  for (const std::string& spelling : {path, concat(parent_folder(path), "/./", file_name(path))}) {
+    void* library = dlopen(spelling.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+      const char* message = dlerror();
+      error = message != nullptr ? message : "dlopen failed";
+      return nullptr;
+    }
+    if (!is_absolute(path) || !is_other_file(library, path)) return library;
+    dlclose(library);
   }
-  return library;
+  error = "the system's loader gives another file in its place";
+  return nullptr;
 }
 
 void close_library(void* library) {

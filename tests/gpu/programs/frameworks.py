@@ -14,7 +14,7 @@ import sys
 
 from builtin import builtin_environment, is_ours, libraries_of, print_speeds, require_gpu, skip
 
-ROUNDS = 7
+ROUNDS = 15
 
 
 def serve(framework):

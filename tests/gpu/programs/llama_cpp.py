@@ -28,6 +28,8 @@ except ImportError as error:
     skip(f"a package is missing: {error}; pip install gguf")
 
 WIDTH, HIDDEN, HEADS, LAYERS, VOCABULARY = 2048, 5632, 16, 4, 8192
+# What a CUDA build has for the CPU is slow.
+SHORT = ("--chunks", "1", "--ctx-size", "256")
 
 
 def add_vocabulary(writer):
@@ -94,14 +96,16 @@ def output_of(command, backend):
     return texts
 
 
-def perplexity(model, backend):
-    printed = "".join(output_of(["llama-perplexity", "-m", model, "-f", __file__], backend))
+def perplexity(model, backend, *options):
+    command = ["llama-perplexity", "-m", model, "-f", __file__, *options]
+    printed = "".join(output_of(command, backend))
     assert f"offloaded {LAYERS + 1}/{LAYERS + 1} layers" in printed, printed
     return perplexity_in(printed)
 
 
 def perplexity_on_cpu(model):
-    command = [sys.argv[1], "run", "llama-perplexity", "-m", model, "-f", __file__, "-dev", "none"]
+    command = [sys.argv[1], "run", "llama-perplexity", "-m", model, "-f", __file__, *SHORT]
+    command += ["--device", "none"]
     return perplexity_in(subprocess.check_output(command, stderr=subprocess.STDOUT, text=True))
 
 
@@ -137,4 +141,4 @@ with tempfile.TemporaryDirectory() as folder:
         print("alone:", alone.stderr.strip())
         on_cpu = perplexity_on_cpu(model)
         for backend in ("vendor", "builtin"):
-            expect_alike(on_cpu, perplexity(model, backend), backend)
+            expect_alike(on_cpu, perplexity(model, backend, *SHORT), backend)

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "loader/base/text.hpp"
 #include "loader/catalog/toolkits.hpp"
 #include "loader/os/os.hpp"
 #include "tools/cli/program/supply.hpp"

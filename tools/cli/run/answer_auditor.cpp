@@ -170,7 +170,7 @@ int answer_auditor(const std::string& event, const std::vector<std::string>& fie
   let_signals_end_this_process();
   // A stub of the driver prints when it is called.
   const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  if (const int nowhere = open("/dev/null", O_WRONLY); nowhere >= 0) dup2(nowhere, STDOUT_FILENO);
 
   Fields question;
   for (const std::string& word : fields) question.read(word);
