@@ -76,6 +76,12 @@ CUBLAS_LAZY_BACKEND=cpu CUBLAS_LAZY_LOG=info "$prefix/bin/cublas-lazy" run env .
 "${old_cc[@]}" -x c - -o old_shell <<<$'#include <unistd.h>\nint main(int n, char** words) { return execv(words[1], words + 1); }'
 patchelf --set-interpreter "$old_libraries/ld-2.17.so" old_shell
 computes on_old_glibc "$prefix/bin/cublas-lazy" run ./old_shell ./old_linked
+# A run path to NVIDIA's libraries is overridden only if the program behind env is seen.
+patchelf --force-rpath --set-rpath "$old_libraries:$KITS/13.0/nvidia/cu13/lib" old_linked
+mv old_shell env
+echo "#!$PWD/env $PWD/old_linked" >script
+chmod +x script
+computes on_old_glibc "$prefix/bin/cublas-lazy" run ./script
 
 echo "== The .deb, installed under a root of its own"
 mkdir -p root/var/lib/dpkg

@@ -59,6 +59,14 @@ std::string program_of(const Fields& question) {
   return os::as_started(question[field::program], question.all(field::started_as));
 }
 
+/// A script's first line can name a launcher, such as env, and then the program that matters.
+std::string script_or_program_of(const Fields& question) {
+  for (const std::string& name : question.all(field::started_as)) {
+    if (os::file_status(name) && !read_binary(name).defect.empty()) return name;
+  }
+  return program_of(question);
+}
+
 Request request_of(const Fields& question) {
   Request request{question[field::name], question.all(field::asker), question.all(field::loaded)};
   std::replace(request.askers.begin(), request.askers.end(), question[field::program],
@@ -149,7 +157,8 @@ Fields answer_cannot_serve(const Fields& question) {
            "setting search paths, because an auditor would do harm in " + question[field::program]);
   Fields answer;
   for (const Setting& setting :
-       search_paths_for(program_of(question), question[field::stand_ins], true).variables())
+       search_paths_for(script_or_program_of(question), question[field::stand_ins], true)
+           .variables())
     answer.add(setting.name, setting.whole_value());
   return answer;
 }
