@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cinttypes>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -108,14 +109,19 @@ Module describe(const dl_phdr_info& info, bool is_program) {
   return module;
 }
 
-bool is_other_file(void* library, const std::string& path) {
-  const link_map* module = nullptr;
-  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&module)) != 0 ||
-      !is_absolute(module->l_name) || module->l_name == path)
-    return false;
-  const std::optional<FileStatus> loaded = file_status(module->l_name);
-  const std::optional<FileStatus> named = file_status(path);
-  return loaded && named && !(loaded->id == named->id);
+void* open_by_name(const std::string& name, std::string& error) {
+  void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    const char* message = dlerror();
+    error = message != nullptr ? message : "dlopen failed";
+  }
+  return library;
+}
+
+bool lies_elsewhere(void* library, const std::string& path) {
+  std::vector<char> folder(PATH_MAX);
+  return is_absolute(path) && dlinfo(library, RTLD_DI_ORIGIN, folder.data()) == 0 &&
+         folder.data() != parent_folder(path);
 }
 
 }  // namespace
@@ -171,19 +177,12 @@ std::string as_started(const std::string& program, const std::vector<std::string
 }
 
 void* open_library(const std::string& path, std::string& error) {
+  void* library = open_by_name(path, error);
+  if (library == nullptr || !lies_elsewhere(library, path)) return library;
   // A path that an auditor has redirected stays a name of the other file. Another spelling is not.
-  for (const std::string& spelling : {path, concat(parent_folder(path), "/./", file_name(path))}) {
-    void* library = dlopen(spelling.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) {
-      const char* message = dlerror();
-      error = message != nullptr ? message : "dlopen failed";
-      return nullptr;
-    }
-    if (!is_absolute(path) || !is_other_file(library, path)) return library;
-    dlclose(library);
-  }
-  error = "the system's loader gives another file in its place";
-  return nullptr;
+  void* by_file = open_by_name(concat(parent_folder(path), "/./", file_name(path)), error);
+  dlclose(library);
+  return by_file;
 }
 
 void close_library(void* library) {
