@@ -1,7 +1,5 @@
 #include "tools/cli/supply/own_library.hpp"
 
-#include <fstream>
-
 #include "loader/base/path.hpp"
 #include "loader/discover/inspect.hpp"
 #include "loader/facts/describe.hpp"
@@ -20,13 +18,17 @@ bool is_stub(const std::string& path) {
           is_named(parent_folder(os::real_path(path)), "stubs"));
 }
 
+/// By their size and their two ends, which hold the build id and the tables. An Lt has 500 MB.
 bool are_copies(const std::string& left, const std::string& right) {
-  if (is_same_file(left, right)) return true;
-  if (os::File(left).size() != os::File(right).size()) return false;
-  std::ifstream first(left, std::ios::binary);
-  std::ifstream second(right, std::ios::binary);
-  using Bytes = std::istreambuf_iterator<char>;
-  return std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+  const auto outline = [](const std::string& path) {
+    const os::File file(path);
+    const size_t count = std::min<uint64_t>(file.size(), 64 << 10);
+    std::string ends(2 * count, '\0');
+    file.read(0, ends.data(), count);
+    file.read(file.size() - count, &ends[count], count);
+    return std::pair(file.size(), ends);
+  };
+  return outline(left) == outline(right);
 }
 
 /// Also for one that only has NVIDIA's name, such as a tracer's or another maker's.
