@@ -5,6 +5,11 @@
 #include "loader/base/path.hpp"
 
 namespace cublas_lazy::cli {
+namespace {
+
+using Kind = KnownLibrary::Kind;
+
+}  // namespace
 
 Dependencies::Dependencies(const std::string& root, Process process, Auditor auditor,
                            const std::string& program)
@@ -56,7 +61,6 @@ void Dependencies::follow(size_t asker, const std::string& name, bool is_needed)
   Located found = is_loaded ? Located{has_soname->path}
                             : find_library(name, request.askers, program_, process_);
 
-  using Kind = KnownLibrary::Kind;
   const std::optional<KnownLibrary> known = known_library(file_name(name));
   const Kind kind = known ? known->kind : Kind::not_covered;
   if (auditor_ && (kind == Kind::covered || kind == Kind::driver) && !is_loaded) {
