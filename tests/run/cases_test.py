@@ -272,11 +272,9 @@ class Imports(OnAMachine):
         )
 
     def test_it_loads_on_a_stand_in(self):
-        if MAJOR > 11:
-            self.works(
-                self.under_run(self.program("host"), self.importing("cublasSetEnvironmentMode"))
-            )
-        self.assertEqual(MAJOR > 11, self.check(self.importing("cublasSetEnvironmentMode"))["runs"])
+        plugin = self.importing("cublasSetEnvironmentMode")
+        self.works(self.under_run(self.program("host"), plugin))
+        self.assertEqual(self.verdict(plugin), "under run")
 
     def test_an_unknown_import_is_never_called_native(self):
         self.install(NEWER, "on_path")
