@@ -129,15 +129,17 @@ UseOutlook outlook_of_use(const Use& use, const Needs& needs, const Facts& node,
   return outlook;
 }
 
-/// Code that names several majors of a library needs only one of them.
-void excuse_alternatives(std::vector<UseOutlook>& uses) {
+/// Code that names several majors of a library goes on from those that do not load.
+void excuse_alternatives(std::vector<UseOutlook>& uses, const Supplies& supplies) {
   for (UseOutlook& outlook : uses) {
     const Use& use = outlook.use;
     const auto serves_instead = [&](const UseOutlook& other) {
       return other.use.via == Via::named_in_code && other.use.user == use.user &&
              other.use.library == use.library && other.problem.empty() && !other.is_left_to_fail;
     };
-    if (use.via != Via::named_in_code || outlook.problem.empty() ||
+    const auto supply = supplies.find(use.name);
+    const bool loads = supply != supplies.end() && !supply->second.path.empty();
+    if (use.via != Via::named_in_code || outlook.problem.empty() || loads ||
         std::none_of(uses.begin(), uses.end(), serves_instead))
       continue;
     outlook.problem.clear();
@@ -218,7 +220,7 @@ Outlook outlook_of(const Needs& needs, const Facts& node, const Supplies& suppli
     outlook.uses.push_back(
         outlook_of_use(use, needs, node, supply != supplies.end() ? supply->second : Supply()));
   }
-  excuse_alternatives(outlook.uses);
+  excuse_alternatives(outlook.uses, supplies);
   outlook.obstacle = obstacle_in(outlook.uses);
   for (const auto& [name, supply] : supplies) {
     if (!supply.reason.empty() && !contains(outlook.reasons_to_run, supply.reason))
