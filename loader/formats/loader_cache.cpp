@@ -69,12 +69,14 @@ std::vector<std::string> folders_in_loader_cache(const ByteSource& cache, std::s
   const std::string contents = contents_of(cache);
   std::vector<std::string> folders;
   std::unordered_set<std::string_view> seen;
-  for (const std::string_view name : {soname, std::string_view()}) {
+  const auto add_folders_with = [&](std::string_view name) {
     for (const std::string_view path : paths_in(contents, name)) {
       const std::string_view folder = path.substr(0, path.rfind('/'));
       if (is_absolute(folder) && seen.insert(folder).second) folders.emplace_back(folder);
     }
-  }
+  };
+  if (!soname.empty()) add_folders_with(soname);
+  add_folders_with({});
   return folders;
 }
 
