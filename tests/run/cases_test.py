@@ -36,8 +36,8 @@ def pair_of(kit):
 
 
 class Wheels(OnAMachine):
-    def extension(self, **how):
-        return self.program(f"{PACKAGES}/torch/lib/extension.so", PAIR, rpath=WHEEL, **how)
+    def extension(self):
+        return self.program(f"{PACKAGES}/torch/lib/extension.so", PAIR, rpath=WHEEL)
 
     def python(self):
         return self.link("venv/bin/python", Path(sys.executable).resolve())
@@ -257,8 +257,8 @@ class Imports(OnAMachine):
             if one["name"] == name
         ]
 
-    def importing(self, function, kit=NEWER, name="plugin.so"):
-        return self.program(name, PAIR, kit=kit, flags=[f"-DCALLS={function}"])
+    def importing(self, function, kit=NEWER):
+        return self.program("plugin.so", PAIR, kit=kit, flags=[f"-DCALLS={function}"])
 
     def test_what_cusolver_imports_leads_to_the_release_that_has_it(self):
         self.install("12.4", "on_path")

@@ -29,24 +29,25 @@ os::Module module_of(const std::string& path) {
   return module;
 }
 
+os::Module caller_of(const std::string& path) {
+  os::Module module = module_of(path);
+  module.soname.clear();
+  module.holds_this_code = true;
+  return module;
+}
+
 Process process_of(const std::string& program, const Dependencies& dependencies) {
   Process process = Process::current();
   process.modules.clear();
-  const auto add_caller = [&](const std::string& path) {
-    os::Module& module = process.modules.emplace_back(module_of(path));
-    module.soname.clear();
-    module.is_program = path == program;
-    module.holds_this_code = true;
-  };
   if (program.empty()) return process;
-  add_caller(program);
+  process.modules.emplace_back(caller_of(program)).is_program = true;
   for (const Binary& file : dependencies.files()) {
     const bool needs_cuda =
         std::any_of(file.needed.begin(), file.needed.end(),
                     [](const std::string& name) { return known_library(name).has_value(); });
     const bool is_root = &file == dependencies.files().data();
     if ((is_root || needs_cuda || file.note) && file.path != program && !file.is(Library::blas))
-      add_caller(file.path);
+      process.modules.push_back(caller_of(file.path));
   }
   return process;
 }
@@ -78,11 +79,19 @@ void add_candidates(const Process& process, Facts& facts) {
   }
 }
 
-Facts facts_of_this_node(const Process& process) {
+Facts facts_without_libraries(const Process& process, std::optional<Driver>& driver) {
   Facts facts;
   facts.caller = describe_caller();
   facts.settings = settings_of_this_process();
-  if (may_use_gpu(facts)) facts.driver = driver_for(process, facts.settings, true);
+  if (!may_use_gpu(facts)) return facts;
+  if (!driver) driver = driver_for(process, facts.settings, true);
+  facts.driver = *driver;
+  return facts;
+}
+
+Facts facts_of_this_node(const Process& process) {
+  std::optional<Driver> driver;
+  Facts facts = facts_without_libraries(process, driver);
   add_candidates(process, facts);
   return facts;
 }

@@ -11,6 +11,8 @@ Settings settings_from(const RawSettings& raw);
 Settings settings_of_this_process();
 
 os::Module module_of(const std::string& path);
+/// The same, as one that the search starts from.
+os::Module caller_of(const std::string& path);
 
 /// One that has loaded these files. `program` is the path that it is started by, or empty.
 Process process_of(const std::string& program, const Dependencies& dependencies);
@@ -22,6 +24,8 @@ Driver driver_for(const Process& process, const Settings& settings, bool must_kn
 /// The search includes what is shipped with the process's files, and the environment of a Python.
 void add_candidates(const Process& process, Facts& facts);
 
+/// The driver is asked only if `driver` is empty, which then gets its facts.
+Facts facts_without_libraries(const Process& process, std::optional<Driver>& driver);
 Facts facts_of_this_node(const Process& process);
 
 /// The driver's account of the GPUs, in place of NVML's. It takes a moment, and can show a fault.

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "loader/base/text.hpp"
 #include "tools/cli/program/library_search.hpp"
 
 namespace cublas_lazy::cli {
@@ -17,6 +18,9 @@ struct Request {
   std::string name;
   std::vector<std::string> askers;  ///< As find_library takes them.
   std::vector<std::string> loaded;  ///< The files that earlier requests have brought.
+
+  /// And not asked for by dlopen.
+  bool is_linked() const { return contains(read_binary(askers[0]).needed, name); }
 };
 
 class Dependencies {

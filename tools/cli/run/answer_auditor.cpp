@@ -79,7 +79,7 @@ Fields answer_sought(const Fields& question, const Settings& settings) {
   Supplier supplier(program_of(question), question[field::stand_ins], memo_in(question));
   const Supply supply = supplier.supply(request);
   if (supply.is_our_own_choice) return {};
-  const bool is_linked = contains(read_binary(request.askers[0]).needed, request.name);
+  const bool is_linked = request.is_linked();
   if (!supply.problem.empty())
     log_once(is_linked || !supply.path.empty() ? LogLevel::warn : LogLevel::info, supply.problem);
 

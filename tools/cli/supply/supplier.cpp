@@ -6,7 +6,6 @@
 #include "loader/facts/describe.hpp"
 #include "loader/select/judge.hpp"
 #include "loader/select/select.hpp"
-#include "src/core/module.hpp"
 #include "tools/cli/node/this_node.hpp"
 #include "tools/cli/program/needs.hpp"
 #include "tools/cli/supply/own_library.hpp"
@@ -24,7 +23,7 @@ Supply left_alone(const std::string& own) {
 /// Our own code has made its choice by the time that it opens a file.
 bool comes_from_us(const Request& request, const std::string& program) {
   const Binary& asker = read_binary(request.askers[0]);
-  if (!is_absolute(request.name) || contains(asker.needed, request.name)) return false;
+  if (!is_absolute(request.name) || request.is_linked()) return false;
   const auto is_stand_in = [](const std::string& path) { return read_binary(path).is_stand_in(); };
   return asker.note || (asker.wraps_dlopen &&
                         (read_binary(program).note ||
@@ -51,7 +50,7 @@ class Supplier::Decision {
         request_(request),
         library_(library),
         component_(library == Library::runtime ? Component::runtime : Component::cublas),
-        is_linked_(contains(read_binary(request.askers[0]).needed, request.name)),
+        is_linked_(request.is_linked()),
         own_(std::move(own)),
         loading_(is_linked_ || own_.empty() ? request.askers.back() : own_, supplier.process_, {},
                  supplier.program_),
@@ -67,7 +66,7 @@ class Supplier::Decision {
     if (library_ == Library::blas && has_loaded_stand_in_for_lt())
       return give_stand_in("its Lt is a stand-in", {});
     const OwnLibrary own = own_library(library_, major_, own_, loading_, request_.loaded);
-    Facts node = supplier_.node_without_libraries(process_);
+    Facts node = facts_without_libraries(process_, supplier_.memo_.driver);
     const std::string settings = settings_that_choose(node.settings);
     // Unless the settings rank others, the node need not be searched.
     if (own.candidate && node.settings.raw[Variable::path].empty() &&
@@ -279,14 +278,12 @@ Supplier::Supplier(std::string program, std::string stand_ins, Memo memo)
 
 Supply Supplier::supply(const Request& request) {
   const std::string own = find_library(request.name, request.askers, program_, process_).path;
-  const Binary& asker = read_binary(request.askers[0]);
   if (comes_from_us(request, program_)) {
     Supply supply = left_alone(own);
     supply.is_our_own_choice = true;
     return supply;
   }
-  if (own.empty() && !contains(asker.needed, request.name) &&
-      is_probe(request, program_, process_)) {
+  if (own.empty() && !request.is_linked() && is_probe(request, program_, process_)) {
     Supply supply;
     supply.is_probe = true;
     return supply;
@@ -319,9 +316,7 @@ Process Supplier::process_for(const Request& request, const Dependencies& loadin
   Process process = process_of(program_, loading);
   for (const std::string& asker : request.askers) {
     if (asker == program_ || read_binary(asker).is(Library::blas)) continue;
-    os::Module& module = *process.modules.insert(process.modules.begin() + 1, module_of(asker));
-    module.soname.clear();
-    module.holds_this_code = true;
+    process.modules.insert(process.modules.begin() + 1, caller_of(asker));
   }
   for (const std::string& path : request.loaded) process.modules.push_back(module_of(path));
   // The driver that the loader would find is tried first, as a loaded one is.
@@ -334,20 +329,10 @@ Process Supplier::process_for(const Request& request, const Dependencies& loadin
   return process;
 }
 
-Facts Supplier::node_without_libraries(const Process& process) {
-  Facts facts;
-  facts.caller = describe_caller();
-  facts.settings = settings_of_this_process();
-  if (!may_use_gpu(facts)) return facts;
-  if (!memo_.driver) memo_.driver = driver_for(process, facts.settings, true);
-  facts.driver = *memo_.driver;
-  return facts;
-}
-
 Facts Supplier::node_for(const Request& request) {
   const Process process =
       process_for(request, Dependencies(request.askers.back(), process_, {}, program_));
-  Facts facts = node_without_libraries(process);
+  Facts facts = facts_without_libraries(process, memo_.driver);
   add_candidates(process, facts);
   return facts;
 }

@@ -29,7 +29,6 @@ class Supplier {
   class Decision;
 
   Process process_for(const Request& request, const Dependencies& loading) const;
-  Facts node_without_libraries(const Process& process);
   Supply supply_driver(const Request& request, const std::string& own) const;
 
   const std::string program_;
