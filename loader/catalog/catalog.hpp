@@ -17,6 +17,10 @@ enum class Library : uint8_t { blas, lt, runtime };
 
 /// What is chosen as a unit: libcublas with its libcublasLt, or the runtime.
 enum class Component : uint8_t { cublas, runtime };
+
+constexpr Component component_of(Library library) {
+  return library == Library::runtime ? Component::runtime : Component::cublas;
+}
 constexpr std::array<Component, 2> components{Component::cublas, Component::runtime};
 
 /// How much of CUDA a call may set in motion. Starting CUDA makes it unusable in forked children,
@@ -64,9 +68,7 @@ struct Function {
   Route fallback;
   uint16_t partner;  ///< The Get of a Set, and the reverse: they share their state.
 
-  Component component() const {
-    return library == Library::runtime ? Component::runtime : Component::cublas;
-  }
+  Component component() const { return component_of(library); }
 
   /// Whether programs of this major call it by this name.
   bool is_declared_in(int caller_major) const;

@@ -70,6 +70,11 @@ const Function* proof_of_older_cublas(const FunctionSet& exports, const Version&
   return is_whole_release && oldest_absent->since <= lt ? oldest_absent : nullptr;
 }
 
+void mark_as_stub(Candidate& candidate) {
+  candidate.version_source = VersionSource::unknown;
+  candidate.defect = {Cause::stub, "it is a stub, made for linking and unable to compute"};
+}
+
 Candidate Inspector::inspect(const std::string& path, const BoundLt* bound_lt) {
   Candidate candidate;
   candidate.path = folders_.real_path(path);
@@ -101,8 +106,7 @@ Candidate Inspector::inspect(const std::string& path, const BoundLt* bound_lt) {
     return library_of_soname(name) == Library::lt;
   });
   if (lt == file.needed.end()) {
-    candidate.version_source = VersionSource::unknown;
-    candidate.defect = {Cause::stub, "it is a stub, made for linking and unable to compute"};
+    mark_as_stub(candidate);
   } else if (bound_lt == nullptr) {
     candidate.defect = pair_with_lt(path, *lt, candidate);
   } else {
@@ -113,7 +117,7 @@ Candidate Inspector::inspect(const std::string& path, const BoundLt* bound_lt) {
 
 Candidate Inspector::take_on_trust(const std::string& path, Library library, int major) {
   Candidate candidate;
-  candidate.component = library == Library::runtime ? Component::runtime : Component::cublas;
+  candidate.component = component_of(library);
   candidate.path = folders_.real_path(path);
   if (library == Library::lt) candidate.lt_path = candidate.path;
   const LibraryFile file = read_library(candidate.path);
@@ -139,7 +143,7 @@ std::optional<Candidate> Inspector::guess(const std::string& path) {
   const std::optional<Release> release =
       release_in_names(candidate.path, *library, named->version.major);
   if (!release) return std::nullopt;
-  candidate.component = library == Library::runtime ? Component::runtime : Component::cublas;
+  candidate.component = component_of(*library);
   candidate.version = release->version;
   candidate.version_source = release->source;
   return candidate;
@@ -158,7 +162,7 @@ Objection Inspector::identify(const LibraryFile& file, Candidate& candidate) con
             concat("it is not ", file_stem(Library::blas), " or ", file_stem(Library::runtime),
                    ": its ", is_windows ? "own name" : "soname", " is ", quote(file.soname))};
   }
-  candidate.component = library == Library::runtime ? Component::runtime : Component::cublas;
+  candidate.component = component_of(*library);
   candidate.version = soname->version;
   return {};
 }

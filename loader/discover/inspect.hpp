@@ -20,6 +20,8 @@ bool is_same_file(const std::string& left, const std::string& right);
 /// be older than an Lt of version `lt`: a pair that loads without complaint, and is not supported.
 const Function* proof_of_older_cublas(const FunctionSet& exports, const Version& lt);
 
+void mark_as_stub(Candidate& candidate);
+
 class Inspector {
  public:
   /// `loaded` holds the modules that have the names of NVIDIA's libraries.

@@ -22,9 +22,7 @@ struct Use {
   void set_major(int number);
   bool is_of_nvidia() const { return via == Via::linked || via == Via::named_in_code; }
   bool shows_functions() const { return via == Via::linked || via == Via::shared_library; }
-  Component component() const {
-    return library == Library::runtime ? Component::runtime : Component::cublas;
-  }
+  Component component() const { return component_of(library); }
 };
 
 struct Needs {

@@ -37,10 +37,7 @@ Candidate taken_on_trust(const std::string& path, Library library, int major) {
   const int own_major = major_of(read_binary(path));
   Candidate candidate =
       Inspector({}, folders).take_on_trust(path, library, own_major != 0 ? own_major : major);
-  if (!candidate.defect && is_stub(path)) {
-    candidate.version_source = VersionSource::unknown;
-    candidate.defect = {Cause::stub, "it is a stub, made for linking and unable to compute"};
-  }
+  if (!candidate.defect && is_stub(path)) mark_as_stub(candidate);
   return candidate;
 }
 

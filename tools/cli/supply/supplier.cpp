@@ -49,7 +49,7 @@ class Supplier::Decision {
       : supplier_(supplier),
         request_(request),
         library_(library),
-        component_(library == Library::runtime ? Component::runtime : Component::cublas),
+        component_(component_of(library)),
         is_linked_(request.is_linked()),
         own_(std::move(own)),
         loading_(is_linked_ || own_.empty() ? request.askers.back() : own_, supplier.process_, {},
@@ -100,10 +100,14 @@ class Supplier::Decision {
       }
     }
     const Facts node = supplier_.node_for(request_);
-    int major = usual_major(node, component_);
-    if (fitting_library(node, component_, major, {}, {}) != nullptr) return major;
-    for (const int other : {major, 13, 12, 11}) {
-      if (os::file_status(stand_in_file(supplier_.stand_ins_, library_, other))) return other;
+    const int major = usual_major(node, component_);
+    const auto has_stand_in = [&](int of_major) {
+      return os::file_status(stand_in_file(supplier_.stand_ins_, library_, of_major)).has_value();
+    };
+    if (fitting_library(node, component_, major, {}, {}) != nullptr || has_stand_in(major))
+      return major;
+    for (int other = newest_known_major; other >= oldest_caller_major; --other) {
+      if (has_stand_in(other)) return other;
     }
     return major;
   }
