@@ -94,14 +94,8 @@ void time_idle(benchmark::State& state, const Command& command) {
   const std::array<Command, 2> commands{Command{built("idle_empty"), {}, inherited_environment()},
                                         command};
   std::array<double, 2> peak_kib{};
-  std::array<std::vector<std::string>, 2> words;
-  std::array<std::vector<std::string>, 2> variables;
   for (const size_t side : {0U, 1U}) {
     Command measuring = commands[side];
-    words[side] = measuring.arguments;
-    words[side].insert(words[side].begin(), measuring.program);
-    for (const auto& [name, value] : measuring.environment)
-      variables[side].push_back(concat(name, "=", value));
     measuring.arguments.emplace_back("peak");
     if (!fs::exists(measuring.program))
       return state.SkipWithError("skipped: its kit is not fetched");
@@ -110,8 +104,10 @@ void time_idle(benchmark::State& state, const Command& command) {
     peak_kib[side] = std::stod(outcome["peak"]);
   }
   const auto [empty, linked] = side_by_side(state, [&](size_t side) {
-    const std::vector<char*> arguments = pointers_to(words[side]);
-    const std::vector<char*> environment = pointers_to(variables[side]);
+    const std::vector<std::string> words = words_of(commands[side]);
+    const std::vector<std::string> assignments = assignments_of(commands[side].environment);
+    const std::vector<char*> arguments = pointers_to(words);
+    const std::vector<char*> environment = pointers_to(assignments);
     return seconds_for([&] {
       pid_t child = 0;
       if (posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(),

@@ -36,7 +36,11 @@ struct Command {
   Outcome run() const;
 };
 
-Environment inherited_environment();  ///< Not on Windows.
+// Not on Windows.
+Environment inherited_environment();
+/// What `run` gives to exec.
+std::vector<std::string> words_of(const Command& command);
+std::vector<std::string> assignments_of(const Environment& environment);
 
 /// Found from the running program, so that a build can be carried to a machine with a GPU.
 fs::path build_folder();

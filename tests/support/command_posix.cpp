@@ -11,20 +11,30 @@
 
 namespace cublas_lazy::test {
 
-Outcome Command::run() const {
-  const Scratch scratch;
-  const fs::path out = scratch / "out";
-  const fs::path err = scratch / "err";
+std::vector<std::string> words_of(const Command& command) {
   std::vector<std::string> words;
   for (const std::string_view word : split(CUBLAS_LAZY_TEST_EMULATOR, " "))
     words.emplace_back(word);
-  words.push_back(program);
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  words.push_back(command.program);
+  append(words, command.arguments);
+  return words;
+}
+
+std::vector<std::string> assignments_of(const Environment& environment) {
   std::vector<std::string> assignments;
   for (const auto& [name, value] : environment) assignments.push_back(concat(name, "=", value));
   const char* asan_options = std::getenv("ASAN_OPTIONS");
   if (asan_options != nullptr && environment.count("ASAN_OPTIONS") == 0)
     assignments.push_back(concat("ASAN_OPTIONS=", asan_options));
+  return assignments;
+}
+
+Outcome Command::run() const {
+  const Scratch scratch;
+  const fs::path out = scratch / "out";
+  const fs::path err = scratch / "err";
+  const std::vector<std::string> words = words_of(*this);
+  const std::vector<std::string> assignments = assignments_of(environment);
   const std::vector<char*> argv = pointers_to(words);
   const std::vector<char*> envp = pointers_to(assignments);
 
