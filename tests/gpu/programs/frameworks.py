@@ -22,7 +22,7 @@ def serve(framework):
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     work = importlib.import_module(f"work_for_{framework}")
-    pickle.dump((work.TOLERANCES, work.TIMED), answers)
+    pickle.dump((work.TOLERANCES, work.REPEATABLE, work.TIMED), answers)
     answers.flush()
     for line in sys.stdin:
         pickle.dump(getattr(work, line.strip())(), answers)
@@ -42,7 +42,7 @@ def error_between(theirs, ours):
 
 def compare(alone, plain, builtin):
     workers = (alone, plain, builtin)
-    *_, (tolerances, timed) = [pickle.load(worker.stdout) for worker in workers]
+    *_, (tolerances, repeatable, timed) = [pickle.load(worker.stdout) for worker in workers]
     failed = []
     for name, tolerance in tolerances.items():
         for worker in workers:
@@ -51,7 +51,8 @@ def compare(alone, plain, builtin):
         for how, ours in zip(("plain", "builtin"), under_run, strict=True):
             errors = [error_between(*pair) for pair in zip(theirs, ours, strict=True)]
             print(f"{name}, {how}: {len(errors)} results differ by at most {max(errors):.1e}")
-            failed += [(name, how, error) for error in errors if not error <= tolerance]
+            bound = 0 if how == "plain" and name in repeatable else tolerance
+            failed += [(name, how, error) for error in errors if not error <= bound]
     for name in timed:
         rates = {worker: [] for worker in workers}
         for worker in workers * ROUNDS:

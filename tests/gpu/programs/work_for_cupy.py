@@ -4,6 +4,7 @@ import cupy
 from numpy_like import factorisations, products, products_a_second, random
 
 TOLERANCES = {"matmul": 1e-5, "matmul_in_f16": 2e-3, "gradients": 1e-5, "linalg": 1e-9}
+REPEATABLE = ("matmul", "matmul_in_f16")
 TIMED = ("small_products", "large_products")
 
 

@@ -15,6 +15,8 @@ assert jax.default_backend() == "gpu"
 
 # By default it permits TF32.
 TOLERANCES = {"matmul": 3e-3, "gradients": 1e-2, "linalg": 1e-9}
+# XLA picks its algorithms by timing them.
+REPEATABLE = ()
 TIMED = ("small_products", "large_products")
 
 

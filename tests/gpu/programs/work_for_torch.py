@@ -1,4 +1,7 @@
-"""Each function of TOLERANCES gives arrays, and each of TIMED a rate."""
+"""Each function of TOLERANCES gives arrays, and each of TIMED a rate.
+
+Those of REPEATABLE give the same bits in every process that has the same libraries.
+"""
 
 import functools
 import time
@@ -8,6 +11,8 @@ from torch import nn
 from torch.nn import functional
 
 TOLERANCES = {
+    "matmul": 1e-5,
+    "matmul_in_f16": 2e-3,
     "losses_in_f32": 1e-4,
     "losses_in_bf16": 3e-3,
     "linalg": 1e-9,
@@ -16,6 +21,7 @@ TOLERANCES = {
     "convolutions": 3e-3,
     "graphs": 1e-5,
 }
+REPEATABLE = ("matmul", "matmul_in_f16")
 TIMED = ("training_in_f32", "training_in_bf16")
 
 WIDTH, LAYERS, TOKENS, BATCH, VOCABULARY = 512, 6, 256, 32, 8192
@@ -30,6 +36,19 @@ def arrays(*tensors):
 def random(*shape, dtype=torch.float32):
     generator = torch.Generator().manual_seed(sum(shape))
     return torch.randn(*shape, generator=generator, dtype=dtype).cuda()
+
+
+def product(size, dtype):
+    a, b = random(2, size, size, dtype=dtype)
+    return (a @ b)[:64]
+
+
+def matmul():
+    return arrays(product(4096, torch.float32), product(64, torch.float32))
+
+
+def matmul_in_f16():
+    return arrays(product(4096, torch.float16))
 
 
 class Training:
