@@ -1,17 +1,6 @@
 # What a package has beyond an install, and how CPack makes the archive and the .deb.
 
-install(FILES README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
-
-# Of the code that is compiled into ours.
-foreach(part spdlog:libspdlog-dev fmt:libfmt-dev CLI11:libcli11-dev nlohmann-json:nlohmann-json3-dev
-        gcc-runtime:libstdc++6)
-  string(REPLACE ":" ";" part "${part}")
-  list(POP_FRONT part name debian_package)
-  find_file(CUBLAS_LAZY_LICENCE_OF_${name} copyright PATHS "/usr/share/doc/${debian_package}"
-            NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-  install(FILES "${CUBLAS_LAZY_LICENCE_OF_${name}}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licences" RENAME ${name}.txt)
-endforeach()
+include(cmake/Documents.cmake)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME cublas_lazy-${PROJECT_VERSION}-cuda${cuda_major}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -191,3 +191,7 @@ endif()
 # For the command and the tests, which use the C++ interfaces behind the entry points.
 add_library(cublas_lazy_internals STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:cublas_lazy_loader>)
 target_link_libraries(cublas_lazy_internals PUBLIC cublas_lazy_core cublas_lazy_blas_entries ${with_runtime})
+
+if(CUBLAS_LAZY_WHEEL AND NOT WIN32)
+  include(../cmake/SharedKernels.cmake)
+endif()

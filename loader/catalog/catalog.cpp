@@ -29,7 +29,6 @@ constexpr DriverRoute driver_routes[] = {
 };
 
 Majors forwards_for(const Function& entry, int caller_major) {
-  constexpr int oldest_caller_major = 11;
   const auto row = static_cast<size_t>(caller_major - oldest_caller_major);
   return row < entry.forwards.size() ? entry.forwards[row] : 0;
 }

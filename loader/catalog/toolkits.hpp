@@ -6,6 +6,7 @@
 namespace cublas_lazy {
 
 constexpr Version oldest_toolkit{10, 1};
+constexpr int oldest_caller_major = 11;
 constexpr int newest_known_major = 13;
 
 /// The CUDA toolkit that shipped a cuBLAS release; the two are numbered apart.

@@ -142,7 +142,7 @@ class Selector {
           facts_.candidates[index].version > facts_.candidates[winner].version)
         is_newest = false;
       // Being in use only follows from having won, so it is the last reason to give.
-      const auto* differs = std::mismatch(rank.begin() + 1, rank.end(), best.begin() + 1).first;
+      const auto differs = std::mismatch(rank.begin() + 1, rank.end(), best.begin() + 1).first;
       const auto place = static_cast<size_t>(differs - rank.begin());
       selection_.verdicts[index] = {Standing::usable, Cause::none,
                                     why_outranked[rank[place] > best[place] ? place : 0]};

@@ -12,5 +12,5 @@ set_target_properties(cublas_lazy_auditor PROPERTIES PREFIX "" OUTPUT_NAME audit
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cublas_lazy")
 add_dependencies(cublas_lazy_stand_ins cublas_lazy_auditor)
 if(CUBLAS_LAZY_INSTALL)
-  install(TARGETS cublas_lazy_auditor DESTINATION "${CMAKE_INSTALL_LIBDIR}/cublas_lazy")
+  install(TARGETS cublas_lazy_auditor DESTINATION "${cublas_lazy_private_folder}")
 endif()

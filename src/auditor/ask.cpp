@@ -57,6 +57,14 @@ class Undisturbed {
 
 }  // namespace
 
+Environment environment_for_command(char* const* entries, const std::string& library_path) {
+  Environment environment(entries);
+  for (const char* name : {"LD_AUDIT", "LD_DEBUG", "LD_PRELOAD", "LD_TRACE_LOADED_OBJECTS"})
+    environment.set(name, "");
+  environment.set("LD_LIBRARY_PATH", library_path);
+  return environment;
+}
+
 Fields ask(const std::string& command, const char* event, const Fields& question,
            const Environment& environment) {
   constexpr unsigned close_on_exec = 1;  // MFD_CLOEXEC, which the headers of glibc 2.17 lack.

@@ -116,13 +116,9 @@ class Auditor {
   }
 
   /// The settings are those of the moment, as a stand-in would read them.
-  Environment environment_for_command() const {
+  char** current_environment() const {
     void* current = has_started_ ? dlsym(const_cast<link_map*>(program_), "environ") : nullptr;
-    Environment environment(current != nullptr ? *static_cast<char***>(current) : environ);
-    for (const char* name : {"LD_AUDIT", "LD_DEBUG", "LD_PRELOAD", "LD_TRACE_LOADED_OBJECTS"})
-      environment.set(name, "");
-    environment.set("LD_LIBRARY_PATH", library_path_);
-    return environment;
+    return current != nullptr ? *static_cast<char***>(current) : environ;
   }
 
   Fields ask_about(const char* event, Fields question) const {
@@ -131,7 +127,8 @@ class Auditor {
     for (const std::string& name : program_names_) question.add(field::started_as, name);
     question.add(field::stand_ins, stand_ins_);
     for (const std::string& value : memo_) question.add(field::memo, value);
-    return ask(command_, event, question, environment_for_command());
+    return ask(command_, event, question,
+               environment_for_command(current_environment(), library_path_));
   }
 
   void make_room_for_tls(const link_map& module) {

@@ -13,21 +13,6 @@
 namespace cublas_lazy::auditor {
 namespace {
 
-uintptr_t value_of(const link_map& module, int64_t tag) {
-  for (const Elf64_Dyn* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  }
-  return 0;
-}
-
-template <class Item>
-const Item* table_of(const link_map& module, int64_t tag) {
-  // glibc has moved these in place, except where the section is read-only.
-  const uintptr_t address = value_of(module, tag);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<const Item*>(address < module.l_addr ? address + module.l_addr : address);
-}
-
 bool has_static_tls(const link_map& module) {
   return (value_of(module, DT_FLAGS) & DF_STATIC_TLS) != 0;
 }

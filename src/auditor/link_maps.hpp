@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +12,22 @@
 #include <vector>
 
 namespace cublas_lazy::auditor {
+
+/// Of an entry in the dynamic section; 0 if there is none.
+inline uintptr_t value_of(const link_map& module, int64_t tag) {
+  for (const Elf64_Dyn* entry = module.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == tag) return entry->d_un.d_val;
+  }
+  return 0;
+}
+
+template <class Item>
+const Item* table_of(const link_map& module, int64_t tag) {
+  // glibc has moved these in place, except where the section is read-only.
+  const uintptr_t address = value_of(module, tag);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const Item*>(address < module.l_addr ? address + module.l_addr : address);
+}
 
 bool needs(const link_map& module, std::string_view name);
 

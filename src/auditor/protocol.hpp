@@ -1,5 +1,6 @@
-// What the auditor and the command say to each other. The auditor only watches the system's loader;
-// the command decides, in a process of its own, since that means opening the driver.
+// What the auditor, or the hook in Python, and the command say to each other. Those only watch the
+// system's loader; the command decides, in a process of its own, since that means opening the
+// driver.
 #pragma once
 
 #include <map>
@@ -24,6 +25,8 @@ constexpr size_t tls_room_of_run = 4607;
 /// The command's first argument. The second is an event, and the others are fields.
 constexpr const char* subcommand = "answer-auditor";
 
+constexpr unsigned most_seconds_for_an_answer = 120;
+
 /// How every copy of the auditor ends in LD_AUDIT.
 constexpr std::string_view file_ending = "/cublas_lazy/auditor.so";
 
@@ -31,6 +34,7 @@ namespace event {
 constexpr const char* sought = "sought";  ///< The loader is about to look for a library.
 constexpr const char* mapped = "mapped";
 constexpr const char* cannot_serve = "cannot-serve";  ///< The answer's fields are variables.
+constexpr const char* report = "report";
 }  // namespace event
 
 namespace field {
@@ -41,10 +45,15 @@ constexpr const char* stand_ins = "stand-ins";
 constexpr const char* name = "name";
 constexpr const char* asker = "asker";
 constexpr const char* loaded = "loaded";
+constexpr const char* is_required = "is-required";
+/// On Windows, one that the program has added to the loader's search.
+constexpr const char* dll_folder = "dll-folder";
 /// In an answer, the file to load in place of the loader's own. For `mapped`, what was loaded.
 constexpr const char* path = "path";
 constexpr const char* is_loaded = "is-loaded";
 constexpr const char* is_driver = "is-driver";
+constexpr const char* problem = "problem";
+constexpr const char* report = "report";
 /// Every later question repeats all values of this.
 constexpr const char* memo = "memo";
 /// If an answer has one, `mapped` is asked with it.

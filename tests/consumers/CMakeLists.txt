@@ -16,6 +16,15 @@ foreach(way plain_c one_flag size plugin own_spdlog leftover_cudart shared_expor
                        ENVIRONMENT "${environment}" TIMEOUT 600)
 endforeach()
 
+# They have the nvcc of one release.
+if(cuda_include MATCHES "/13\\.0/nvidia/")
+  foreach(way cuda_language toolkit find_cuda makefile meson nvcc fortran other_major)
+    add_test(NAME relink.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/relink.sh" ${way})
+    set_tests_properties(relink.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${skip_status}
+                         ENVIRONMENT "${environment}" TIMEOUT 600)
+  endforeach()
+endif()
+
 foreach(host octave python)
   add_test(NAME plugins.${host} COMMAND "${PROJECT_SOURCE_DIR}/tests/plugins/hosts.sh" ${host})
   set_tests_properties(plugins.${host} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${skip_status}

@@ -40,3 +40,16 @@ exports() {
 exports_only() { [[ $(exports "$1" | xargs) == "$2" ]] || fail "$1 exports: $(exports "$1" | head)"; }
 
 configure() { cmake -G Ninja -B build -S "$consumers/$1" "-DEXAMPLE=$example" "${@:2}"; }
+
+# CUDA 13.0 from its wheels, as NVIDIA's installer would leave it, and the variables that lead there.
+lay_out_toolkit() {
+  local compiler=$KITS/nvcc-13.0/nvidia/cu13 kit=$KITS/13.0/nvidia/cu13 name
+  export CUDA_HOME=$work/cuda CUDA_PATH=$work/cuda PATH=$work/cuda/bin:$PATH
+  mkdir -p cuda/lib64
+  cp -rs "$compiler"/{bin,nvvm} "$kit/include" cuda
+  # It finds the rest from where its own file is.
+  cp --remove-destination "$compiler/bin/nvcc" cuda/bin
+  ln -s "$compiler"/lib/*.a "$kit"/lib/*.so.13 cuda/lib64
+  for name in cublas cublasLt cudart; do ln -s "lib$name.so.13" "cuda/lib64/lib$name.so"; done
+  ln -s lib64 cuda/lib
+}

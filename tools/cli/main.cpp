@@ -5,9 +5,11 @@
 #include <cstdio>
 
 #include "loader/base/text.hpp"
+#include "loader/catalog/toolkits.hpp"
 #include "src/auditor/protocol.hpp"
 #include "tools/cli/check/check.hpp"
 #include "tools/cli/common/system.hpp"
+#include "tools/cli/config/config.hpp"
 #include "tools/cli/doctor/doctor.hpp"
 #include "tools/cli/fleet/fleet.hpp"
 #include "tools/cli/gemm/gemm.hpp"
@@ -93,7 +95,7 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::Option* prints = command->add_flag("--print-env", options.prints_environment,
                                           "Print the settings, and start nothing");
   command->add_option("--shell", options.shell, "For a job script, or a module file in Tcl or Lua")
-      ->transform(CLI::IsMember({"sh", "tcl", "lua"}, CLI::ignore_case))
+      ->transform(CLI::IsMember({"sh", "powershell", "tcl", "lua"}, CLI::ignore_case))
       ->capture_default_str()
       ->needs(prints);
   command->add_flag("--json", options.json, "Print them as one line of JSON")->needs(prints);
@@ -122,6 +124,44 @@ CLI::App* add_fleet(CLI::App& app, FleetOptions& options) {
       "Example:\n  srun --label -N 64 cublas-lazy doctor --json | cublas-lazy fleet --program "
       "./solver");
   return command;
+}
+
+CLI::App* add_config(CLI::App& app, ConfigOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("config", "Print the arguments that relink a project with no edit");
+  CLI::Option* cmake = command->add_flag("--cmake", options.cmake, "For CMake's command line");
+  CLI::Option* ldflags =
+      command->add_flag("--ldflags", options.ldflags, "To put before -lcublas -lcublasLt -lcudart")
+          ->excludes(cmake);
+  CLI::Option* cflags =
+      command
+          ->add_flag("--cflags", options.cflags,
+                     "Make headers of another major an error (--ldflags has these too)")
+          ->excludes(cmake);
+  command->add_flag("--json", options.json, "Print all of them as one line of JSON")
+      ->excludes(cmake, ldflags, cflags);
+  command
+      ->add_option("--cuda", options.major,
+                   "The major of the project's headers (default: the toolkit's)")
+      ->check(CLI::Range(oldest_caller_major, newest_known_major));
+  command->footer(
+      "Exits with 1 if this install has no library for that major.\n\n"
+      "Examples:\n  cmake $(cublas-lazy config --cmake) -B build\n"
+      "  make LDFLAGS=\"$(cublas-lazy config --ldflags)\"");
+  return command;
+}
+
+/// The wheel's command does their work, since only Python knows its environment.
+void add_enable_and_disable(CLI::App& app) {
+  const auto refuse = [] {
+    throw UsageError("only the command that pip has installed in an environment can do this");
+  };
+  app.add_subcommand("enable", "Give every Python program of this environment what run would")
+      ->callback(refuse)
+      ->footer("Example:\n  cublas-lazy enable && python translate.py");
+  app.add_subcommand("disable", "Undo enable")
+      ->callback(refuse)
+      ->footer("Example:\n  cublas-lazy disable");
 }
 
 /// Takes the program of `run` and all after it, which the parser must not interpret.
@@ -162,6 +202,9 @@ int run(std::vector<std::string> arguments) {
   const CLI::App* check_command = add_check(app, check_options);
   const CLI::App* run_command = add_run(app, run_options);
   const CLI::App* fleet_command = add_fleet(app, fleet_options);
+  ConfigOptions config_options;
+  const CLI::App* config_command = add_config(app, config_options);
+  add_enable_and_disable(app);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(),
                                        arguments.rend() - (arguments.empty() ? 0 : 1)));
@@ -173,6 +216,7 @@ int run(std::vector<std::string> arguments) {
   if (check_command->parsed()) return check(check_options);
   if (run_command->parsed()) return run_program(run_options);
   if (fleet_command->parsed()) return fleet(fleet_options);
+  if (config_command->parsed()) return config(config_options);
   if (!gemm_command->parsed()) {
     std::fputs(app.help().c_str(), stderr);
     return exit_usage;

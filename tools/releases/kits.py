@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from releases.packages import CondaEnvironment, CondaPackage, DebianPackage, Package, Wheel
@@ -83,10 +84,18 @@ KITS: dict[str, list[Package]] = {
     ],
 }
 
+# What the packages are built with. tools/cli/program/needs.cpp counts on these.
+_WHOLE_KIT_OF = {"newest-11": "11.8", "newest-12": "12.9", "newest-13": "13.5"}
+KITS |= {
+    name: [replace(one, wanted=("*include/*",)) for one in KITS[whole] if isinstance(one, Wheel)]
+    for name, whole in _WHOLE_KIT_OF.items()
+}
+
 
 def cache_root() -> Path:
-    """The folder that tools/setup/common.sh chose for downloads."""
-    return Path(os.environ["CUBLAS_LAZY_CACHE"])
+    """The folder for downloads, as tools/setup/common.sh chooses it."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("CUBLAS_LAZY_CACHE") or caches / "cublas_lazy")
 
 
 def unpack_all(packages: Sequence[Package], into: Path) -> None:
@@ -103,6 +112,9 @@ def unpack_all(packages: Sequence[Package], into: Path) -> None:
 
 
 def fetch_kit(name: str) -> Path:
+    # A whole kit has the headers too.
+    if name in _WHOLE_KIT_OF and (cache_root() / "kits" / _WHOLE_KIT_OF[name]).exists():
+        name = _WHOLE_KIT_OF[name]
     folder = cache_root() / "kits" / name
     stamp = folder / "packages.txt"
     contents = "".join(f"{package}\n" for package in KITS[name])

@@ -40,6 +40,13 @@ need_build_packages() {
     nlohmann-json3-dev
 }
 
+use_ccache() {
+  command -v ccache >/dev/null || return 0
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  # So that a clone in another folder, as in CI, finds the same objects.
+  export CCACHE_BASEDIR=$source_root CCACHE_NOHASHDIR=1
+}
+
 need_python() {
   "$python_env/bin/python" -m pip --version >/dev/null 2>&1 && return
   python3 -c 'import ensurepip, venv' 2>/dev/null ||
@@ -49,7 +56,7 @@ need_python() {
   python3 -m venv --clear "$python_env" >&2
 }
 
-# The generator's and the linters' Python packages.
+# For the generator, the linters, the wheel and their tests.
 need_python_packages() {
   need_python
   local wanted=$source_root/tools/setup/requirements.txt

@@ -5,15 +5,16 @@ function(cublas_lazy_place_stand_in target folder file_name)
   if(WIN32)
     set(folder "")
   endif()
-  set(folder "cublas_lazy/stand-ins/${cuda_major}${folder}")
+  set(folder "stand-ins/${cuda_major}${folder}")
   # The one file is named by its soname. With a link beside it, a linker could take it for NVIDIA's.
   get_filename_component(stem "${file_name}" NAME_WE)
   get_filename_component(suffix "${file_name}" EXT)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${stem} SUFFIX ${suffix}
-                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/${folder}"
-                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/${folder}")
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cublas_lazy/${folder}"
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cublas_lazy/${folder}")
   if(CUBLAS_LAZY_INSTALL)
-    install(FILES $<TARGET_FILE:${target}> DESTINATION "${CMAKE_INSTALL_LIBDIR}/${folder}" COMPONENT stand_ins)
+    install(TARGETS ${target} LIBRARY DESTINATION "${cublas_lazy_private_folder}/${folder}" COMPONENT stand_ins
+                              RUNTIME DESTINATION "${cublas_lazy_private_folder}/${folder}" COMPONENT stand_ins)
   endif()
 endfunction()
 

@@ -100,8 +100,8 @@ void print_text(const CheckOptions& options, const std::string& node, const Need
                concat(options.program, " shows no use of cuBLAS or the CUDA runtime"));
   } else {
     const char* how = !outlook.needs_run() ? ", as it is"
-                      : is_pe              ? ", with the DLLs that it needs beside it"
-                                           : ", under cublas-lazy run";
+                      : is_pe ? ", under cublas-lazy run or with the DLLs that it needs beside it"
+                              : ", under cublas-lazy run";
     out.answer("Yes: ", Colour::green, concat(where, how, reasons));
   }
   for (const UseOutlook& use : outlook.uses) write_use(out, use, options.every_function);

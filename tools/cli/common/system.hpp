@@ -25,6 +25,21 @@ std::string program_in(const std::string& folder, const std::string& name);
 /// Whether this machine's loader is known to bear one without harm. Never on Windows.
 bool loader_takes_an_auditor();
 
+/// On Windows, puts them before PATH.
+void search_for_dlls_in(const std::vector<std::string>& folders);
+
+/// The stdout of a command that another process waits for. Nothing else gets there, although a stub
+/// of the driver prints when it is called.
+class Reply {
+ public:
+  Reply();
+  /// What the driver does at exit would only keep the other waiting.
+  [[noreturn]] void send_and_exit(const std::string& text) const;
+
+ private:
+  int output_;
+};
+
 constexpr int longest_silence_ms = 3000;
 constexpr size_t longest_output = 4096;
 

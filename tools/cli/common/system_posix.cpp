@@ -11,6 +11,8 @@
 #include "loader/base/path.hpp"
 #include "loader/base/version.hpp"
 #include "loader/os/os.hpp"
+#include "src/auditor/protocol.hpp"
+#include "tools/cli/common/exit_code.hpp"
 #include "tools/cli/common/system.hpp"
 
 namespace cublas_lazy::cli {
@@ -33,6 +35,22 @@ std::string program_in(const std::string& folder, const std::string& name) {
 bool loader_takes_an_auditor() {
   const std::optional<ParsedVersion> glibc = parse_version(gnu_get_libc_version());
   return glibc && glibc->version >= Version{2, 35};
+}
+
+void search_for_dlls_in(const std::vector<std::string>& /*folders*/) {}
+
+Reply::Reply() : output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
+  if (const int nowhere = open("/dev/null", O_WRONLY); nowhere >= 0) dup2(nowhere, STDOUT_FILENO);
+  // The other waits with its signals blocked, and a driver can hang.
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::signal(SIGALRM, SIG_DFL);
+  alarm(auditor::most_seconds_for_an_answer);
+}
+
+void Reply::send_and_exit(const std::string& text) const {
+  _exit(write(output_, text.data(), text.size()) < 0 ? exit_no : exit_good);
 }
 
 std::string version_output(const std::string& program) {

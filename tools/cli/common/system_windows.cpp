@@ -1,9 +1,13 @@
-#include <array>
+#include <fcntl.h>
+#include <io.h>
+
 #include <vector>
 
 #include "loader/base/path.hpp"
 #include "loader/os/os.hpp"
 #include "loader/os/windows/win32.hpp"
+#include "tools/cli/common/exit_code.hpp"
+#include "tools/cli/common/spawn_windows.hpp"
 #include "tools/cli/common/system.hpp"
 
 // It needs windows.h first.
@@ -62,38 +66,31 @@ bool stdout_takes_colour() {
 }
 
 std::string program_in(const std::string& folder, const std::string& name) {
-  const std::string path = join_path(folder, name + ".exe");
+  const std::string path = join_path(folder, ends_with(lower(name), ".exe") ? name : name + ".exe");
   return os::file_status(path) ? path : "";
 }
 
 bool loader_takes_an_auditor() { return false; }
 
+void search_for_dlls_in(const std::vector<std::string>& folders) {
+  if (!folders.empty())
+    set_variable("PATH", concat(join(folders, ";"), ";", os::environment("PATH")));
+}
+
+Reply::Reply() : output_(_dup(_fileno(stdout))) {
+  _setmode(output_, _O_BINARY);
+  if (const int nowhere = _open("NUL", _O_WRONLY); nowhere >= 0) _dup2(nowhere, _fileno(stdout));
+}
+
+void Reply::send_and_exit(const std::string& text) const {
+  const bool has_failed = _write(output_, text.data(), static_cast<unsigned>(text.size())) < 0;
+  TerminateProcess(GetCurrentProcess(), has_failed ? exit_no : exit_good);
+  _exit(exit_no);
+}
+
 std::string version_output(const std::string& program) {
-  SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
-  STARTUPINFOW start{};
-  HANDLE read_end = nullptr;
-  if (CreatePipe(&read_end, &start.hStdOutput, &inherited, longest_output) == 0) return {};
-  const os::Handle reader(read_end);
-  const os::Handle writer(start.hStdOutput);
-  start.cb = sizeof start;
-  start.dwFlags = STARTF_USESTDHANDLES;
-  start.hStdError = start.hStdOutput;
-  std::wstring line = os::to_wide(concat("\"", program, "\" --version"));
-  PROCESS_INFORMATION child{};
-  const os::NoDialogs quiet;
-  if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, CREATE_NO_WINDOW, nullptr,
-                     nullptr, &start, &child) == 0)
-    return {};
-  const os::Handle process(child.hProcess);
-  const os::Handle thread(child.hThread);
-  // The pipe holds all that we want, so the program never waits for us to read.
-  if (WaitForSingleObject(child.hProcess, longest_silence_ms) != WAIT_OBJECT_0)
-    TerminateProcess(child.hProcess, 1);
-  std::array<char, longest_output> buffer{};
-  DWORD count = 0;
-  PeekNamedPipe(read_end, buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr,
-                nullptr);
-  return {buffer.data(), count};
+  return output_of({program, "--version"}, Errors::with_output, longest_silence_ms)
+      .substr(0, longest_output);
 }
 
 }  // namespace cublas_lazy::cli

@@ -3,6 +3,7 @@
 #include "loader/base/path.hpp"
 #include "loader/discover/discover.hpp"
 #include "loader/discover/driver_probe.hpp"
+#include "loader/report/announce.hpp"
 #include "src/core/module.hpp"
 
 namespace cublas_lazy::cli {
@@ -94,6 +95,13 @@ Facts facts_of_this_node(const Process& process) {
   Facts facts = facts_without_libraries(process, driver);
   add_candidates(process, facts);
   return facts;
+}
+
+void save_choice_of(const Facts& node) {
+  Report report;
+  report.facts = node;
+  report.selection = select(node);
+  save_report(report);
 }
 
 void confirm_gpus(Facts& facts) { start_driver(Process::current(), facts.settings, facts.driver); }

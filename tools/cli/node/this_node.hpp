@@ -28,6 +28,9 @@ void add_candidates(const Process& process, Facts& facts);
 Facts facts_without_libraries(const Process& process, std::optional<Driver>& driver);
 Facts facts_of_this_node(const Process& process);
 
+/// To the file that the settings name, if any. A stand-in writes its own over it.
+void save_choice_of(const Facts& node);
+
 /// The driver's account of the GPUs, in place of NVML's. It takes a moment, and can show a fault.
 void confirm_gpus(Facts& facts);
 

@@ -105,6 +105,11 @@ Binary read_anew(const std::string& path) {
   return binary;
 }
 
+std::map<std::string, Binary>& binaries_read() {
+  thread_local std::map<std::string, Binary> all;
+  return all;
+}
+
 }  // namespace
 
 std::optional<KnownLibrary> known_library(std::string_view file_name) {
@@ -124,8 +129,9 @@ std::optional<KnownLibrary> covered_library(std::string_view name) {
 }
 
 std::string soname_of(Library library, int major) {
-  return concat(file_stem(library), ".so.", major,
-                library == Library::runtime && major == 11 ? ".0" : "");
+  const bool has_minor = library == Library::runtime && major == 11;
+  return is_windows ? concat(file_stem(library), "_", major, has_minor ? "0" : "", ".dll")
+                    : concat(file_stem(library), ".so.", major, has_minor ? ".0" : "");
 }
 
 std::vector<std::string> folders_in(std::string_view list, std::string_view separators) {
@@ -153,9 +159,11 @@ int major_of(const Binary& file) {
 }
 
 const Binary& read_binary(const std::string& path) {
-  static std::map<std::string, Binary> all;
+  std::map<std::string, Binary>& all = binaries_read();
   const auto known = all.find(path);
   return known != all.end() ? known->second : all[path] = read_anew(path);
 }
+
+void forget_binaries() { binaries_read().clear(); }
 
 }  // namespace cublas_lazy::cli

@@ -26,7 +26,7 @@ std::optional<KnownLibrary> known_library(std::string_view file_name);
 /// Null unless that is a name of cuBLAS, Lt or the runtime. It may be a path.
 std::optional<KnownLibrary> covered_library(std::string_view name);
 
-/// On Linux.
+/// On this system.
 std::string soname_of(Library library, int major);
 
 /// A search path as the loader reads it, where an empty entry means the working directory.
@@ -56,7 +56,10 @@ struct Binary {
 /// By its soname; 0 unless it is cuBLAS, Lt or the runtime.
 int major_of(const Binary& file);
 
-/// Each file is read once.
+/// Each file is read once by a thread.
 const Binary& read_binary(const std::string& path);
+
+/// For a process that lives long enough for files to change. It ends all references to them.
+void forget_binaries();
 
 }  // namespace cublas_lazy::cli

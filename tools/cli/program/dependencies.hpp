@@ -18,6 +18,7 @@ struct Request {
   std::string name;
   std::vector<std::string> askers;  ///< As find_library takes them.
   std::vector<std::string> loaded;  ///< The files that earlier requests have brought.
+  bool is_required = false;         ///< The user asks, so this is no look whether it is there.
 
   /// And not asked for by dlopen.
   bool is_linked() const { return contains(read_binary(askers[0]).needed, name); }
@@ -35,6 +36,10 @@ class Dependencies {
   Dependencies(const std::string& root, Process process, Auditor auditor = {},
                const std::string& program = {});
 
+  /// For a process that runs, in which the module `caller` is about to open something. What is
+  /// loaded is not followed.
+  static Dependencies beside_loaded(Process running, const os::Module& caller, Auditor auditor);
+
   /// As dlopen would, called by one of the files.
   void open(const std::string& asker, const std::string& name);
 
@@ -48,6 +53,9 @@ class Dependencies {
  private:
   static constexpr size_t no_file = SIZE_MAX;
 
+  Dependencies() = default;
+
+  bool was_loaded(const std::string& name) const;
   void follow(size_t asker, const std::string& name, bool is_needed);
   void follow_the_rest();
 
@@ -59,6 +67,7 @@ class Dependencies {
   size_t files_followed_ = 0;
   std::vector<Dependency> all_;
   std::vector<std::string> audited_;
+  std::vector<std::string> loaded_names_;
 };
 
 }  // namespace cublas_lazy::cli

@@ -105,7 +105,7 @@ Located find_library(const std::string& name, const std::vector<std::string>& as
   const Binary& first = read_binary(program);
   const Binary& asker = read_binary(askers[0]);
   LibrarySearch search(name, first);
-  if (name.find('/') != std::string::npos) {
+  if (name.find_first_of(slashes) != std::string::npos) {
     search.takes(from_working_folder(with_tokens_replaced(name, origin_of(asker.path))));
     return {search.found, true};
   }

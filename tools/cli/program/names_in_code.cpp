@@ -5,7 +5,7 @@
 #include "loader/base/text.hpp"
 #include "loader/catalog/toolkits.hpp"
 #include "loader/os/os.hpp"
-#include "tools/cli/program/supply.hpp"
+#include "tools/cli/program/binary.hpp"
 
 namespace cublas_lazy::cli {
 namespace {

@@ -44,13 +44,13 @@ int usual_major(const Facts& node, Component component) {
 }
 
 std::string stand_in_file(const std::string& stand_ins, Library library, int major) {
-  return concat(stand_ins, "/", major, "/", file_stem(library).substr(3), "/",
-                soname_of(library, major));
+  const std::string own_folder = is_windows ? "" : concat(file_stem(library).substr(3), "/");
+  return join_path(stand_ins, concat(major, "/", own_folder, soname_of(library, major)));
 }
 
 std::string no_stand_in(const std::string& stand_ins, Library library, int major) {
   return concat("no ", soname_of(library, major), " fits, and ", stand_ins,
-                " has no stand-in for it; the release archive has those of CUDA ",
+                " has no stand-in for it; the wheel and the archive have those of CUDA ",
                 oldest_caller_major, " to ", newest_known_major);
 }
 

@@ -8,8 +8,6 @@
 
 namespace cublas_lazy::cli {
 
-constexpr int oldest_caller_major = 11;
-
 struct Supply {
   int major = 0;
   std::string path;               ///< Empty if there is nothing to load.

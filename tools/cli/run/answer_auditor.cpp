@@ -1,16 +1,11 @@
 // The command's side of src/auditor/protocol.hpp.
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstdio>
-
 #include "loader/base/path.hpp"
 #include "loader/catalog/toolkits.hpp"
 #include "loader/discover/inspect.hpp"
 #include "loader/facts/describe.hpp"
 #include "loader/report/announce.hpp"
 #include "src/auditor/protocol.hpp"
+#include "tools/cli/common/system.hpp"
 #include "tools/cli/node/saved_report.hpp"
 #include "tools/cli/node/this_node.hpp"
 #include "tools/cli/program/needs.hpp"
@@ -56,7 +51,10 @@ Memo memo_in(const Fields& question) {
 }
 
 std::string program_of(const Fields& question) {
-  return os::as_started(question[field::program], question.all(field::started_as));
+  if constexpr (is_windows)
+    return question[field::program];
+  else
+    return os::as_started(question[field::program], question.all(field::started_as));
 }
 
 /// A script's first line can name a launcher, such as env, and then the program that matters.
@@ -68,7 +66,8 @@ std::string script_or_program_of(const Fields& question) {
 }
 
 Request request_of(const Fields& question) {
-  Request request{question[field::name], question.all(field::asker), question.all(field::loaded)};
+  Request request{question[field::name], question.all(field::asker), question.all(field::loaded),
+                  question.has(field::is_required)};
   std::replace(request.askers.begin(), request.askers.end(), question[field::program],
                program_of(question));
   return request;
@@ -76,6 +75,11 @@ Request request_of(const Fields& question) {
 
 Fields answer_sought(const Fields& question, const Settings& settings) {
   const Request request = request_of(question);
+  Fields answer;
+  if (request.is_required && !settings.errors.empty()) {
+    answer.add(field::problem, join(settings.errors, "; "));
+    return answer;
+  }
   Supplier supplier(program_of(question), question[field::stand_ins], memo_in(question));
   const Supply supply = supplier.supply(request);
   if (supply.is_our_own_choice) return {};
@@ -83,7 +87,7 @@ Fields answer_sought(const Fields& question, const Settings& settings) {
   if (!supply.problem.empty())
     log_once(is_linked || !supply.path.empty() ? LogLevel::warn : LogLevel::info, supply.problem);
 
-  Fields answer;
+  if (supply.path.empty() && !supply.problem.empty()) answer.add(field::problem, supply.problem);
   add_memo(supplier.memo(), answer);
   if (supply.replaces_a_failure || settings.log_level <= LogLevel::info ||
       !settings.report_file.empty())
@@ -163,29 +167,16 @@ Fields answer_cannot_serve(const Fields& question) {
   return answer;
 }
 
-/// The program waits with its signals blocked, and a driver can hang.
-void let_signals_end_this_process() {
-  constexpr unsigned most_seconds = 120;
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::signal(SIGALRM, SIG_DFL);
-  alarm(most_seconds);
-}
-
 }  // namespace
 
 int answer_auditor(const std::string& event, const std::vector<std::string>& fields) {
-  let_signals_end_this_process();
-  // A stub of the driver prints when it is called.
-  const int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  if (const int nowhere = open("/dev/null", O_WRONLY); nowhere >= 0) dup2(nowhere, STDOUT_FILENO);
-
+  const Reply reply;
   Fields question;
   for (const std::string& word : fields) question.read(word);
   const bool has_askers = question.has(field::asker) || event == auditor::event::cannot_serve;
   if (!question.has(field::pid) || !has_askers)
     throw UsageError("only the auditor of `run` asks this");
+  search_for_dlls_in(question.all(field::dll_folder));
   speak_for_process(std::stol(question[field::pid]));
   const Settings settings = settings_of_this_process();
   configure_log(settings.log_level, settings.log_file);
@@ -194,10 +185,11 @@ int answer_auditor(const std::string& event, const std::vector<std::string>& fie
   if (event == auditor::event::sought) answer = answer_sought(question, settings);
   if (event == auditor::event::mapped) answer_mapped(question, settings);
   if (event == auditor::event::cannot_serve) answer = answer_cannot_serve(question);
+  if (event == auditor::event::report)
+    answer.add(field::report, to_json(report_of(question, request_of(question))));
   std::string text;
   for (const std::string& word : answer.words()) text += word + '\0';
-  // What the driver does at exit would only keep the program waiting.
-  _exit(write(output, text.data(), text.size()) < 0 ? exit_no : exit_good);
+  reply.send_and_exit(text);
 }
 
 }  // namespace cublas_lazy::cli

@@ -3,11 +3,9 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
-#include "loader/base/json_writer.hpp"
 #include "loader/discover/inspect.hpp"
 #include "src/auditor/protocol.hpp"
 #include "tools/cli/node/this_node.hpp"
@@ -18,47 +16,6 @@
 
 namespace cublas_lazy::cli {
 namespace {
-
-/// Between `quote`s, with `escape` for each of the letters in `special`.
-std::string quoted(const std::string& text, char quote, std::string_view special,
-                   std::string_view before, std::string_view after) {
-  std::string result(1, quote);
-  for (const char letter : text) {
-    result += special.find(letter) == std::string_view::npos
-                  ? std::string(1, letter)
-                  : concat(before, std::string(1, letter), after);
-  }
-  return result + quote;
-}
-
-std::string line_for(const std::string& shell, const Setting& setting) {
-  const auto& [name, value, is_list] = setting;
-  if (shell == "tcl")
-    return concat(is_list ? "prepend-path " : "setenv ", name, " ",
-                  quoted(value, '"', "\"\\$[]", "\\", ""));
-  if (shell == "lua")
-    return concat(is_list ? "prepend_path(\"" : "setenv(\"", name, "\", ",
-                  quoted(value, '"', "\"\\\n", "\\", ""), ")");
-  return concat("export ", name, "=", quoted(value, '\'', "'", "'\\", "'"),
-                is_list ? concat("\"${", name, ":+:$", name, "}\"") : "");
-}
-
-void print(const RunSettings& settings, const RunOptions& options) {
-  if (options.json) {
-    std::vector<json::Member> variables;
-    for (const Setting& setting : settings.variables())
-      variables.emplace_back(setting.name, json::string(setting.value));
-    std::puts(json::object({{"format", json::string("cublas_lazy.run")},
-                            {"format_version", json::number(1)},
-                            {"library_path", json::array(settings.library_path, json::string)},
-                            {"preload", json::array(settings.preload, json::string)},
-                            {"variables", json::object(variables)}})
-                  .text.c_str());
-    return;
-  }
-  for (const Setting& setting : settings.variables())
-    std::puts(line_for(options.shell, setting).c_str());
-}
 
 bool is_loader_of_this_process(const std::string& file) {
   const std::vector<os::Module> modules = os::loaded_modules();
@@ -114,42 +71,28 @@ RunSettings plan_apart(const std::string& program, const std::string& stand_ins,
           folders_in(library_path.data() + library_path.size() + 1, ":")};
 }
 
-RunSettings settings_for(const RunOptions& options) {
-  const std::string stand_ins = stand_in_folder(options.stand_ins);
-  const std::string program = options.command.empty() ? "" : find_program(options.command[0]);
-  const Settings settings = settings_of_this_process();
-  if (!settings.errors.empty()) throw UsageError(join(settings.errors, "; "));
+}  // namespace
+
+RunSettings settings_for(const RunOptions& options, const std::string& program,
+                         const std::string& stand_ins) {
   if (options.method == "audit" || (options.method.empty() && !options.prints_environment)) {
     const std::string file = installed_file("auditor.so");
     const std::string obstacle = why_no_auditor(file, options.method.empty() ? program : "");
     if (obstacle.empty()) return {{}, {}, file, stand_ins};
     if (!options.method.empty()) throw std::runtime_error(obstacle);
-    configure_log(settings.log_level, settings.log_file);
     log_once(LogLevel::info, "setting search paths, because " + obstacle);
   }
   return plan_apart(program, stand_ins, !options.prints_environment);
 }
 
-}  // namespace
-
-int run_program(const RunOptions& options) {
-  if (options.command.empty() && !options.prints_environment)
-    throw UsageError("name a program: cublas-lazy run -- PROGRAM ...");
-  const RunSettings settings = settings_for(options);
-  if (options.prints_environment) {
-    print(settings, options);
-    return exit_good;
-  }
+int start_program(const std::vector<std::string>& command, const RunSettings& settings) {
   if (const std::optional<std::string> auditors = os::unguarded_environment("LD_AUDIT"))
     setenv("LD_AUDIT", auditor::without_our_auditor(*auditors).c_str(), 1);
   for (const Setting& setting : settings.variables())
     setenv(setting.name, setting.whole_value().c_str(), 1);
-  execvp(options.command[0].c_str(), pointers_to(options.command).data());
-  // The codes of shells and of env.
+  execvp(command[0].c_str(), pointers_to(command).data());
   const int error = errno;
-  std::fprintf(stderr, "cublas-lazy: cannot run %s: %s\n", printable(options.command[0]).c_str(),
-               std::strerror(error));
-  return error == ENOENT ? 127 : 126;
+  return cannot_run(command[0], std::strerror(error), error == ENOENT);
 }
 
 }  // namespace cublas_lazy::cli

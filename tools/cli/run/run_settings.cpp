@@ -7,7 +7,7 @@ namespace cublas_lazy::cli {
 
 std::string Setting::whole_value() const {
   const std::string before = is_list ? os::environment(name) : "";
-  return before.empty() ? value : concat(value, ":", before);
+  return before.empty() ? value : concat(value, path_list_separator, before);
 }
 
 std::vector<Setting> RunSettings::variables() const {
@@ -19,7 +19,13 @@ std::vector<Setting> RunSettings::variables() const {
         {"LD_AUDIT", auditor_file, true}};
   }
   std::vector<Setting> all;
-  if (!library_path.empty()) all.push_back({"LD_LIBRARY_PATH", join(library_path, ":"), true});
+  if (!library_path.empty())
+    all.push_back(
+        {is_windows ? "PATH" : "LD_LIBRARY_PATH", join(library_path, path_list_separator), true});
+  if (!python_path.empty()) {
+    all.push_back({"PYTHONPATH", python_path, true});
+    all.push_back({auditor::stand_ins_variable, stand_ins, false});
+  }
   if (!preload.empty()) all.push_back({"LD_PRELOAD", join(preload, ":"), true});
   return all;
 }

@@ -21,6 +21,7 @@ struct RunSettings {
   // NOLINTBEGIN(readability-redundant-member-init): without {}, GCC warns where these are left out.
   std::string auditor_file{};
   std::string stand_ins{};
+  std::string python_path{};  ///< On Windows, where Python loads without heeding PATH.
   // NOLINTEND(readability-redundant-member-init)
 
   std::vector<Setting> variables() const;

@@ -287,7 +287,8 @@ Supply Supplier::supply(const Request& request) {
     supply.is_our_own_choice = true;
     return supply;
   }
-  if (own.empty() && !request.is_linked() && is_probe(request, program_, process_)) {
+  if (own.empty() && !request.is_required && !request.is_linked() &&
+      is_probe(request, program_, process_)) {
     Supply supply;
     supply.is_probe = true;
     return supply;

@@ -2,27 +2,17 @@
 
 #include <cublas_v2.h>
 
+#include "src/backends/gpu/launch/embedded_kernels.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
 #include "src/core/errors.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
-/// Where its xz file lies among the pieces, and where its text lies once that is unpacked.
-struct EmbeddedKernel {
-  std::string_view name;
-  size_t first_piece;
-  size_t archive_bytes;
-  size_t offset;
-  size_t size;
-};
-
-#include "embedded_kernels.inc"
-
 std::string archive_of(const EmbeddedKernel& kernel) {
   std::string archive;
   for (size_t piece = kernel.first_piece; archive.size() < kernel.archive_bytes; ++piece)
-    archive.append(pieces[piece], sizeof pieces[piece] - 1);
+    archive += embedded_piece(piece);
   archive.resize(kernel.archive_bytes);
   return archive;
 }
@@ -30,11 +20,10 @@ std::string archive_of(const EmbeddedKernel& kernel) {
 }  // namespace
 
 std::string embedded_ptx(std::string_view name) {
-  for (const EmbeddedKernel& kernel : kernels) {
-    if (kernel.name != name) continue;
-    const size_t end = kernel.offset + kernel.size;
-    const std::optional<std::string> text = unpack_xz(archive_of(kernel), end);
-    if (text && text->size() == end) return text->substr(kernel.offset);
+  if (const EmbeddedKernel* kernel = find_embedded_kernel(name)) {
+    const size_t end = kernel->offset + kernel->size;
+    const std::optional<std::string> text = unpack_xz(archive_of(*kernel), end);
+    if (text && text->size() == end) return text->substr(kernel->offset);
   }
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));
 }

@@ -1,5 +1,3 @@
-#include "tools/cli/run/search_paths.hpp"
-
 #include <filesystem>
 
 #include "loader/base/path.hpp"
@@ -8,11 +6,11 @@
 #include "loader/discover/inspect.hpp"
 #include "loader/facts/describe.hpp"
 #include "loader/os/log.hpp"
-#include "loader/report/announce.hpp"
 #include "tools/cli/common/exit_code.hpp"
 #include "tools/cli/node/this_node.hpp"
 #include "tools/cli/program/find_program.hpp"
 #include "tools/cli/program/outlook.hpp"
+#include "tools/cli/run/search_paths.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
@@ -75,13 +73,7 @@ class Planner {
     return settings_;
   }
 
-  /// A stand-in writes its own over this.
-  void report() const {
-    Report record;
-    record.facts = node_;
-    record.selection = select(node_);
-    save_report(record);
-  }
+  const Facts& node() const { return node_; }
 
  private:
   std::string loadable(Library library, int major) const {
@@ -166,7 +158,7 @@ RunSettings search_paths_for(const std::string& program, const std::string& stan
                              bool will_start) {
   Planner planner(program.empty() ? program : interpreter_of(program), stand_ins);
   RunSettings settings = planner.plan();
-  if (will_start) planner.report();
+  if (will_start) save_choice_of(planner.node());
   return settings;
 }
 

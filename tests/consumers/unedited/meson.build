@@ -1,0 +1,2 @@
+project('unedited', 'c')
+executable('app', 'sgemm.c', dependencies: dependency('cuda', modules: ['cublas', 'cudart']))

@@ -1,0 +1,30 @@
+# What the Python module loads, and `cublas-lazy enable` puts into every Python of an environment.
+add_library(cublas_lazy_hook MODULE system_${cublas_lazy_platform}.cpp)
+cublas_lazy_add_unit(cublas_lazy_hook hook SOURCES entry.cpp opening.cpp
+    ../../cli/program/binary.cpp ../../cli/program/dependencies.cpp ../../cli/program/library_search.cpp)
+target_link_libraries(cublas_lazy_hook PRIVATE cublas_lazy_loader)
+target_compile_options(cublas_lazy_hook PRIVATE ${cublas_lazy_small_code})
+target_link_options(cublas_lazy_hook PRIVATE ${cublas_lazy_static_runtime})
+if(WIN32)
+  target_sources(cublas_lazy_hook PRIVATE imports_windows.cpp ../../cli/common/spawn_windows.cpp)
+else()
+  cublas_lazy_add_unit(cublas_lazy_hook ask SOURCES rebind.cpp ../../../src/auditor/ask.cpp ../../../src/auditor/start.cpp)
+  # Its dlopen only works as a jump, through a slot that is filled at once.
+  set_source_files_properties(system_posix.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
+  target_compile_options(cublas_lazy_hook PRIVATE -fplt)
+  target_link_options(cublas_lazy_hook PRIVATE LINKER:-z,now,-z,nodelete,--as-needed)
+endif()
+cublas_lazy_export(cublas_lazy_hook "" "PyInit_hook;cublas_lazy_hook_*")
+set_target_properties(cublas_lazy_hook PROPERTIES PREFIX "" OUTPUT_NAME hook
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/cublas_lazy")
+add_dependencies(cublas-lazy cublas_lazy_hook)
+
+if(WIN32)
+  configure_file(../sitecustomize.py "${PROJECT_BINARY_DIR}/lib/cublas_lazy/python/sitecustomize.py" COPYONLY)
+endif()
+if(CUBLAS_LAZY_INSTALL AND (WIN32 OR CUBLAS_LAZY_WHEEL))
+  install(TARGETS cublas_lazy_hook DESTINATION "${cublas_lazy_private_folder}")
+  if(WIN32)
+    install(FILES ../sitecustomize.py DESTINATION "${cublas_lazy_private_folder}/python")
+  endif()
+endif()
