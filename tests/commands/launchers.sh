@@ -3,6 +3,8 @@
 #
 #   launchers.sh mpirun|pdsh|srun BUILD_FOLDER
 set -euo pipefail
+# shellcheck source=tests/commands/slurm.sh
+source "$(dirname "$0")/slurm.sh"
 
 launcher=$1
 build=$2
@@ -45,44 +47,6 @@ launch_mpirun() {
 launch_pdsh() { pdsh -R exec -w "node[1-$ranks]" ./node %n; }
 
 launch_srun() { srun --overcommit --label -n "$ranks" ./node; }
-
-# A cluster of one's own: its own key, and ports on loopback.
-start_slurm() {
-  local port=$((20000 + RANDOM % 10000))
-  export SLURM_CONF=$work/slurm.conf
-  mkdir state spool
-  cat >slurm.conf <<END
-ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
-SlurmctldPort=$port
-SlurmdPort=$((port + 1))
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-AuthType=auth/munge
-AuthInfo=socket=$work/munge.socket
-SlurmUser=$(id -un)
-SlurmdUser=$(id -un)
-StateSaveLocation=$work/state
-SlurmdSpoolDir=$work/spool
-SlurmctldPidFile=$work/slurmctld.pid
-SlurmdPidFile=$work/slurmd.pid
-ProctrackType=proctrack/pgid
-TaskPlugin=task/none
-MpiDefault=none
-SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=1 State=UNKNOWN
-PartitionName=all Nodes=ALL Default=YES State=UP
-END
-  mungekey --create --keyfile munge.key
-  munged --foreground --force "--key-file=$work/munge.key" "--socket=$work/munge.socket" \
-    "--pid-file=$work/munge.pid" "--seed-file=$work/munge.seed" >munge.log 2>&1 &
-  until [[ -S munge.socket ]] || ((SECONDS > 20)); do sleep 0.1; done
-  slurmctld -D >slurmctld.log 2>&1 &
-  slurmd -D -N localhost >slurmd.log 2>&1 &
-  until [[ $(sinfo --noheader --format %T 2>sinfo.log) == idle ]]; do
-    ((SECONDS < 90)) || fail "Slurm did not start"
-    sleep 0.5
-  done
-}
 
 need "$launcher" jq
 if [[ $launcher == srun ]]; then

@@ -17,7 +17,7 @@ os::Handle inheritable_file(const fs::path& path) {
 std::optional<Outcome> try_to_run(const Command& command) {
   const auto& [program, arguments, environment, folder] = command;
   const Scratch scratch;
-  // No test passes a quote, or a backslash at the end.
+  // A test escapes its quotes itself, and a backslash at the end.
   std::string words = concat("\"", program.string(), "\"");
   for (const std::string& argument : arguments) words += concat(" \"", argument, "\"");
   std::string block = concat("SystemRoot=", os::system_root()) + '\0';

@@ -7,6 +7,19 @@ add_program(unmodified ../programs/unmodified.c "fake_cublas_13.0;fake_cublasLt_
 target_include_directories(unmodified SYSTEM PRIVATE ${cuda_include})
 target_compile_definitions(unmodified PRIVATE WITH_LT)
 add_program(compiler_tool compiler_tool.c "")
+add_program(print_arguments print_arguments.c "")
+target_link_options(print_arguments PRIVATE -municode)
+
+# For python_test.py.
+foreach(name needs_cublas opens_cublas)
+  add_library(${name} SHARED extension.c)
+  set_target_properties(${name} PROPERTIES PREFIX "")
+endforeach()
+target_link_libraries(needs_cublas PRIVATE fake_cublas_13.0 fake_cudart_13.0)
+target_compile_definitions(opens_cublas PRIVATE OPENS)
+
+# So that the warnings and clang-tidy see it.
+add_library(msvc_start OBJECT msvc/start.c)
 
 add_test_program(windows_tests LIBRARIES test_support SOURCES
                  commands_test.cpp finding_test.cpp loading_test.cpp real_dlls_test.cpp running_test.cpp

@@ -1,4 +1,4 @@
-// The stand-ins, check and fleet, on Windows.
+// The stand-ins, run, check and fleet, on Windows.
 #include "tests/windows/machine.hpp"
 
 namespace cublas_lazy::test {
@@ -20,7 +20,24 @@ TEST_F(Commands, StandInsBesideAProgramLeadToAnotherMajor) {
               ElementsAre("0", "12", "12", "12", "the resource allocation failed"));
   environment["CUBLAS_LAZY_BACKEND"] = "cpu";
   EXPECT_EQ(run(program)["create"], "0") << "its runtime is a stand-in too";
-  EXPECT_THAT(tool({"run", program.string()}).err, HasSubstr("copy the DLLs"));
+}
+
+TEST_F(Commands, RunLeadsToAStandInOrToTheRealLibrary) {
+  const std::string program = copy_to(built("unmodified"), at("app/unmodified.exe")).string();
+  EXPECT_THAT(tool({"run", program}).values(),
+              ElementsAre("0", "12", "12", "12", "the resource allocation failed"));
+  search({fake_kit("12.4"), fake_kit("13.0")});
+  EXPECT_THAT(tool({"run", program}).values(), ElementsAre("0", "13", "13", "13", testing::_));
+  EXPECT_THAT(tool({"run", "--print-env", program}).out,
+              AllOf(StartsWith("$env:PATH = '"), Not(HasSubstr("stand-ins\\13"))));
+}
+
+TEST_F(Commands, RunPassesOnArgumentsAndTheExitStatus) {
+  const Outcome outcome =
+      tool({"run", built("print_arguments").string(), "", "a b", R"(say \"hi\")", R"(C:\a b\\)"});
+  EXPECT_THAT(outcome.values(), ElementsAre("[]", "[a b]", R"([say "hi"])", R"([C:\a b\])"));
+  EXPECT_EQ(outcome.exit_code, 4);
+  EXPECT_EQ(tool({"run", "no-such-program"}).exit_code, 127);
 }
 
 TEST_F(Commands, CheckReadsImportsAndTheArchivesNote) {

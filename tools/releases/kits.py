@@ -56,6 +56,16 @@ KITS: dict[str, list[Package]] = {
     "windows-11.8": _for_windows("-cu11", "11.11.3.6", "11.8.89"),
     "windows-12.4": _for_windows("-cu12", "12.4.5.8", "12.4.127"),
     "windows-13.0": _for_windows("", "13.1.0.3", "13.0.96"),
+    "windows-python": [
+        CondaPackage(name, version, ("*.exe", "*.dll", "*.pyd", "Lib/*"), "win-64")
+        for name, version in (
+            ("python", "3.12.14"),
+            ("libffi", "3.7.0"),
+            ("libzlib", "1.3.2"),
+            ("libexpat", "2.8.1"),
+            ("vc14_runtime", "14.51.36247"),
+        )
+    ],
     "aarch64-13.0": [
         Wheel("nvidia-cublas", "13.1.0.3", platform="manylinux_2_27_aarch64"),
         Wheel("nvidia-cuda-runtime", "13.0.96", platform="manylinux2014_aarch64"),

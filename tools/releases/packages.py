@@ -20,7 +20,7 @@ _WANTED = (
 )
 
 
-def _is_wanted(name: str, wanted: tuple[str, ...] = _WANTED) -> bool:
+def _is_wanted(name: str, wanted: tuple[str, ...]) -> bool:
     return any(fnmatch.fnmatch(name, pattern) for pattern in wanted)
 
 
@@ -54,36 +54,48 @@ class Wheel:
                         extracted.chmod(0o755)
 
 
-def _install_with_conda(specs: Sequence[str], prefix: Path, *, with_dependencies: bool) -> None:
+def _install_with_conda(
+    specs: Sequence[str], prefix: Path, *, with_dependencies: bool, platform: str | None = None
+) -> None:
     package_cache = prefix.with_name("packages")
     if micromamba := shutil.which("micromamba"):
         create = [micromamba, "create", "--yes", "--quiet", "--always-copy"]
         if not with_dependencies:
             create.append("--no-deps")
+        if platform:
+            create += ["--platform", platform]
         places = ["--root-prefix", str(package_cache), "--prefix", str(prefix)]
         channel = ["--override-channels", "--channel", "conda-forge"]
         subprocess.run([*create, *places, *channel, *specs], check=True, stdout=DEVNULL)
     else:
         from releases import rattler_client
 
-        rattler_client.install(specs, prefix, package_cache, with_dependencies=with_dependencies)
+        rattler_client.install(specs, prefix, package_cache, with_dependencies, platform)
 
 
 @dataclass(frozen=True)
 class CondaPackage:
     name: str
     version: str
+    wanted: tuple[str, ...] = _WANTED
+    platform: str | None = None  # As conda names it; otherwise this machine's.
 
     def __str__(self) -> str:
-        return f"{self.name} {self.version} (conda-forge)"
+        platform = f" for {self.platform}" if self.platform else ""
+        return f"{self.name} {self.version}{platform} (conda-forge)"
 
     def unpack(self, into: Path) -> None:
         with tempfile.TemporaryDirectory(dir=into.parent) as scratch:
             prefix = Path(scratch, "prefix")
-            _install_with_conda([f"{self.name}=={self.version}"], prefix, with_dependencies=False)
+            _install_with_conda(
+                [f"{self.name}=={self.version}"],
+                prefix,
+                with_dependencies=False,
+                platform=self.platform,
+            )
             for source in prefix.rglob("*"):
                 name = source.relative_to(prefix)
-                if _is_wanted(str(name)) and not source.is_dir():
+                if _is_wanted(str(name), self.wanted) and not source.is_dir():
                     (into / name).parent.mkdir(parents=True, exist_ok=True)
                     source.replace(into / name)
 

@@ -13,18 +13,22 @@ _REQUIREMENT = "py-rattler==0.30.0"
 
 
 def install(
-    specs: Sequence[str], prefix: Path, package_cache: Path, *, with_dependencies: bool
+    specs: Sequence[str],
+    prefix: Path,
+    package_cache: Path,
+    with_dependencies: bool,
+    platform: str | None,
 ) -> None:
     if importlib.util.find_spec("rattler") is None:
         print(f"Installing {_REQUIREMENT}, a conda client, into {sys.prefix}", file=sys.stderr)
         pip = [sys.executable, "-m", "pip", "install", "--quiet", _REQUIREMENT]
         subprocess.run(pip, check=True, stdout=sys.stderr)
         importlib.invalidate_caches()
-    asyncio.run(_install(specs, prefix, package_cache, with_dependencies))
+    asyncio.run(_install(specs, prefix, package_cache, with_dependencies, platform))
 
 
-async def _newest_build(rattler: Any, spec: str) -> Any:
-    platforms = [str(rattler.Platform.current()), "noarch"]
+async def _newest_build(rattler: Any, spec: str, platform: str | None) -> Any:
+    platforms = [platform or str(rattler.Platform.current()), "noarch"]
     found = await rattler.Gateway().query(["conda-forge"], platforms, [spec], recursive=False)
     builds = [record for records in found for record in records]
     if not builds:
@@ -33,12 +37,16 @@ async def _newest_build(rattler: Any, spec: str) -> Any:
 
 
 async def _install(
-    specs: Sequence[str], prefix: Path, package_cache: Path, with_dependencies: bool
+    specs: Sequence[str],
+    prefix: Path,
+    package_cache: Path,
+    with_dependencies: bool,
+    platform: str | None,
 ) -> None:
     rattler = importlib.import_module("rattler")
     if with_dependencies:
         machine = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], specs, virtual_packages=machine)
     else:
-        records = [await _newest_build(rattler, spec) for spec in specs]
+        records = [await _newest_build(rattler, spec, platform) for spec in specs]
     await rattler.install(records, prefix, cache_dir=package_cache, show_progress=False)

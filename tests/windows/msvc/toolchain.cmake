@@ -1,0 +1,9 @@
+# clang for the MSVC target and lld-link, with the C library that Windows itself has.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER clang)
+set(CMAKE_C_COMPILER_TARGET x86_64-pc-windows-msvc)
+set(CMAKE_RC_COMPILER llvm-rc)
+set(CMAKE_C_FLAGS_INIT "$ENV{MSVC_CFLAGS}")
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+set(CMAKE_C_STANDARD_LIBRARIES "$ENV{MSVC_RUNTIME}" CACHE STRING "")
