@@ -19,7 +19,7 @@ else()
   set(pc_names cublas_lazy cublas_lazy_blas cublas_lazy_shared)
 endif()
 install(DIRECTORY include/ TYPE INCLUDE)
-if(CUBLAS_LAZY_BUILD_TOOL)
+if(CUBLAS_LAZY_BUILD_TOOL AND NOT CUBLAS_LAZY_OMIT_COMMAND)
   install(TARGETS cublas-lazy)
 endif()
 

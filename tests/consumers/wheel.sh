@@ -24,6 +24,7 @@ new_environment() {
 serves_every_major() {
   local major
   CUBLAS_LAZY_BACKEND=cpu in_environment cublas-lazy gemm --size 100
+  CUBLAS_LAZY_BACKEND=cpu in_environment cublas-lazy doctor | grep 'headers of CUDA 13' || fail "the command is not the newest"
   for major in 11 12 13; do
     computes in_environment cublas-lazy run -- python "$gemm" "$major"
     computes in_environment python -c "import cublas_lazy, runpy; cublas_lazy.preload($major); runpy.run_path('$gemm')" "$major"

@@ -11,15 +11,16 @@ include(Requirements.cmake)
 include(ExternalProject)
 include(GNUInstallDirs)
 
-# The command is that of the last major, whose install comes last.
 set(majors ${CUBLAS_LAZY_MAJORS})
 list(SORT majors)
+list(GET majors -1 newest)
 set(previous "")
 foreach(major IN LISTS majors)
   cublas_lazy_headers_of(${major} headers)
   set(folder "${PROJECT_BINARY_DIR}/${major}")
+  string(COMPARE NOTEQUAL ${major} ${newest} omits_command)
   set(settings "-DCUBLAS_LAZY_CUDA_INCLUDE:STRING=${headers}" -DCUBLAS_LAZY_WHEEL:BOOL=ON -DBUILD_TESTING:BOOL=OFF
-      -DCMAKE_INSTALL_LIBDIR:PATH=cuda${major}/lib)
+      -DCMAKE_INSTALL_LIBDIR:PATH=cuda${major}/lib -DCUBLAS_LAZY_OMIT_COMMAND:BOOL=${omits_command})
   foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_MAKE_PROGRAM CMAKE_CXX_COMPILER CMAKE_PREFIX_PATH CUBLAS_LAZY_WERROR)
     if(${name})
       list(APPEND settings "-D${name}:STRING=${${name}}")

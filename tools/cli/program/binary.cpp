@@ -164,6 +164,12 @@ const Binary& read_binary(const std::string& path) {
   return known != all.end() ? known->second : all[path] = read_anew(path);
 }
 
-void forget_binaries() { binaries_read().clear(); }
+void forget_binaries_but(const std::vector<os::Module>& loaded) {
+  std::map<std::string, Binary>& all = binaries_read();
+  for (auto file = all.begin(); file != all.end();) {
+    const auto is_it = [&](const os::Module& module) { return module.path == file->first; };
+    file = std::any_of(loaded.begin(), loaded.end(), is_it) ? std::next(file) : all.erase(file);
+  }
+}
 
 }  // namespace cublas_lazy::cli

@@ -8,6 +8,7 @@
 
 #include "loader/catalog/catalog.hpp"
 #include "loader/formats/note.hpp"
+#include "loader/os/os.hpp"
 
 namespace cublas_lazy::cli {
 
@@ -59,7 +60,7 @@ int major_of(const Binary& file);
 /// Each file is read once by a thread.
 const Binary& read_binary(const std::string& path);
 
-/// For a process that lives long enough for files to change. It ends all references to them.
-void forget_binaries();
+/// For a process that lives long enough for files to change. It ends the references to them.
+void forget_binaries_but(const std::vector<os::Module>& loaded);
 
 }  // namespace cublas_lazy::cli

@@ -25,9 +25,13 @@ class _Spec:
     origin = os.path.join(os.path.dirname(__file__), {hook!a})
 
 
+_to_load = [_Spec]  # A virtual environment's files are read twice.
+
+
 def start():
     try:
-        _imp.create_dynamic(_Spec)
+        while _to_load:
+            _imp.create_dynamic(_to_load.pop())
     except (ImportError, SystemError):  # It is gone; or it has run, and is no module.
         pass
 """

@@ -31,7 +31,7 @@ class Opening {
  public:
   explicit Opening(const std::string& caller_name)
       : process_(this_process()), caller_(module_named(process_, caller_name)) {}
-  ~Opening() { cli::forget_binaries(); }
+  ~Opening() { cli::forget_binaries_but(process_.modules); }
   Opening(const Opening&) = delete;
   Opening& operator=(const Opening&) = delete;
 
