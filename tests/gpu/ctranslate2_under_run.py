@@ -90,7 +90,8 @@ def test(run):
             assert all(errors[name] <= bound for name, bound in BOUNDS.items())
 
 
-if sys.argv[1] == "--model":
-    compare_with_cpu(sys.argv[2])
-else:
-    test(sys.argv[1:])
+if __name__ == "__main__":
+    if sys.argv[1] == "--model":
+        compare_with_cpu(sys.argv[2])
+    else:
+        test(sys.argv[1:])

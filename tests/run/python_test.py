@@ -216,6 +216,16 @@ with futures.ThreadPoolExecutor(4) as pool:
     assert all(results) and os.wait() == (child, 0)""")
         self.assertEqual(self.works(outcome).stand_ins, {soname(stem) for stem in STEMS})
 
+    def test_a_python_that_ignores_import_lines_gets_an_entry_point(self):
+        self.works(self.command("disable"))
+        main = "from cublas_lazy import _enable; import sys; sys.version_info = (3, 18); _enable.main('enable')"
+        self.works(self.script(main))
+        self.assertEqual(list((self.root / PACKAGES).glob("*.pth")), [])
+        (entry,) = (self.root / PACKAGES).glob("*.start")
+        start = f"import pkgutil; pkgutil.resolve_name({entry.read_text().strip()!r})()"
+        outcome = self.works(self.script(f"{start}; ctypes.CDLL('{soname('cudart')}')"))
+        self.assertEqual(outcome.stand_ins, {soname("cudart")})
+
     def test_removing_the_package_leaves_a_python_that_works(self):
         shutil.rmtree(self.root / PACKAGES / "cublas_lazy")
         outcome = self.works(self.loads("libm.so.6"))

@@ -15,7 +15,7 @@ _MODULE = "_cublas_lazy_enabled"
 
 # pip does not remove these with the package, so they must do nothing once the hook is gone.
 _SOURCE = """\
-\"""Written by `cublas-lazy enable`, with the .pth and .start files of the same name.\"""
+\"""Written by `cublas-lazy enable`, with a .pth or .start file of the same name.\"""
 import _imp
 import os
 
@@ -50,12 +50,14 @@ def _files(folder: Path) -> dict[Path, str]:
     hook = Path(_hook_file())
     # A relative path lets the environment be moved.
     hook_path = hook.relative_to(folder) if folder in hook.parents else hook
-    return {
-        folder / f"{_MODULE}.py": _SOURCE.format(hook=str(hook_path)),
-        # A Python that reads .start files (PEP 829) passes over the .pth file of the same name.
-        folder / f"{_MODULE}.start": f"{_MODULE}:start\n",
-        folder / f"{_MODULE}.pth": f"import {_MODULE}; {_MODULE}.start()\n",
-    }
+    texts = {".py": _SOURCE.format(hook=str(hook_path))}
+    # PEP 829 ends the import lines of .pth files with 3.18. From 3.15 a .start file takes their
+    # place, but reading one makes Python import modules for 8 ms, so it waits until it is needed.
+    if sys.version_info < (3, 18):
+        texts[".pth"] = f"import {_MODULE}; {_MODULE}.start()\n"
+    if not (3, 15) <= sys.version_info < (3, 18):
+        texts[".start"] = f"{_MODULE}:start\n"
+    return {folder / f"{_MODULE}{suffix}": text for suffix, text in texts.items()}
 
 
 def _enable(folder: Path) -> str:
