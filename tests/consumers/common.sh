@@ -51,5 +51,8 @@ lay_out_toolkit() {
   cp --remove-destination "$compiler/bin/nvcc" cuda/bin
   ln -s "$compiler"/lib/*.a "$kit"/lib/*.so.13 cuda/lib64
   for name in cublas cublasLt cudart; do ln -s "lib$name.so.13" "cuda/lib64/lib$name.so"; done
+  mkdir -p "cuda/targets/$(uname -m)-linux"
+  ln -s ../../include "cuda/targets/$(uname -m)-linux"
+  ln -s ../../lib64 "cuda/targets/$(uname -m)-linux/lib"
   ln -s lib64 cuda/lib
 }

@@ -64,6 +64,7 @@ for kit in 11.8 12.4 13.0; do
   cmake --build build
   computes build/with_static
   computes build/with_shared
+  flags=()
   # The environment's name has a space.
   eval "flags=($(in_environment cublas-lazy config --ldflags --cuda "$major"))"
   cc "${headers[@]/#/-I}" "$example" "${flags[@]}" -lcublas -lcudart -o relinked

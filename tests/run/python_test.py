@@ -102,7 +102,7 @@ class Module(InAnEnvironment):
         for call, message in {
             "preload(10)": "ValueError: the CUDA major is 11, 12 or 13, and not 10",
             "preload('12')": "TypeError: the CUDA major is an int",
-            f"preload({OTHER_MAJOR})": f"OSError: cublas_lazy: no {soname('cublas', OTHER_MAJOR)} fits",
+            f"preload({OTHER_MAJOR})": f"OSError: cublas_lazy: no libcublas.so.{OTHER_MAJOR} fits",
             f"get_cmake_dir({OTHER_MAJOR})": f"built without CUDA {OTHER_MAJOR}",
         }.items():
             self.assertIn(message, self.script(f"cublas_lazy.{call}").err)
@@ -179,6 +179,13 @@ class Enabled(InAnEnvironment):
         outcome = self.works(self.script(f"ctypes.CDLL('{plugin}')"))
         self.assertEqual(outcome.stand_ins, {soname("cublas")})
 
+    def test_a_destructor_is_served_at_exit(self):
+        plugin = self.program("plugin.so", opens=[soname("cublas")], flags=["-Wl,-fini,work"])
+        self.install(OTHER, "toolkit/lib64")
+        self.environment["CUDA_HOME"] = self.root / "toolkit"
+        outcome = self.works(self.script(f"ctypes.CDLL('{plugin}')"))
+        self.assertEqual(outcome.values("cublas"), [str(OTHER_MAJOR)])
+
     def test_other_libraries_are_found_from_their_caller(self):
         helper = self.copy(
             BUILD / "fakes" / NEWER / "lib64" / soname("cublas"), "private/libother.so"
@@ -218,8 +225,8 @@ with futures.ThreadPoolExecutor(4) as pool:
 
     def test_a_python_that_ignores_import_lines_gets_an_entry_point(self):
         self.works(self.command("disable"))
-        main = "from cublas_lazy import _enable; import sys; sys.version_info = (3, 18); _enable.main('enable')"
-        self.works(self.script(main))
+        later = "import sys, cublas_lazy._enable; sys.version_info = (3, 18)"
+        self.works(self.script(f"{later}; cublas_lazy._enable.main('enable')"))
         self.assertEqual(list((self.root / PACKAGES).glob("*.pth")), [])
         (entry,) = (self.root / PACKAGES).glob("*.start")
         start = f"import pkgutil; pkgutil.resolve_name({entry.read_text().strip()!r})()"

@@ -14,7 +14,7 @@ FAKES = BUILD / "fakes"
 COMMAND = Path(sys.executable).parent / "Scripts/cublas-lazy.exe"
 
 START = """import ctypes, os, cublas_lazy, _winapi
-def show(name): print(_winapi.GetModuleFileName(ctypes.CDLL(name)._handle))
+def file_of(name): return _winapi.GetModuleFileName(ctypes.CDLL(name)._handle)
 """
 
 
@@ -52,7 +52,10 @@ class Wheel(unittest.TestCase):
         self.environment["CUBLAS_LAZY_BACKEND"] = "cpu"
         example = (sys.executable, os.environ["EXAMPLE"], "13")
         self.start(*example, status=1)
-        preloaded = f"import sys, runpy; sys.argv += ['13']; cublas_lazy.preload(13); runpy.run_path({example[1]!r})"
+        preloaded = f"""import sys, runpy
+cublas_lazy.preload(13)
+sys.argv += ['13']
+runpy.run_path({example[1]!r})"""
         self.assertIn(": 0 of", self.python(preloaded))
         self.assertIn(": 0 of", self.start(COMMAND, "run", "--", *example))
         self.enable()
@@ -63,7 +66,7 @@ class Wheel(unittest.TestCase):
         self.environment |= {"CUDA_PATH": str(kit.parent), "PYTHONUTF8": "1"}
         code = """cublas_lazy.preload(13)
 import json
-print(json.dumps([_winapi.GetModuleFileName(ctypes.CDLL("cublas64_13.dll")._handle), cublas_lazy.report()["cublas"]["path"]]))"""
+print(json.dumps([file_of("cublas64_13.dll"), cublas_lazy.report()["cublas"]["path"]]))"""
         self.assertEqual(json.loads(self.python(code)), [str(kit / "cublas64_13.dll")] * 2)
 
     def test_enable_serves_what_a_module_imports_and_what_it_loads_later(self):
@@ -79,7 +82,9 @@ print(json.dumps([_winapi.GetModuleFileName(ctypes.CDLL("cublas64_13.dll")._hand
         own = self.install("13.0", "torch")
         (own / "cudart64_13.dll").unlink()
         self.enable()
-        code = f"os.add_dll_directory({str(own)!r}); ctypes.CDLL({str(BUILD / 'bin/needs_cublas.dll')!r}); show('cublas64_13.dll')"
+        code = f"""os.add_dll_directory({str(own)!r})
+ctypes.CDLL({str(BUILD / "bin/needs_cublas.dll")!r})
+print(file_of('cublas64_13.dll'))"""
         self.assertEqual(self.python(code).strip(), str(own / "cublas64_13.dll"))
 
     def test_another_missing_library_fails_as_it_did(self):

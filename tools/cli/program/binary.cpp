@@ -1,6 +1,6 @@
 #include "tools/cli/program/binary.hpp"
 
-#include <map>
+#include <utility>
 
 #include "loader/base/own_names.hpp"
 #include "loader/catalog/library_names.hpp"
@@ -105,9 +105,12 @@ Binary read_anew(const std::string& path) {
   return binary;
 }
 
-std::map<std::string, Binary>& binaries_read() {
-  thread_local std::map<std::string, Binary> all;
-  return all;
+thread_local BinariesByPath* own_cache = nullptr;
+
+BinariesByPath& cache_in_use() {
+  if (own_cache != nullptr) return *own_cache;
+  static BinariesByPath of_process;
+  return of_process;
 }
 
 }  // namespace
@@ -159,17 +162,13 @@ int major_of(const Binary& file) {
 }
 
 const Binary& read_binary(const std::string& path) {
-  std::map<std::string, Binary>& all = binaries_read();
+  BinariesByPath& all = cache_in_use();
   const auto known = all.find(path);
   return known != all.end() ? known->second : all[path] = read_anew(path);
 }
 
-void forget_binaries_but(const std::vector<os::Module>& loaded) {
-  std::map<std::string, Binary>& all = binaries_read();
-  for (auto file = all.begin(); file != all.end();) {
-    const auto is_it = [&](const os::Module& module) { return module.path == file->first; };
-    file = std::any_of(loaded.begin(), loaded.end(), is_it) ? std::next(file) : all.erase(file);
-  }
-}
+OwnBinaryCache::OwnBinaryCache(BinariesByPath& cache) : outer_(std::exchange(own_cache, &cache)) {}
+
+OwnBinaryCache::~OwnBinaryCache() { own_cache = outer_; }
 
 }  // namespace cublas_lazy::cli

@@ -1,6 +1,7 @@
 // What one ELF or PE file says of its use of CUDA. Nothing in it is run.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,7 +9,6 @@
 
 #include "loader/catalog/catalog.hpp"
 #include "loader/formats/note.hpp"
-#include "loader/os/os.hpp"
 
 namespace cublas_lazy::cli {
 
@@ -57,10 +57,22 @@ struct Binary {
 /// By its soname; 0 unless it is cuBLAS, Lt or the runtime.
 int major_of(const Binary& file);
 
-/// Each file is read once by a thread.
+/// Each file is read once.
 const Binary& read_binary(const std::string& path);
 
-/// For a process that lives long enough for files to change. It ends the references to them.
-void forget_binaries_but(const std::vector<os::Module>& loaded);
+using BinariesByPath = std::map<std::string, Binary>;
+
+/// For a process with threads, or in which files change. While it lives, what this thread reads is
+/// kept in `cache`.
+class OwnBinaryCache {
+ public:
+  explicit OwnBinaryCache(BinariesByPath& cache);
+  ~OwnBinaryCache();
+  OwnBinaryCache(const OwnBinaryCache&) = delete;
+  OwnBinaryCache& operator=(const OwnBinaryCache&) = delete;
+
+ private:
+  BinariesByPath* outer_;
+};
 
 }  // namespace cublas_lazy::cli

@@ -72,11 +72,13 @@ def _hook_file() -> str:
 def _call_hook(name: str, *arguments: int) -> str:
     import ctypes
 
-    function = ctypes.CDLL(_hook_file())[name]
+    hook = ctypes.CDLL(_hook_file())
+    function = hook[name]
     function.restype = ctypes.c_bool
     text = ctypes.c_char_p()
     succeeded = function(*arguments, ctypes.byref(text))
-    result = (text.value or b"").decode(errors="replace")
+    result = "out of memory" if text.value is None else text.value.decode(errors="replace")
+    hook.cublas_lazy_hook_free(text)
     if not succeeded:
         raise OSError(f"cublas_lazy: {result}")
     return result

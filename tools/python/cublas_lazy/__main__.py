@@ -22,18 +22,18 @@ def _environment_at_start() -> dict[bytes, bytes]:
     return environment
 
 
-def main() -> int:
+def main() -> None:
     arguments = sys.argv[1:]
     # The native command answers for --help and for wrong usage.
     if arguments in (["enable"], ["disable"]):
         from cublas_lazy import _enable
 
-        return _enable.main(arguments[0])
+        sys.exit(_enable.main(arguments[0]))
     if sys.platform == "win32":
         import subprocess
 
         signal.signal(signal.SIGINT, lambda *_: None)
-        return subprocess.call([_installed("bin", "cublas-lazy.exe"), *arguments])
+        sys.exit(subprocess.call([_installed("bin", "cublas-lazy.exe"), *arguments]))
     # Python ignores these, and a program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
@@ -42,4 +42,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,5 +1,7 @@
 #include "tools/python/hook/opening.hpp"
 
+#include <atomic>
+#include <memory>
 #include <stdexcept>
 
 #include "loader/base/path.hpp"
@@ -14,8 +16,20 @@ using cli::Request;
 namespace event = auditor::event;
 namespace field = auditor::field;
 
-/// What one answer leaves for the later questions.
-thread_local std::vector<std::string> memo;
+/// What one opening leaves for the next.
+struct Remembered {
+  std::vector<std::string> memo;
+  cli::BinariesByPath loaded_binaries;
+};
+
+/// An opening takes it, or starts anew. With no lock and no destructor, that is safe beside other
+/// threads, in a constructor, after fork and at exit.
+std::atomic<Remembered*> spare{nullptr};
+
+std::unique_ptr<Remembered> take_remembered() {
+  Remembered* taken = spare.exchange(nullptr);
+  return std::unique_ptr<Remembered>(taken != nullptr ? taken : new Remembered);
+}
 
 /// The system's loader has no name for the program, and may have a relative one for a library.
 const os::Module& module_named(const Process& process, const std::string& name) {
@@ -31,13 +45,23 @@ class Opening {
  public:
   explicit Opening(const std::string& caller_name)
       : process_(this_process()), caller_(module_named(process_, caller_name)) {}
-  ~Opening() { cli::forget_binaries_but(process_.modules); }
+  ~Opening() {
+    // A file that is not loaded may change, as when pip runs.
+    cli::BinariesByPath& binaries = remembered_->loaded_binaries;
+    for (auto file = binaries.begin(); file != binaries.end();) {
+      const auto is_it = [&](const os::Module& module) { return module.path == file->first; };
+      const bool is_loaded = std::any_of(process_.modules.begin(), process_.modules.end(), is_it);
+      file = is_loaded ? std::next(file) : binaries.erase(file);
+    }
+    remembered_.reset(spare.exchange(remembered_.release()));
+  }
   Opening(const Opening&) = delete;
   Opening& operator=(const Opening&) = delete;
 
   std::optional<std::string> prepare(const std::string& name, bool has_failed) {
     // Our own code has made its choice by the time that it opens a file.
-    if (caller_.note && is_absolute(name)) return std::nullopt;
+    if (caller_.note && is_absolute(name) && cli::known_library(file_name(name)))
+      return std::nullopt;
     if (std::optional<std::string> helper = helper_of_driver(name)) return helper;
     dependencies().open(caller_.path, name);
     // The opening is bound to fail, and must then leave nothing behind.
@@ -100,7 +124,7 @@ class Opening {
   cli::Dependencies dependencies() {
     return cli::Dependencies::beside_loaded(process_, caller_, [this](const Request& request) {
       Fields answer = ask_about(event::sought, request, {});
-      if (answer.has(field::memo)) memo = answer.all(field::memo);
+      if (answer.has(field::memo)) remembered_->memo = answer.all(field::memo);
       // Loading a file first replaces only a library that is linked under that file's soname.
       if (request.is_linked() && answer.has(field::path) &&
           !is_same_name(cli::read_binary(answer[field::path]).soname, request.name))
@@ -152,7 +176,7 @@ class Opening {
     for (const std::string& asker : request.askers) question.add(field::asker, asker);
     for (const std::string& path : request.loaded) question.add(field::loaded, path);
     if (is_required_) question.add(field::is_required, "");
-    for (const std::string& value : memo) question.add(field::memo, value);
+    for (const std::string& value : remembered_->memo) question.add(field::memo, value);
     question.add(field::pid, concat(os::process_id()));
     question.add(field::program, program());
     const std::string of_run = os::environment(auditor::stand_ins_variable);
@@ -179,6 +203,8 @@ class Opening {
 
   const Process process_;
   const os::Module& caller_;
+  std::unique_ptr<Remembered> remembered_ = take_remembered();
+  const cli::OwnBinaryCache cache_{remembered_->loaded_binaries};
   bool is_required_ = false;
   std::vector<Supplied> supplied_;
 };
