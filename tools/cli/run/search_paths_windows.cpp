@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include "loader/base/path.hpp"
 #include "loader/catalog/toolkits.hpp"
 #include "loader/facts/describe.hpp"

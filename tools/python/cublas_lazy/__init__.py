@@ -7,10 +7,7 @@ Importing this changes nothing. Call `preload` before the package that needs the
 from __future__ import annotations
 
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 __all__ = ["get_cmake_dir", "get_include", "get_library_dir", "preload", "report"]
 

@@ -69,9 +69,12 @@ class Module {
                            page + page_size <= map_.l_addr + relro->p_vaddr + relro->p_memsz;
     const int protection = PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) |
                            ((flags & PF_W) != 0 && !is_sealed ? PROT_WRITE : 0);
+    // An old C library has its symbols among its code, which other threads may be running.
+    // NOLINTBEGIN(clang-analyzer-security.MmapWriteExec)
     if (mprotect(reinterpret_cast<void*>(page), page_size, protection | PROT_WRITE) != 0) return;
     __atomic_store_n(&word, value, __ATOMIC_RELEASE);
     mprotect(reinterpret_cast<void*>(page), page_size, protection);
+    // NOLINTEND(clang-analyzer-security.MmapWriteExec)
   }
 
  private:
