@@ -18,7 +18,7 @@ endforeach()
 
 # They have the nvcc of one release.
 if(cuda_include MATCHES "/13\\.0/nvidia/")
-  foreach(way cuda_language toolkit find_cuda makefile meson nvcc fortran other_major)
+  foreach(way cuda_language toolkit find_cuda makefile meson nvcc json fortran other_major)
     add_test(NAME relink.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/relink.sh" ${way})
     set_tests_properties(relink.${way} PROPERTIES FIXTURES_REQUIRED installed SKIP_RETURN_CODE ${skip_status}
                          ENVIRONMENT "${environment}" TIMEOUT 600)

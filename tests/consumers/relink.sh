@@ -76,6 +76,13 @@ check_nvcc() {
   is_relinked ./app
 }
 
+check_json() {
+  "$tool" config --json | python3 -c 'import json, sys; print(*json.load(sys.stdin)["ldflags"], sep="\n")' >words
+  mapfile -t flags <words
+  cc "${cuda_flags[@]}" "$example" "${flags[@]}" "$CUDA_HOME/lib64/libcublas.so" -lcudart_static -o app
+  is_relinked ./app
+}
+
 check_fortran() {
   need gfortran
   read -ra flags < <("$tool" config --ldflags)

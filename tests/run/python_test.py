@@ -147,8 +147,8 @@ class Enabled(InAnEnvironment):
         plugin = self.program("plugin.so")
         trace = self.root / "trace"
         strace = ["strace", "-f", "-o", trace, "-e", "trace=execve,openat"]
-        if subprocess.run([*strace, "true"]).returncode != 0:
-            self.skipTest("strace is not allowed here")
+        if shutil.which("strace") is None or subprocess.run([*strace, "true"]).returncode != 0:
+            self.skipTest("strace is missing, or is not allowed here")
         outcome = self.works(self.alone(*strace, self.python, "-c", HOST, plugin, "libm.so.6"))
         self.assertIn("hook.so", {path.name for path in outcome.mapped})
         self.assertEqual(trace.read_text().count("execve("), 1)

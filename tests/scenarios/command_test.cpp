@@ -18,13 +18,18 @@ class Tool : public Node {
 };
 
 TEST_F(Tool, HelpHasAnExampleAndWrongUsageExitsWith2) {
-  for (const char* command : {"doctor", "gemm", "check", "run", "fleet"}) {
+  for (const char* command :
+       {"doctor", "gemm", "check", "run", "fleet", "config", "enable", "disable"}) {
     const Outcome help = tool({command, "--help"});
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("Example"));
   }
   const std::vector<std::string> wrong[] = {{},
                                             {"nurse"},
+                                            {"config"},
+                                            {"config", "--cmake", "--ldflags"},
+                                            {"config", "--ldflags", "--cuda", "10"},
+                                            {"enable"},
                                             {"doctor", "--jsn"},
                                             {"gemm", "-m", "-1"},
                                             {"gemm", "--type", "f8"},
