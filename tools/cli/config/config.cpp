@@ -39,8 +39,7 @@ std::vector<Libraries> installed_libraries() {
   return all;
 }
 
-Libraries libraries_for(int given_major) {
-  const std::vector<Libraries> all = installed_libraries();
+Libraries libraries_for(int given_major, const std::vector<Libraries>& all) {
   const ToolkitMajor toolkit =
       given_major != 0 ? ToolkitMajor{given_major, "--cuda"} : toolkit_major();
   if (toolkit.major == 0 && all.size() == 1) return all[0];
@@ -56,11 +55,9 @@ Libraries libraries_for(int given_major) {
                                   join(majors, ", ")));
 }
 
-/// CMake tells the major by itself.
 Words cmake_arguments(int given_major) {
   Words words{"-DCMAKE_PROJECT_INCLUDE=" + installed_file("relink.cmake")};
-  if (given_major != 0)
-    words.push_back(concat("-DCUBLAS_LAZY_CUDA_MAJOR=", libraries_for(given_major).major));
+  if (given_major != 0) words.push_back(concat("-DCUBLAS_LAZY_CUDA_MAJOR=", given_major));
   if (is_windows) std::replace(words[0].begin(), words[0].end(), '\\', '/');
   return words;
 }
@@ -94,8 +91,7 @@ std::string escaped(const std::string& word) {
   return text;
 }
 
-std::string as_json(int given_major) {
-  const Libraries libraries = libraries_for(given_major);
+std::string as_json(const Libraries& libraries, int given_major) {
   return json::object({{"format", json::string("cublas_lazy.config")},
                        {"format_version", json::number(1)},
                        {"cuda_major", json::number(libraries.major)},
@@ -106,12 +102,19 @@ std::string as_json(int given_major) {
       .text;
 }
 
-std::string as_line(const ConfigOptions& options) {
-  Words words = options.cmake     ? cmake_arguments(options.major)
-                : options.ldflags ? linker_flags(libraries_for(options.major))
-                                  : compiler_flags(libraries_for(options.major));
+std::string as_line(Words words) {
   std::transform(words.begin(), words.end(), words.begin(), escaped);
   return join(words, " ");
+}
+
+std::string answer_to(const ConfigOptions& options) {
+  const std::vector<Libraries> all = installed_libraries();
+  // CMake tells the major by itself.
+  if (options.cmake && options.major == 0) return as_line(cmake_arguments(0));
+  const Libraries libraries = libraries_for(options.major, all);
+  if (options.json) return as_json(libraries, options.major);
+  if (options.cmake) return as_line(cmake_arguments(options.major));
+  return as_line(options.ldflags ? linker_flags(libraries) : compiler_flags(libraries));
 }
 
 }  // namespace
@@ -120,8 +123,7 @@ int config(const ConfigOptions& options) {
   if (!options.cmake && !options.cflags && !options.ldflags && !options.json)
     throw UsageError("say what to print: --cmake, --ldflags, --cflags or --json");
   try {
-    installed_libraries();
-    std::puts((options.json ? as_json(options.major) : as_line(options)).c_str());
+    std::puts(answer_to(options).c_str());
   } catch (const std::runtime_error&) {
     // $(...) drops the exit status, and the build would go on to link NVIDIA's libraries.
     if (!options.json) std::puts("--cublas-lazy-config-failed");
