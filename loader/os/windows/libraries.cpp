@@ -13,11 +13,7 @@ namespace {
 
 HMODULE this_module() {
   static const wchar_t marker = 0;
-  HMODULE module = nullptr;
-  GetModuleHandleExW(
-      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-      &marker, &module);
-  return module;
+  return module_holding(&marker);
 }
 
 std::vector<HMODULE> module_handles() {
@@ -69,8 +65,7 @@ std::vector<Module> modules_without_needs() {
   std::vector<Module> modules;
   for (HMODULE handle : module_handles()) {
     Module module;
-    module.path = from_system_path(filled_by(
-        [&](wchar_t* buffer, DWORD size) { return GetModuleFileNameW(handle, buffer, size); }));
+    module.path = file_of(handle);
     module.soname = file_name(module.path);
     module.is_program = handle == GetModuleHandleW(nullptr);
     module.holds_this_code = handle == this_module();

@@ -49,4 +49,17 @@ std::string error_text(DWORD error) {
   return concat(words.substr(0, words.find_last_not_of(". \r\n") + 1), " (error ", error, ")");
 }
 
+HMODULE module_holding(const void* address) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+      static_cast<LPCWSTR>(address), &module);
+  return module;
+}
+
+std::string file_of(HMODULE module) {
+  return from_system_path(filled_by(
+      [&](wchar_t* buffer, DWORD size) { return GetModuleFileNameW(module, buffer, size); }));
+}
+
 }  // namespace cublas_lazy::os

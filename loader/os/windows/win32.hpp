@@ -34,6 +34,12 @@ std::wstring filled_by(Fill fill) {
   }
 }
 
+/// Null if there is none. It takes no reference.
+HMODULE module_holding(const void* address);
+
+/// That of the program for a null module.
+std::string file_of(HMODULE module);
+
 struct HandleCloser {
   void operator()(HANDLE handle) const {
     if (handle != INVALID_HANDLE_VALUE) CloseHandle(handle);

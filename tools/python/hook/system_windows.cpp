@@ -33,15 +33,6 @@ AddedFolders& added_folders() {
   return *folders;
 }
 
-std::string module_at(void* address) {
-  HMODULE module = nullptr;
-  GetModuleHandleExW(
-      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-      static_cast<LPCWSTR>(address), &module);
-  return os::from_system_path(os::filled_by(
-      [&](wchar_t* buffer, DWORD size) { return GetModuleFileNameW(module, buffer, size); }));
-}
-
 /// The order of Windows's search depends on more than can be seen, so it is left to try first.
 HMODULE load(LPCWSTR name, HANDLE file, DWORD flags, void* return_address) {
   HMODULE module = LoadLibraryExW(name, file, flags);
@@ -51,7 +42,8 @@ HMODULE load(LPCWSTR name, HANDLE file, DWORD flags, void* return_address) {
         (error == ERROR_MOD_NOT_FOUND || error == ERROR_PROC_NOT_FOUND)) {
       std::string text = os::from_system_path(name);
       if (file_name(text).find('.') == std::string_view::npos) text += ".dll";
-      if (const auto other = prepare_to_open(module_at(return_address), text, true)) {
+      const std::string caller = os::file_of(os::module_holding(return_address));
+      if (const auto other = prepare_to_open(caller, text, true)) {
         module = LoadLibraryExW(os::to_wide(*other).c_str(), file, flags);
         error = GetLastError();
       }
