@@ -62,7 +62,6 @@ class Planner {
         node_(facts_of_this_node(process_of(program, dependencies_))) {}
 
   RunSettings plan() {
-    configure_log(node_.settings.log_level, node_.settings.log_file);
     if (!node_.settings.errors.empty()) throw UsageError(join(node_.settings.errors, "; "));
     lead_to_driver();
     for (int major = oldest_caller_major; major <= newest_known_major; ++major) {

@@ -2,8 +2,6 @@
 #include <link.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "src/auditor/ask.hpp"
 #include "tools/python/hook/opening.hpp"
 #include "tools/python/hook/rebind.hpp"
