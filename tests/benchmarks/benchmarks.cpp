@@ -55,8 +55,8 @@ void gemm_4096(benchmark::State& state, workload_type type) {
                     {"speed_ratio", theirs / ours}};
 }
 
-/// From spawn to a small GEMM's result: cuBLAS linked directly, beside the builtin backend.
-void first_result(benchmark::State& state, bool is_cache_warm) {
+/// From spawn to a program's last result: cuBLAS linked directly, beside the builtin backend.
+void start(benchmark::State& state, const std::string& program, bool is_cache_warm) {
   const Scratch cache;
   Environment environment = inherited_environment();
   environment["CUBLAS_LAZY_BACKEND"] = "builtin";
@@ -65,8 +65,7 @@ void first_result(benchmark::State& state, bool is_cache_warm) {
   const auto measure = [&](size_t side) {
     const std::chrono::duration<double> start = std::chrono::steady_clock::now().time_since_epoch();
     const Outcome outcome =
-        Command{built(side == 0 ? "first_result_direct" : "first_result_lazy"), {}, environment}
-            .run();
+        Command{built(program + (side == 0 ? "_direct" : "_lazy")), {}, environment}.run();
     return outcome.exit_code == 0 ? std::stod(outcome["done"]) - start.count() : -1;
   };
   if (measure(0) < 0) return state.SkipWithError("skipped: no GPU");
@@ -184,8 +183,10 @@ BENCHMARK_CAPTURE(forwarded_call, cudaGetLastError, WORKLOAD_GET_LAST_ERROR)->It
 BENCHMARK_CAPTURE(gemm_4096, f32, WORKLOAD_F32)->Iterations(41);
 BENCHMARK_CAPTURE(gemm_4096, f16, WORKLOAD_F16)->Iterations(401);
 BENCHMARK_CAPTURE(gemm_4096, f64, WORKLOAD_F64)->Iterations(41);
-BENCHMARK_CAPTURE(first_result, warm, true)->Iterations(5);
-BENCHMARK_CAPTURE(first_result, cold, false)->Iterations(3);
+BENCHMARK_CAPTURE(start, first_result_warm, "first_result", true)->Iterations(5);
+BENCHMARK_CAPTURE(start, first_result_cold, "first_result", false)->Iterations(3);
+BENCHMARK_CAPTURE(start, mixed_gemms_warm, "mixed_gemms", true)->Iterations(5);
+BENCHMARK_CAPTURE(start, mixed_gemms_cold, "mixed_gemms", false)->Iterations(3);
 BENCHMARK_CAPTURE(gemm_through_64, 0, 0, 10'000)->Iterations(401);
 BENCHMARK_CAPTURE(gemm_through_64, 16, 16, 200)->Iterations(1001);
 BENCHMARK_CAPTURE(gemm_through_64, 256, 256, 200)->Iterations(401);

@@ -1,15 +1,13 @@
-// The builtin routines other than GEMM beside cuBLAS, in device time: each call is replayed from a
-// graph, on operands that are restored before it. Its summary is the table of docs/benchmarks.md.
+// The builtin routines other than GEMM beside cuBLAS. tools/summarise-benchmarks makes tables of
+// its output.
 //
-//   blas_suite [--cublas-alone] [--benchmark_filter=...] [--benchmark_out=FILE]
-#include <cublas_lazy/cublas_lazy.h>
+//   blas_suite [--benchmark_filter=...] [--benchmark_out=FILE]
 #include <dlfcn.h>
 
 #include <sstream>
 
 #include "loader/base/text.hpp"
-#include "tests/benchmarks/ratios.hpp"
-#include "tests/benchmarks/side_by_side.hpp"
+#include "tests/benchmarks/device_times.hpp"
 #include "tests/benchmarks/timed_operands.hpp"
 #include "tests/routines/library.hpp"
 #include "tests/routines/shapes.hpp"
@@ -17,8 +15,6 @@
 
 namespace cublas_lazy::test {
 namespace {
-
-constexpr int rounds = 5;
 
 struct Row {
   const char* group;
@@ -29,16 +25,26 @@ struct Row {
 constexpr const char* level_3 = "m=4096 n=4096 k=4096";
 constexpr const char* square = "m=8192 n=8192";
 constexpr const char* banded = "m=262144 n=262144 k=64 kl=64 ku=64";
+constexpr const char* of_vectors = "axpy scal copy swap rot rotm dot dotu nrm2 asum amax";
+constexpr const char* of_level_3 = "symm hemm syrk herk syr2k her2k syrkx herkx trmm trsm";
 constexpr const char* factorisations =
     "getrfBatched getrsBatched getriBatched matinvBatched geqrfBatched gelsBatched trsmBatched "
     "gemvBatched";
 
 constexpr Row rows[] = {
-    {"level 1", "axpy scal copy swap rot rotm dot dotu nrm2 asum amax", "n=33554432"},
+    {"level 1", of_vectors, "n=33554432"},
+    {"level 1", of_vectors, "n=1000000"},
+    {"level 1", of_vectors, "n=20000"},
     {"level 1", "AxpyEx ScalEx DotEx Nrm2Ex RotEx", "n=67108864"},
     {"level 2", "gemv symv hemv spmv hpmv trmv tpmv trsv tpsv", square},
     {"level 2", "ger geru syr her syr2 her2 spr hpr spr2 hpr2", square},
     {"level 2", "gemv symv trmv tpmv trsv tpsv", "m=8192 n=8192 trans=1 uplo=1"},
+    {"level 2", "gemv symv trmv trsv ger syr syr2", "m=2000 n=2000"},
+    {"level 2", "gemv symv trmv trsv ger syr syr2", "m=300 n=300"},
+    {"level 2", "gemv", "m=2000 n=2000 trans=1"},
+    {"level 2", "gemv", "m=300 n=300 trans=1"},
+    {"level 2", "gemv", "m=4097 n=3001"},
+    {"level 2", "gemv", "m=4097 n=3001 trans=1"},
     {"level 2", "gemv", "m=1048576 n=64"},
     {"level 2", "gemv", "m=1048576 n=64 trans=1"},
     {"level 2", "gemv", "m=64 n=1048576"},
@@ -49,7 +55,13 @@ constexpr Row rows[] = {
     {"level 2", "tbsv", "n=16384 k=64"},
     {"matrix copies", "geam dgmm tpttr trttp", square},
     {"matrix copies", "geam dgmm", "m=8192 n=8192 transa=1 side=1"},
-    {"level 3", "symm hemm syrk herk syr2k her2k syrkx herkx trmm trsm", level_3},
+    {"matrix copies", "geam dgmm", "m=1500 n=1500"},
+    {"matrix copies", "geam dgmm", "m=1500 n=1500 transa=1 side=1"},
+    {"level 3", of_level_3, level_3},
+    {"level 3", of_level_3, "m=1000 n=1000 k=1000"},
+    {"level 3", of_level_3, "m=200 n=200 k=200"},
+    {"level 3", "symm trmm trsm", "m=4096 n=64"},
+    {"level 3", "syrk syr2k", "n=256 k=16384 trans=1"},
     {"level 3", "symm syrk trmm trsm", "m=4096 n=4096 k=4096 side=1 uplo=1 trans=1"},
     {"batched", factorisations, "m=4 n=4 nrhs=1 batchcount=65000"},
     {"batched", factorisations, "m=8 n=8 nrhs=8 batchcount=32768"},
@@ -81,84 +93,31 @@ bool belongs_to(const Routine& routine, const Case& values, const std::string& f
 
 class Suite {
  public:
-  Suite(void* cublas, bool has_ours)
-      : stream_(new_stream()),
-        sides_{Library(cublas, stream_), Library(has_ours ? nullptr : cublas, stream_)} {}
-
-  void compare(benchmark::State& state, const Row& row, const std::string& family,
-               const Routine& routine) {
-    const Case values = case_of(routine, row);
-    const std::vector<Word> words = operands_.arguments(routine, values);
-    std::array<cudaGraphExec_t, 2> graphs{};
-    for (const size_t side : {0U, 1U}) {
-      graphs[side] = captured([&] { return sides_[side].call(routine, values, words); });
-      if (graphs[side] == nullptr) return fail(state, "a call failed");
-    }
-    const auto [theirs, ours] =
-        side_by_side(state, [&](size_t side) { return time(graphs[side]); });
-    for (cudaGraphExec_t graph : graphs) cudaGraphExecDestroy(graph);
-    if (cudaDeviceSynchronize() != cudaSuccess) return fail(state, "a kernel failed");
-    state.counters = {{"cublas_us", theirs}, {"builtin_us", ours}, {"speed_ratio", theirs / ours}};
-    const std::pair key(std::string(row.group), family);
-    if (!contains(order_, key)) order_.push_back(key);
-    by_family_[key].add(theirs / ours);
-    by_family_[{row.group, ""}].add(theirs / ours);
+  explicit Suite(void* cublas)
+      : sides_{Library(cublas, timer_.stream()), Library(nullptr, timer_.stream())} {
+    for (const Library& side : sides_)
+      side.set_workspace(timer_.workspace(), bench::workspace_bytes);
+    describe_card(timer_);
   }
 
-  void print_summary() {
-    std::printf("\n| Group | Routine | Calls | Mean | Least |\n|---|---|---|---|---|\n");
-    for (size_t index = 0; index < order_.size(); ++index) {
-      const auto& [group, family] = order_[index];
-      const bool is_last = index + 1 == order_.size() || order_[index + 1].first != group;
-      for (const std::string& name : {family, std::string()}) {
-        if (name.empty() && !is_last) continue;
-        const Ratios& ratios = by_family_[{group, name}];
-        std::printf("| %s | %s | %d | %.2f | %.2f |\n", group.c_str(),
-                    name.empty() ? "all" : name.c_str(), ratios.count, ratios.mean(), ratios.least);
-      }
-    }
+  void time(benchmark::State& state, const Row& row, const Routine& routine) {
+    const Case values = case_of(routine, row);
+    const std::vector<std::vector<Word>> calls = operands_.arguments(routine, values);
+    const auto queue = [&](size_t side) {
+      return std::all_of(calls.begin(), calls.end(), [&](const std::vector<Word>& words) {
+        return sides_[side].call(routine, values, words) == 0;
+      });
+    };
+    const Series series{queue, [&] { operands_.restore(timer_.stream()); },
+                        static_cast<int>(calls.size()), operands_.moved_bytes(), 0};
+    // The first calls load the kernels.
+    if (!queue(0) || !queue(1) || !compare(state, timer_, series)) fail(state, "a call failed");
   }
 
  private:
-  static cudaStream_t new_stream() {
-    cudaStream_t stream = nullptr;
-    cudaStreamCreate(&stream);
-    return stream;
-  }
-
-  /// Null if the call fails. It is first made plainly, which loads its kernels.
-  template <class Call>
-  cudaGraphExec_t captured(Call call) {
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t executable = nullptr;
-    if (call() != 0) return nullptr;
-    cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed);
-    const int status = call();
-    if (cudaStreamEndCapture(stream_, &graph) != cudaSuccess) return nullptr;
-    if (status == 0) cudaGraphInstantiateWithFlags(&executable, graph, 0);
-    cudaGraphDestroy(graph);
-    return executable;
-  }
-
-  double time(cudaGraphExec_t graph) {
-    std::array<cudaEvent_t, 2> events{};
-    for (cudaEvent_t& event : events) cudaEventCreate(&event);
-    operands_.restore(stream_);
-    cudaEventRecord(events[0], stream_);
-    cudaGraphLaunch(graph, stream_);
-    cudaEventRecord(events[1], stream_);
-    cudaEventSynchronize(events[1]);
-    float milliseconds = 0;
-    cudaEventElapsedTime(&milliseconds, events[0], events[1]);
-    for (cudaEvent_t event : events) cudaEventDestroy(event);
-    return milliseconds * 1e3;
-  }
-
-  cudaStream_t stream_;
+  bench::StreamTimer timer_;
   std::array<Library, 2> sides_;
   TimedOperands operands_;
-  std::vector<std::pair<std::string, std::string>> order_;
-  std::map<std::pair<std::string, std::string>, Ratios> by_family_;
 };
 
 }  // namespace
@@ -171,10 +130,9 @@ int main(int argc, char** argv) try {
     std::printf("blas_suite: skipped: %s\n", lack.c_str());
     return 0;
   }
-  cublas_lazy_set("CUBLAS_LAZY_BACKEND", "builtin");
   void* cublas = dlopen(CUBLAS_LAZY_OWN_CUBLAS, RTLD_NOW);
   if (cublas == nullptr) throw std::runtime_error(dlerror());
-  Suite suite(cublas, argc == 1);
+  Suite suite(cublas);
   const std::vector<Routine> routines = all_routines();
   for (const Row& row : rows) {
     std::istringstream families(row.families);
@@ -183,14 +141,13 @@ int main(int argc, char** argv) try {
         if (!routine.is({family}) || !belongs_to(routine, case_of(routine, row), family)) continue;
         // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
         benchmark::RegisterBenchmark(
-            (routine.name + " " + row.sizes).c_str(),
-            [&, family](benchmark::State& state) { suite.compare(state, row, family, routine); })
-            ->Iterations(rounds);
+            cublas_lazy::concat(row.group, "/", family, "/", routine.name, "/", row.sizes).c_str(),
+            [&](benchmark::State& state) { suite.time(state, row, routine); })
+            ->Iterations(timed_rounds);
       }
     }
   }
   benchmark::RunSpecifiedBenchmarks();
-  suite.print_summary();
   return exit_status;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "blas_suite: %s\n", error.what());

@@ -1,17 +1,18 @@
 #include "tests/benchmarks/timed_operands.hpp"
 
+#include <algorithm>
 #include <random>
 #include <stdexcept>
 
+#include "src/blas/ops/operands.hpp"
 #include "tests/routines/elements.hpp"
 #include "tests/routines/shapes.hpp"
 
 namespace cublas_lazy::test {
 namespace {
 
-constexpr size_t all_bytes = size_t{8} << 30;
-constexpr size_t cache_flush_bytes = size_t{128} << 20;
-constexpr size_t pattern_length = 100003;
+constexpr size_t all_bytes = size_t{4} << 30;
+constexpr size_t pattern_length = 10007;
 
 std::vector<char> bytes_of(const std::vector<Number>& numbers, cudaDataType type) {
   std::vector<char> bytes(numbers.size() * size_of(type));
@@ -40,10 +41,16 @@ std::vector<Number> small_operand(const Parameter& parameter, const Case& values
   return pivots;
 }
 
+double passes_over(const Routine& routine, const Parameter& parameter) {
+  const bool is_only_written = routine.is({"copy", "geam", "dgmm", "tpttr", "trttp"});
+  const bool is_half = parameter.name == "a" && routine.has("uplo") && !routine.has("k");
+  return (parameter.is_output && !is_only_written ? 2 : 1) * (is_half ? 0.5 : 1);
+}
+
 }  // namespace
 
 TimedOperands::TimedOperands() {
-  if (cudaMalloc(reinterpret_cast<void**>(&memory_), all_bytes) != cudaSuccess)
+  if (cudaMalloc(reinterpret_cast<void**>(&memory_), 2 * all_bytes) != cudaSuccess)
     throw std::runtime_error("the operands do not fit on the GPU");
 }
 
@@ -84,20 +91,17 @@ Word TimedOperands::operand(const Routine& routine, const Case& values,
     cudaMemcpy2DAsync(data + diagonal_place(routine, values, static_cast<size_t>(column)) * size,
                       member_bytes, source, size, size, members, cudaMemcpyDeviceToDevice);
   }
-  if (parameter.is_output) {
-    char* saved = take(bytes);
-    cudaMemcpy(saved, data, bytes, cudaMemcpyDeviceToDevice);
-    outputs_.push_back({data, saved, bytes});
-  }
+  moved_bytes_ += static_cast<double>(bytes) * passes_over(routine, parameter);
   if (parameter.indirections == 1) return word_of(data);
   std::vector<char*> pointers(members);
   for (size_t i = 0; i < members; ++i) pointers[i] = data + i * member_bytes;
   return word_of(upload(static_cast<void*>(pointers.data()), members * sizeof(char*)));
 }
 
-std::vector<Word> TimedOperands::arguments(const Routine& routine, const Case& values) {
-  taken_ = cache_flush_bytes;
-  outputs_.clear();
+std::vector<std::vector<Word>> TimedOperands::arguments(const Routine& routine,
+                                                        const Case& values) {
+  taken_ = 0;
+  moved_bytes_ = 0;
   std::vector<Word> words;
   words.reserve(routine.parameters.size());
   for (const Parameter& parameter : routine.parameters) {
@@ -105,14 +109,25 @@ std::vector<Word> TimedOperands::arguments(const Routine& routine, const Case& v
                     : parameter.name == "info"  ? word_of(&info_)
                                                 : operand(routine, values, parameter));
   }
-  cudaDeviceSynchronize();
-  return words;
+  // An array of pointers would lead every copy to the first one's matrices.
+  const size_t bytes = taken_;
+  const size_t copies =
+      routine.has("batchcount") ? 1 : std::clamp<size_t>((size_t{64} << 20) / bytes, 1, 16);
+  std::vector<std::vector<Word>> calls{words};
+  while (calls.size() < copies) {
+    cudaMemcpy(take(bytes), memory_, bytes, cudaMemcpyDeviceToDevice);
+    for (size_t i = 0; i < words.size(); ++i) {
+      if (routine.parameters[i].indirections == 1)
+        words[i] = word_of(bit_cast<std::array<char*, 2>>(words[i])[0] + bytes);
+    }
+    calls.push_back(words);
+  }
+  cudaMemcpy(memory_ + all_bytes, memory_, taken_, cudaMemcpyDeviceToDevice);
+  return calls;
 }
 
 void TimedOperands::restore(cudaStream_t stream) const {
-  for (const Output& output : outputs_)
-    cudaMemcpyAsync(output.data, output.saved, output.bytes, cudaMemcpyDeviceToDevice, stream);
-  cudaMemsetAsync(memory_, 0, cache_flush_bytes, stream);
+  cudaMemcpyAsync(memory_, memory_ + all_bytes, taken_, cudaMemcpyDeviceToDevice, stream);
 }
 
 }  // namespace cublas_lazy::test

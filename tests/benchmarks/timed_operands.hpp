@@ -11,19 +11,16 @@ class TimedOperands {
  public:
   TimedOperands();
 
-  /// Valid until the next call. Scalars are on the device.
-  std::vector<Word> arguments(const Routine& routine, const Case& values);
+  /// For some calls, each with a copy of the operands. Valid until it is asked again. Scalars are
+  /// on the device.
+  std::vector<std::vector<Word>> arguments(const Routine& routine, const Case& values);
 
-  /// Also pushes the operands out of the cache.
+  /// What one of those calls must read and write.
+  double moved_bytes() const { return moved_bytes_; }
+
   void restore(cudaStream_t stream) const;
 
  private:
-  struct Output {
-    char* data;
-    const char* saved;
-    size_t bytes;
-  };
-
   char* take(size_t bytes);
   char* upload(const void* host, size_t bytes);
   Word operand(const Routine& routine, const Case& values, const Parameter& parameter);
@@ -31,7 +28,7 @@ class TimedOperands {
   char* memory_ = nullptr;
   size_t taken_ = 0;
   int info_ = 0;
-  std::vector<Output> outputs_;
+  double moved_bytes_ = 0;
 };
 
 }  // namespace cublas_lazy::test

@@ -40,4 +40,8 @@ void Library::set_math_mode(cublasMath_t mode) const {
   OF_THIS_LIBRARY(cublasSetMathMode)(handle_, mode);
 }
 
+void Library::set_workspace(void* memory, size_t bytes) const {
+  OF_THIS_LIBRARY(cublasSetWorkspace_v2)(handle_, memory, bytes);
+}
+
 }  // namespace cublas_lazy::test

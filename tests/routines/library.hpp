@@ -20,6 +20,7 @@ class Library {
   int call(const Routine& routine, const Case& values, std::vector<Word> arguments) const;
 
   void set_math_mode(cublasMath_t mode) const;
+  void set_workspace(void* memory, size_t bytes) const;
 
  private:
   void* address_of(const Routine& routine) const;

@@ -6,6 +6,6 @@ target_include_directories(bench_encoding SYSTEM PRIVATE ${cuda_include})
 target_compile_options(bench_encoding PRIVATE -O2)
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT CUBLAS_LAZY_SANITIZE)
-  add_library(gemm_bench STATIC gemm_bench.cpp gemm_shapes.cpp)
+  add_library(gemm_bench STATIC gemm_bench.cpp gemm_shapes.cpp stream_timer.cpp)
   target_link_libraries(gemm_bench PUBLIC bench_encoding cublas_lazy_internals)
 endif()

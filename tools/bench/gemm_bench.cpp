@@ -1,9 +1,10 @@
 #include "tools/bench/gemm_bench.hpp"
 
-#include <cublas_lazy/cublas_lazy.h>
-
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
+
+#include "src/blas/lt/attributes.hpp"
 
 namespace cublas_lazy::bench {
 namespace {
@@ -24,23 +25,22 @@ blas::Operand dense(cudaDataType type, cublasOperation_t op, int rows, int colum
   return {nullptr, type, op == CUBLAS_OP_N ? rows : columns, int64_t{rows} * columns, op};
 }
 
+Number after_epilogue(uint32_t epilogue, Number sum, Number bias) {
+  if ((epilogue & lt::epilogue_bit::bias) != 0) sum += bias;
+  const double x = sum.real();
+  if ((epilogue & lt::epilogue_bit::relu) != 0) return std::max(x, 0.0);
+  return (epilogue & lt::epilogue_bit::gelu) != 0 ? x * std::erfc(-x / std::sqrt(2.0)) / 2 : sum;
+}
+
 }  // namespace
 
 GemmBench::GemmBench() {
-  cublas_lazy_set("BACKEND", "builtin");
   if (cudaMalloc(reinterpret_cast<void**>(&inputs_), input_bytes + result_bytes) != cudaSuccess)
-    return;
+    throw std::runtime_error("the matrices do not fit on the GPU");
   results_ = inputs_ + input_bytes;
-  for (cudaEvent_t& event : events_) cudaEventCreate(&event);
-  cublasCreate(&handle_);
 }
 
-GemmBench::~GemmBench() {
-  if (handle_ == nullptr) return;
-  cublasDestroy(handle_);
-  for (cudaEvent_t event : events_) cudaEventDestroy(event);
-  cudaFree(inputs_);
-}
+GemmBench::~GemmBench() { cudaFree(inputs_); }
 
 void GemmBench::prepare(const TimedGemm& gemm, bool rotates) {
   const Types& types = gemm.precision->types;
@@ -85,16 +85,8 @@ blas::Gemm GemmBench::next() {
   return last_;
 }
 
-double GemmBench::time(const Queue& queue, int calls) {
-  // One call goes ahead of a series, so that the clock does not start on an idle GPU.
-  bool works = calls == 1 || queue(next());
-  cudaEventRecord(events_[0], nullptr);
-  for (int call = 0; call < calls && works; ++call) works = queue(next());
-  cudaEventRecord(events_[1], nullptr);
-  float milliseconds = 0;
-  works = works && cudaEventSynchronize(events_[1]) == cudaSuccess &&
-          cudaEventElapsedTime(&milliseconds, events_[0], events_[1]) == cudaSuccess;
-  return works ? milliseconds * 1e3 / calls : -1;
+void* GemmBench::aux() const {
+  return results_ + result_bytes / 2 + (static_cast<const char*>(last_.c.data) - results_);
 }
 
 void GemmBench::poison_results() {
@@ -119,6 +111,7 @@ bool GemmBench::is_right(int member, int row, int column) const {
     sum += term;
     squares += std::norm(term);
   }
+  sum = after_epilogue(gemm_.epilogue, sum, period_[static_cast<size_t>(row) % prime_period]);
   Bytes bytes(element_size(last_.c.type));
   cudaMemcpy(bytes.data(),
              static_cast<const char*>(last_.c.data) + index_of(last_.c, row, column) * bytes.size(),

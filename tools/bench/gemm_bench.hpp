@@ -1,10 +1,5 @@
-// Times GEMMs on random numbers, and checks their results.
+// Random matrices for timed GEMMs, and the check of their results.
 #pragma once
-
-#include <cuda_runtime_api.h>
-
-#include <array>
-#include <functional>
 
 #include "src/blas/api/gemm_arguments.hpp"
 #include "tools/bench/gemm_shapes.hpp"
@@ -13,14 +8,11 @@ namespace cublas_lazy::bench {
 
 class GemmBench {
  public:
-  /// Starts the builtin backend.
+  /// Throws without a GPU that has 4 GB free.
   GemmBench();
   ~GemmBench();
   GemmBench(const GemmBench&) = delete;
   GemmBench& operator=(const GemmBench&) = delete;
-
-  /// Null without a GPU that has 4 GB free.
-  cublasHandle_t handle() const { return handle_; }
 
   /// With `rotates`, each call gets other matrices than the last, so that it finds none in cache.
   void prepare(const TimedGemm& gemm, bool rotates);
@@ -28,11 +20,10 @@ class GemmBench {
   /// The matrices for the next call.
   blas::Gemm next();
 
-  /// Gives whether the product was queued.
-  using Queue = std::function<bool(const blas::Gemm&)>;
-
-  /// The microseconds for each of `calls` that follow one another. Negative if one fails.
-  double time(const Queue& queue, int calls);
+  /// A vector of the inputs' type, for an epilogue.
+  const void* bias() const { return inputs_; }
+  /// Room for an epilogue's second output, beside the C that was given last.
+  void* aux() const;
 
   /// Fills what calls write with NaN, or with -1.
   void poison_results();
@@ -43,8 +34,6 @@ class GemmBench {
  private:
   bool is_right(int member, int row, int column) const;
 
-  cublasHandle_t handle_ = nullptr;
-  std::array<cudaEvent_t, 2> events_{};
   char* inputs_ = nullptr;
   char* results_ = nullptr;
   std::vector<Number> period_;  ///< The inputs repeat these.

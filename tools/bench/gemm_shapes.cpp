@@ -1,9 +1,11 @@
 #include "tools/bench/gemm_shapes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "loader/base/text.hpp"
+#include "src/blas/lt/attributes.hpp"
 
 namespace cublas_lazy::bench {
 namespace {
@@ -27,6 +29,8 @@ constexpr Shape standard_shapes[] = {
     {"decoding", 12288, 8, 4096},
     {"decoding", 4096, 16, 11008},
     {"decoding", 32000, 32, 4096},
+    {"decoding", 14336, 48, 4096},
+    {"decoding", 2048, 4, 2048},
     {"decoding", 4096, 128, 4096},
     {"decoding", 16, 11008, 4096},
     {"long_k", 32, 32, 262144},
@@ -51,6 +55,20 @@ constexpr Shape standard_shapes[] = {
     {"batch", 2048, 1, 128, 64},
     {"batch", 77, 77, 63, 96},
     {"batch", 512, 512, 512, 4}};
+
+constexpr Shape lt_shapes[] = {{"square", 1024, 1024, 1024},  {"square", 4096, 4096, 4096},
+                               {"square", 8192, 8192, 8192},  {"training", 3072, 8192, 768},
+                               {"training", 768, 8192, 3072}, {"training", 11008, 2048, 4096},
+                               {"decoding", 12288, 8, 4096},  {"decoding", 4096, 16, 11008},
+                               {"decoding", 14336, 48, 4096}, {"decoding", 4096, 128, 4096}};
+
+/// Its tensor cores keep fewer bits of a sum.
+const Precision fp8{"fp8", {e4m3, CUDA_R_16BF, CUDA_R_32F, f32_sums}, 0x1p-16, 0, brain};
+
+const Precision* precision_named(std::string_view name) {
+  return std::find_if(std::begin(precisions), std::end(precisions),
+                      [&](const Precision& precision) { return precision.name == name; });
+}
 
 std::vector<const Precision*> timed_types(bool has_rare_types) {
   const std::string_view common[] = {"f32", "tf32",         "f16", "bf16", "f64",
@@ -146,12 +164,41 @@ std::string Shape::name() const {
 
 std::string TimedGemm::name() const {
   const auto letter = [](cublasOperation_t op) { return op == CUBLAS_OP_N ? "n" : "t"; };
-  return concat(precision->name, "/", shape.name(), "/", letter(op_a), letter(op_b));
+  const auto with = [&](uint32_t bit, const char* word) {
+    return (epilogue & bit) != 0 ? word : "";
+  };
+  using namespace lt::epilogue_bit;
+  return concat(precision->name, with(bias, "+bias"), with(relu, "+relu"), with(gelu, "+gelu"),
+                with(aux, "+aux"), accumulates_fast ? "+fast" : "", "/", shape.name(), "/",
+                letter(op_a), letter(op_b));
 }
 
 double TimedGemm::operations() const {
   return (is_complex(precision->types.input) ? 8.0 : 2.0) * shape.m * shape.n * shape.k *
          shape.count;
+}
+
+double TimedGemm::bytes() const {
+  const double m = shape.m, n = shape.n, k = shape.k;
+  const auto size = [](cudaDataType type) { return static_cast<double>(element_size(type)); };
+  return ((m + n) * k * size(precision->types.input) + m * n * size(precision->types.output)) *
+         shape.count;
+}
+
+std::vector<TimedGemm> lt_gemms() {
+  using namespace lt::epilogue_bit;
+  std::vector<TimedGemm> gemms;
+  // As a linear layer has them.
+  const auto add = [&](const Precision* precision, uint32_t epilogue, bool accumulates_fast) {
+    for (const Shape& shape : lt_shapes)
+      gemms.push_back({shape, precision, CUBLAS_OP_T, CUBLAS_OP_N, epilogue, accumulates_fast});
+  };
+  for (const char* type : {"bf16", "tf32"}) {
+    for (const uint32_t activation : std::array<uint32_t, 4>{0, relu, gelu, gelu | aux})
+      add(precision_named(type), bias | activation, false);
+  }
+  for (const bool accumulates_fast : {false, true}) add(&fp8, none, accumulates_fast);
+  return gemms;
 }
 
 std::vector<TimedGemm> standard_gemms() {

@@ -23,14 +23,18 @@ struct TimedGemm {
   const Precision* precision;
   cublasOperation_t op_a;
   cublasOperation_t op_b;
+  uint32_t epilogue = 0;  ///< With one, it goes through Lt.
+  bool accumulates_fast = false;
 
   /// Such as "f16/square/64x64x64/nt".
   std::string name() const;
   double operations() const;
+  double bytes() const;
 };
 
 // These lists keep each type's products together.
 std::vector<TimedGemm> standard_gemms();
+std::vector<TimedGemm> lt_gemms();
 std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed);
 /// Single products of up to 128³.
 std::vector<TimedGemm> small_gemms(int for_each_type, unsigned seed);

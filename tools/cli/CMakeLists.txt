@@ -17,7 +17,8 @@ cublas_lazy_add_unit(cublas-lazy run OPTIONS ${cublas_lazy_small_code} SOURCES
 cublas_lazy_add_unit(cublas-lazy commands OPTIONS ${cublas_lazy_small_code} SOURCES
     check/answer.cpp check/check.cpp common/terminal.cpp config/config.cpp config/toolkit_major.cpp
     doctor/compiler_tools.cpp doctor/doctor.cpp
-    doctor/variables.cpp fleet/fleet.cpp gemm/gemm.cpp supply/own_library.cpp supply/probes.cpp supply/supplier.cpp)
+    doctor/variables.cpp fleet/fleet.cpp gemm/gemm.cpp supply/own_library.cpp supply/probes.cpp supply/supplier.cpp
+    warm/warm.cpp)
 # Optimising CLI11 any further takes seconds, and gains microseconds.
 cublas_lazy_add_unit(cublas-lazy main SOURCES main.cpp OPTIONS "$<IF:$<CONFIG:Release>,-O1,-O0>")
 target_link_libraries(cublas-lazy PRIVATE cublas_lazy_cli)

@@ -14,6 +14,7 @@
 #include "tools/cli/fleet/fleet.hpp"
 #include "tools/cli/gemm/gemm.hpp"
 #include "tools/cli/run/run.hpp"
+#include "tools/cli/warm/warm.hpp"
 
 namespace cublas_lazy::cli {
 namespace {
@@ -151,6 +152,18 @@ CLI::App* add_config(CLI::App& app, ConfigOptions& options) {
   return command;
 }
 
+CLI::App* add_warm(CLI::App& app, WarmOptions& options) {
+  CLI::App* command = app.add_subcommand(
+      "warm", "Compile the builtin kernels into the driver's cache, so that no program waits");
+  command->add_option("-j,--jobs", options.jobs, "Kernels at a time (default: one for each core)")
+      ->check(CLI::Range(1, 1024).description(""));
+  command->add_flag("--json", options.json, "Print the outcome as one line of JSON");
+  command->footer(
+      "Exits with 0 if the cache has been filled, and 1 if not.\n\n"
+      "Example:\n  CUDA_CACHE_PATH=/opt/cuda-cache cublas-lazy warm");
+  return command;
+}
+
 /// The wheel's command does their work, since only Python knows its environment.
 void add_enable_and_disable(CLI::App& app) {
   const auto refuse = [] {
@@ -204,6 +217,8 @@ int run(std::vector<std::string> arguments) {
   const CLI::App* fleet_command = add_fleet(app, fleet_options);
   ConfigOptions config_options;
   const CLI::App* config_command = add_config(app, config_options);
+  WarmOptions warm_options;
+  const CLI::App* warm_command = add_warm(app, warm_options);
   add_enable_and_disable(app);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(),
@@ -217,6 +232,7 @@ int run(std::vector<std::string> arguments) {
   if (run_command->parsed()) return run_program(run_options);
   if (fleet_command->parsed()) return fleet(fleet_options);
   if (config_command->parsed()) return config(config_options);
+  if (warm_command->parsed()) return warm(warm_options);
   if (!gemm_command->parsed()) {
     std::fputs(app.help().c_str(), stderr);
     return exit_usage;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from checks.cached import SOURCE_ROOT, Job, run_all
 from checks.tidy import tidy_job
-from kernels.compile import MODULE, compile_job, digest_of, finished_ptx, flags_for, with_includes
+from kernels.compile import MODULE, compile_job, digest_of, finished_ptx, flags_for, sources_of
 from kernels.table import list_for_emulator, table_of_gemm_kernels
 from kernels.tiers import PORTABLE, TENSOR
 from kernels.variants import VARIANTS, Variant
@@ -84,7 +84,8 @@ def _assembling_jobs() -> list[Job]:
 
 def _linting_jobs() -> list[Job]:
     return [
-        tidy_job(MODULE, flags_for(variant), with_includes) for variant in _ONE_OF_EACH_TEMPLATE
+        tidy_job(MODULE, flags_for(variant), functools.partial(sources_of, variant))
+        for variant in _ONE_OF_EACH_TEMPLATE
     ]
 
 

@@ -16,10 +16,21 @@ _NEWEST_TARGET = 80
 
 
 @functools.cache
-def with_includes(file: Path = MODULE) -> list[Path]:
+def _with_includes(file: Path) -> list[Path]:
     """Device code includes only our own headers."""
     included = re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE)
-    return sorted({file}.union(*(with_includes(SOURCE_ROOT / name) for name in included)))
+    return sorted({file}.union(*(_with_includes(SOURCE_ROOT / name) for name in included)))
+
+
+@functools.cache
+def _header_of(template: str) -> Path:
+    headers = MODULE.parent.rglob("*.hpp")
+    (header,) = (file for file in headers if f"\nstruct {template} " in file.read_text())
+    return header
+
+
+def sources_of(variant: Variant) -> list[Path]:
+    return sorted({*_with_includes(MODULE), *_with_includes(_header_of(variant.template))})
 
 
 def flags_for(variant: Variant) -> list[str]:
@@ -33,13 +44,15 @@ def flags_for(variant: Variant) -> list[str]:
         *(("-Xclang", "-target-feature", "-Xclang", "+ptx70") if capability >= 80 else ()),
         f"-I{SOURCE_ROOT}",
         f"-DKERNEL_NAME=cublas_lazy_{variant.name}",
+        f'-DKERNEL_HEADER="{_header_of(variant.template).relative_to(SOURCE_ROOT)}"',
         f"-DKERNEL_TYPE={variant.type}",
         f"-DCAPABILITY={capability}",
     ]
 
 
 def compile_job(variant: Variant) -> Job:
-    return Job(["clang-14", *flags_for(variant), "-S", "-o", "-", str(MODULE)], with_includes)
+    command = ["clang-14", *flags_for(variant), "-S", "-o", "-", str(MODULE)]
+    return Job(command, functools.partial(sources_of, variant))
 
 
 def finished_ptx(variant: Variant, text: str) -> str:
@@ -66,7 +79,8 @@ def finished_ptx(variant: Variant, text: str) -> str:
 
 def digest_of(ptx: dict[Variant, str]) -> str:
     """Ties the PTX to all that it was made from."""
-    parts = [file.read_text() for file in (Path(__file__), *with_includes())]
+    sources = sorted({file for variant in ptx for file in sources_of(variant)})
+    parts = [file.read_text() for file in (Path(__file__), *sources)]
     for variant in sorted(ptx, key=lambda variant: variant.name):
         parts += [repr(variant), variant.type, ptx[variant]]
     return f"{BANNER}{hashlib.sha256(repr(parts).encode()).hexdigest()}\n"

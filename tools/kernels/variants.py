@@ -150,6 +150,6 @@ VARIANTS = [
     *_in_each(_BLAS_TYPES, PORTABLE, "qr", "FactorQr"),
     *_in_each("f32 f64 c32 c64 i8", PORTABLE, "split_k_reduce", "SplitKReduce"),
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
-    *_in_each("f16 tf32 ctf32 i8", TENSOR, "pack", "Pack"),
+    *_in_each("f16 tf32 ctf32 i8", PORTABLE, "pack", "Pack"),
     *(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -9,12 +9,14 @@
 
 #include "src/backends/gpu/gemm/call.hpp"
 #include "tools/bench/gemm_bench.hpp"
+#include "tools/bench/stream_timer.hpp"
 #include "tools/tuner/fit.hpp"
 
 namespace cublas_lazy::tuner {
 namespace {
 
 using bench::GemmBench;
+using bench::StreamTimer;
 using builtin::Plan;
 
 /// The numbers of a line of times, in order.
@@ -67,13 +69,13 @@ Trial parse(const std::string& line) {
 }
 
 /// A lower tier's own kernels are tuned by pretending to have no higher one.
-bool measure(GemmBench& bench, const std::string& name, Tier highest) {
-  const auto call_for = [&](const blas::Gemm& problem) {
-    builtin::GemmCall call({blas::product_of(problem)}, {});
+bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& name, Tier highest) {
+  const auto next_call = [&] {
+    builtin::GemmCall call({blas::product_of(matrices.next())}, {timer.stream()});
     call.device().tier = std::min(call.device().tier, highest);
     return call;
   };
-  builtin::GemmCall example = call_for(bench.next());
+  builtin::GemmCall example = next_call();
   Trial trial{example.facts(), example.device(), {}};
   const auto guess = [&](const Plan& plan) {
     return estimate(trial.facts, trial.device, plan, plan.kernel->speed, builtin::overheads);
@@ -82,43 +84,35 @@ bool measure(GemmBench& bench, const std::string& name, Tier highest) {
   std::sort(plans.begin(), plans.end(),
             [&](const Plan& a, const Plan& b) { return guess(a) < guess(b); });
   double least = HUGE_VAL;
-  const auto time_of = [&](const Plan& plan, double expected) {
-    return bench.time([&](const blas::Gemm& problem) { return call_for(problem).queue(plan); },
-                      static_cast<int>(std::clamp(150 / expected, 1.0, 16.0)));
-  };
   for (const Plan& plan : plans) {
-    if (guess(plan) > 50 + 2.5 * least) break;
-    double first = time_of(plan, HUGE_VAL);
-    // That may have included compiling.
-    if (first > 10'000) first = time_of(plan, HUGE_VAL);
-    const double time = time_of(plan, first);
-    if (first < 0 || time < 0) return false;
+    if (guess(plan) > 5 + 1.7 * least) break;
+    const int calls = static_cast<int>(std::clamp(120 / guess(plans[0]), 1.0, 12.0));
+    const StreamTimer::Graph graph = timer.capture([&] {
+      bool is_queued = true;
+      for (int call = 0; call < calls; ++call) is_queued &= next_call().queue(plan);
+      return is_queued;
+    });
+    double time = timer.replay(graph) / calls;
+    if (time < 200 && time < 1.5 * least) time = std::min(time, timer.replay(graph) / calls);
+    if (time < 0) return false;
     trial.times.emplace_back(plan, time);
     least = std::min(least, time);
   }
-  // A busy host slows several short runs in a row, so the second try comes later.
-  for (auto& [plan, time] : trial.times) {
-    if (time < 200) time = std::min(time, time_of(plan, time));
-    if (time < 0) return false;
-  }
   print(name, trial);
-  return bench.last_result_is_right();
+  return matrices.last_result_is_right();
 }
 
 int measure_all(int count, unsigned seed) {
-  GemmBench bench;
-  if (bench.handle() == nullptr) {
-    std::cerr << "gemm_tuner needs a GPU with 4 GB free\n";
-    return 1;
-  }
+  const StreamTimer timer;
+  GemmBench matrices;
   unsigned number = 0;
   for (const bench::TimedGemm& gemm : bench::random_gemms(count, seed)) {
-    // Half find their matrices in cache, as many real calls do.
-    bench.prepare(gemm, ++number % 2 == 0);
+    // Some find their matrices in cache, as many real calls do.
+    matrices.prepare(gemm, ++number % 4 != 0);
     const Tier highest = number % 9 == 0    ? Tier::tensor
                          : number % 23 == 0 ? Tier::portable
                                             : Tier::hopper;
-    if (measure(bench, gemm.name(), highest)) continue;
+    if (measure(timer, matrices, gemm.name(), highest)) continue;
     std::cerr << gemm.name() << " failed\n";
     return 1;
   }

@@ -3,7 +3,9 @@
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/alternatives.hpp"
 #include "src/backends/gpu/gemm/gemm.hpp"
+#include "src/backends/gpu/gemm/plan.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
+#include "src/backends/gpu/launch/embedded_kernels.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
 #include "src/backends/gpu/launch/transfer.hpp"
@@ -194,6 +196,29 @@ std::string try_compiler() {
     return {};  // The report already names a card that has no tier.
   }
   return {};
+}
+
+std::vector<std::string_view> kernels_of(Tier tier) {
+  std::vector<std::string_view> names;
+  for (const GemmKernel& kernel : all_gemm_kernels()) {
+    if (serves(kernel, tier)) names.push_back(kernel.name);
+  }
+  for (const EmbeddedKernel& kernel : embedded_kernels()) {
+    if (kernel.name.find("_gemm_") == std::string_view::npos) names.push_back(kernel.name);
+  }
+  return names;
+}
+
+std::string compile_ahead(std::string_view kernel, int device) {
+  try {
+    executing([&] {
+      const ScopedDevice scope(device);
+      Launcher(nullptr).load(kernel);
+    });
+    return {};
+  } catch (const CallError& error) {
+    return concat(kernel, ": ", error.what, ": ", error.details);
+  }
 }
 
 }  // namespace cublas_lazy::builtin

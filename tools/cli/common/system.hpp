@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,13 @@ std::vector<std::string> arguments_of(int argc, char** argv);
 std::FILE* open_for_reading(const std::string& path);
 
 bool stdin_is_terminal();
+bool stderr_is_terminal();
 
 /// Whether stdout is a terminal that shows colours.
 bool stdout_takes_colour();
+
+/// Runs `work`, which must not throw, in so many threads at once, and waits for them.
+void run_in_threads(int count, std::function<void()> work);
 
 /// The path of the program `name` in `folder`; empty if there is none.
 std::string program_in(const std::string& folder, const std::string& name);

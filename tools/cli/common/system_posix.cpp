@@ -7,6 +7,7 @@
 
 #include <array>
 #include <csignal>
+#include <future>
 
 #include "loader/base/path.hpp"
 #include "loader/base/version.hpp"
@@ -22,9 +23,17 @@ std::vector<std::string> arguments_of(int argc, char** argv) { return {argv, arg
 std::FILE* open_for_reading(const std::string& path) { return std::fopen(path.c_str(), "rbe"); }
 
 bool stdin_is_terminal() { return isatty(STDIN_FILENO) != 0; }
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 bool stdout_takes_colour() {
   return isatty(STDOUT_FILENO) != 0 && os::environment("TERM") != "dumb";
+}
+
+void run_in_threads(int count, std::function<void()> work) {
+  std::vector<std::future<void>> others;
+  for (int other = 1; other < count; ++other)
+    others.push_back(std::async(std::launch::async, std::ref(work)));
+  work();
 }
 
 std::string program_in(const std::string& folder, const std::string& name) {

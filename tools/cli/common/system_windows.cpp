@@ -59,10 +59,33 @@ bool stdin_is_terminal() {
   return GetConsoleMode(GetStdHandle(STD_INPUT_HANDLE), &mode) != 0;
 }
 
+bool stderr_is_terminal() {
+  DWORD mode = 0;
+  return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
 bool stdout_takes_colour() {
   DWORD mode = 0;
   return GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &mode) != 0 &&
          (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
+// MinGW's C++ library may have no threads.
+void run_in_threads(int count, std::function<void()> work) {
+  const auto start = [](void* its_work) -> DWORD {
+    (*static_cast<std::function<void()>*>(its_work))();
+    return 0;
+  };
+  std::vector<HANDLE> others;
+  for (int other = 1; other < count; ++other) {
+    if (HANDLE thread = CreateThread(nullptr, 0, start, &work, 0, nullptr))
+      others.push_back(thread);
+  }
+  work();
+  for (HANDLE thread : others) {
+    WaitForSingleObject(thread, INFINITE);
+    CloseHandle(thread);
+  }
 }
 
 std::string program_in(const std::string& folder, const std::string& name) {

@@ -1,7 +1,7 @@
-// One module of PTX. tools/compile-kernels gives the kernel's name and type, and its tier's
+// One module of PTX. tools/compile-kernels gives the kernel's name, header and type, and its tier's
 // CAPABILITY.
-#include "src/backends/gpu/device/kernels.hpp"
-#include "src/backends/gpu/device/warpgroup_gemm.hpp"
+#include KERNEL_HEADER
+#include "src/backends/gpu/device/common/config.hpp"
 
 namespace cublas_lazy::builtin {
 

@@ -13,10 +13,10 @@ unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 /// Packing only moves bytes, so one kernel serves all types of a size.
 const char* pack_kernel(const GemmFacts& facts) {
   switch (facts.inputs[0].element_bytes) {
-    case 1: return "tensor_pack_i8";
-    case 2: return "tensor_pack_f16";
-    case 4: return "tensor_pack_tf32";
-    default: return "tensor_pack_ctf32";
+    case 1: return "portable_pack_i8";
+    case 2: return "portable_pack_f16";
+    case 4: return "portable_pack_tf32";
+    default: return "portable_pack_ctf32";
   }
 }
 

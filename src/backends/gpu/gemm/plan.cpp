@@ -30,10 +30,6 @@ bool is_superseded(const GemmKernel& kernel, Tier tier) {
   }
 }
 
-bool serves(const GemmKernel& kernel, Tier tier) {
-  return kernel.method == Method::direct || (kernel.tier <= tier && !is_superseded(kernel, tier));
-}
-
 /// TF32 is a permission, so full precision competes with it.
 GemmKernels exact_rivals_of(Precision precision) {
   if (precision == Precision::tf32) return gemm_kernels_for(Precision::f32);
@@ -167,6 +163,10 @@ struct Contest {
 };
 
 }  // namespace
+
+bool serves(const GemmKernel& kernel, Tier tier) {
+  return kernel.method == Method::direct || (kernel.tier <= tier && !is_superseded(kernel, tier));
+}
 
 std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan) {
   constexpr Index alignment = 256;

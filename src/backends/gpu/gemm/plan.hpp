@@ -79,6 +79,9 @@ bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& devi
 /// How many times its blocks fill the device.
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 
+/// Whether a device of that tier ever uses it.
+bool serves(const GemmKernel& kernel, Tier tier);
+
 /// Those that may compute some product of this precision, with those of the highest tier first.
 std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision);
 

@@ -1,5 +1,7 @@
 #include "src/backends/gpu/launch/embedded_kernels.hpp"
 
+#include <iterator>
+
 namespace cublas_lazy::builtin {
 namespace {
 
@@ -7,12 +9,7 @@ namespace {
 
 }  // namespace
 
-const EmbeddedKernel* find_embedded_kernel(std::string_view name) {
-  for (const EmbeddedKernel& kernel : kernels) {
-    if (kernel.name == name) return &kernel;
-  }
-  return nullptr;
-}
+EmbeddedKernels embedded_kernels() { return {std::begin(kernels), std::end(kernels)}; }
 
 std::string_view embedded_piece(size_t index) { return {pieces[index], sizeof pieces[index] - 1}; }
 

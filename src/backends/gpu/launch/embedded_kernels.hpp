@@ -15,8 +15,15 @@ struct EmbeddedKernel {
   size_t size;
 };
 
-/// Null if there is none of that name.
-const EmbeddedKernel* find_embedded_kernel(std::string_view name);
+struct EmbeddedKernels {
+  const EmbeddedKernel* first;
+  const EmbeddedKernel* last;
+
+  const EmbeddedKernel* begin() const { return first; }
+  const EmbeddedKernel* end() const { return last; }
+};
+
+EmbeddedKernels embedded_kernels();
 
 std::string_view embedded_piece(size_t index);
 

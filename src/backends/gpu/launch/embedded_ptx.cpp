@@ -20,10 +20,11 @@ std::string archive_of(const EmbeddedKernel& kernel) {
 }  // namespace
 
 std::string embedded_ptx(std::string_view name) {
-  if (const EmbeddedKernel* kernel = find_embedded_kernel(name)) {
-    const size_t end = kernel->offset + kernel->size;
-    const std::optional<std::string> text = unpack_xz(archive_of(*kernel), end);
-    if (text && text->size() == end) return text->substr(kernel->offset);
+  for (const EmbeddedKernel& kernel : embedded_kernels()) {
+    if (kernel.name != name) continue;
+    const size_t end = kernel.offset + kernel.size;
+    const std::optional<std::string> text = unpack_xz(archive_of(kernel), end);
+    if (text && text->size() == end) return text->substr(kernel.offset);
   }
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));
 }

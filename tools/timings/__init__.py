@@ -1,0 +1,1 @@
+"""What is made from times that were measured on a GPU."""
