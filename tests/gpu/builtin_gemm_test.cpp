@@ -154,8 +154,10 @@ void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
         between(0, 3) != 0)
       continue;
     ASSERT_TRUE(call.queue(plan));
-    EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0) << plan.kernel->name << " packs " << plan.packs[0]
-                                                  << plan.packs[1] << " splits " << plan.splits;
+    EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0)
+        << plan.kernel->name << " packs " << plan.packs[0] << plan.packs[1] << " splits "
+        << plan.splits << " pairing " << static_cast<int>(plan.pairing) << " tail "
+        << plan.shares_tail;
     kernels_used.insert(plan.kernel->name);
   }
 }
@@ -164,6 +166,12 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
   std::set<std::string_view> used;
   for (int round = 0; round < std::max(8, cases / 10) && !HasFailure(); ++round)
     check_every_plan(RandomGemm(GetParam(), shape_for_plans(round), random), used);
+  for (int round = 0; round < std::max(8, cases / 10) && !HasFailure(); ++round) {
+    RandomGemm::Shape shape = shape_for_plans(round);
+    (round % 5 == 4 ? shape.m : shape.n) = 1;
+    if (shape.is_aligned && round % 3 != 0) shape.k = (shape.k + 7) / 8 * 8;
+    check_every_plan(RandomGemm(GetParam(), shape, random), used);
+  }
   const RandomGemm example(GetParam(), any_shape(), random);
   builtin::GemmCall call({blas::product_of(example.problem())}, {});
   for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().precision)) {
@@ -171,6 +179,28 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     EXPECT_THAT(used, testing::Contains(kernel.name));
   }
   EXPECT_THAT(used, Not(testing::IsEmpty()));
+}
+
+TEST_P(BuiltinGemm, ASharedTailIsRightEachTimeThatItsScratchIsUsed) {
+  int shared_tails = 0;
+  for (int round = 0; round < 40 && shared_tails < 60 && !HasFailure(); ++round) {
+    RandomGemm::Shape shape = shape_for_plans(round % 2 + round % 4 / 2 * 6);
+    shape.is_aligned = true;
+    shape.m = between(1, 40) * 8;
+    shape.k = between(1500, 3000) / static_cast<int>(element_size(types.input));
+    const RandomGemm gemm(GetParam(), shape, random);
+    builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
+    const builtin::GemmKernel* best = kernels_on(call.device().tier, call.facts().precision)[0];
+    if (best->method != builtin::Method::warpgroup) GTEST_SKIP() << "only wgmma shares a tail";
+    call.device().multiprocessors = between(2, 14);
+    for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+      if (!plan.shares_tail) continue;
+      ++shared_tails;
+      ASSERT_TRUE(call.queue(plan));
+      EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0) << gemm.describe() << plan.kernel->name;
+    }
+  }
+  EXPECT_GT(shared_tails, 10);
 }
 
 using BuiltinTf32 = Device;

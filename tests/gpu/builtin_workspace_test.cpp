@@ -31,8 +31,8 @@ class BuiltinWorkspace : public Device {
   }
 };
 
-TEST_F(BuiltinWorkspace, TheCallersIsUsedAndNeverOverrun) {
-  constexpr size_t room = 1 << 20;
+TEST_F(BuiltinWorkspace, TheCallersIsUsedIfLargeEnoughAndNeverOverrun) {
+  constexpr size_t room = 8 << 20;
   constexpr size_t one_part = elements * sizeof(float);
   const float* ones = filled_with(1);
   for (const size_t bytes : {size_t{0}, one_part, 4 * one_part, room / 2}) {
@@ -42,7 +42,7 @@ TEST_F(BuiltinWorkspace, TheCallersIsUsedAndNeverOverrun) {
     ASSERT_EQ(add_square(handle, ones, result), success);
     EXPECT_THAT(download(result, elements), Each(depth));
     EXPECT_THAT(download(workspace + bytes, room - bytes), Each(7));
-    EXPECT_EQ(download(workspace, 1)[0] != 7, bytes > one_part);
+    EXPECT_EQ(download(workspace, 1)[0] != 7, bytes == room / 2);
   }
 }
 

@@ -8,19 +8,24 @@
 #include <set>
 #include <tuple>
 
+#include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/plan_cache.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
 constexpr Index gigabyte = Index{1} << 30;
-constexpr DeviceFacts h100{Tier::hopper, 132, 232448, 2 * gigabyte};
-constexpr DeviceFacts cards[] = {h100,
-                                 {Tier::hopper, 14, 232448, 4096},
-                                 {Tier::tensor, 108, 166912, gigabyte},
-                                 {Tier::tensor, 16, 101376, 0},
-                                 {Tier::portable, 80, 98304, gigabyte},
-                                 {Tier::portable, 1, 49152, 0}};
+constexpr Index megabyte = Index{1} << 20;
+const Rates of_h100 = rates_of({{9, 0}, 1'980'000, 2'619'000, 5120, 2});
+const Rates of_a100 = rates_of({{8, 0}, 1'410'000, 1'215'000, 5120, 2});
+const Rates of_rtx_4090 = rates_of({{8, 9}, 2'520'000, 10'501'000, 384, 64});
+const DeviceFacts h100{Tier::hopper, 132, 232448, 2 * gigabyte, 50 * megabyte, of_h100};
+const DeviceFacts cards[] = {h100,
+                             {Tier::hopper, 14, 232448, 4096, 5 * megabyte, of_h100},
+                             {Tier::tensor, 108, 166912, gigabyte, 40 * megabyte, of_a100},
+                             {Tier::tensor, 16, 101376, 0, megabyte, of_rtx_4090},
+                             {Tier::portable, 80, 98304, gigabyte, 6 * megabyte, of_a100},
+                             {Tier::portable, 1, 49152, 0, 0, rates_of({})}};
 
 struct Sizes {
   Precision precision;
@@ -74,6 +79,7 @@ GemmFacts any_facts(std::mt19937& random) {
     input.is_aligned = random() % 2 == 0;
     input.suits_tma = input.is_aligned && random() % 4 != 0;
   }
+  facts.stores_directly = random() % 2 == 0;
   return facts;
 }
 
@@ -82,7 +88,8 @@ void expect_inputs_readable(const GemmFacts& facts, const Plan& plan) {
   for (const size_t input : {0U, 1U}) {
     const MatrixFacts& matrix = facts.inputs[input];
     const bool is_k_major = plan.packs[input] || matrix.is_k_major;
-    EXPECT_TRUE(kernel.tier == Tier::portable || kernel.is_k_major[input] == is_k_major);
+    const bool is_f64 = kernel.precision == Precision::f64 || kernel.precision == Precision::c64;
+    EXPECT_TRUE(kernel.tier == Tier::portable || is_f64 || kernel.is_k_major[input] == is_k_major);
     EXPECT_TRUE(kernel.method != Method::warpgroup || plan.packs[input] || matrix.suits_tma);
   }
 }
@@ -90,8 +97,8 @@ void expect_inputs_readable(const GemmFacts& facts, const Plan& plan) {
 void expect_valid(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
   SCOPED_TRACE(plan.kernel->name);
   EXPECT_LE(plan.kernel->tier, device.tier);
-  EXPECT_LE(shared_bytes_of(plan), device.shared_bytes);
-  EXPECT_LE(scratch_offsets(facts, plan).back(), device.scratch_bytes);
+  EXPECT_LE(shared_bytes_of(facts, device, plan), device.shared_bytes);
+  EXPECT_LE(scratch_offsets(facts, device, plan).back(), device.scratch_bytes);
   EXPECT_GE(plan.splits * plan.split_depth, facts.k);
   EXPECT_TRUE(plan.splits == 1 || (plan.splits - 1) * plan.split_depth < facts.k);
   EXPECT_TRUE(plan.splits == 1 || plan.split_depth % plan.kernel->tile_k == 0);

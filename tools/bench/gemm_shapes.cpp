@@ -120,6 +120,13 @@ Shape random_shape(std::mt19937& random, const Types& types) {
     return {"random", size(1, 40), size(1, 40), size(2, 100), random_size(random, 16, 16384, 1)};
   if (one_in(10))
     return {"random", size(1, 9), size(1, 9), size(16, 2048), random_size(random, 16, 2048, 1) * 2};
+  if (one_in(5)) {
+    Shape shape{"random", size(64, 16384), one_in(2) ? 1 : size(2, 128), size(64, 16384)};
+    if (one_in(4)) std::swap(shape.m, shape.n);
+    if (bytes * shape.m * shape.n * shape.k <= 3e10 &&
+        bytes * std::max(shape.m, shape.n) * shape.k <= 5e8)
+      return shape;
+  }
   const bool is_batch = one_in(4);
   const double least = one_in(4) ? 1 : !is_batch && one_in(3) ? 256 : 16;
   const auto side = [&] { return size(least == 16 && one_in(5) ? 1 : least, 16384); };

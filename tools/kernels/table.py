@@ -18,9 +18,10 @@ def _row(kernel: GemmKernel) -> str:
     timed_as = kernel.precision.replace("bf16", "f16").replace("fp8", "i8")
     if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
         timed_as += f"_{kernel.layout}"
+    shape = f"vector_{kernel.layout}" if tile.method == "vector" else kernel.shape
     fields = (
         f'"{kernel.variant().name}"',
-        f'speed_of("{kernel.tier.name}_{timed_as}_{kernel.shape}")',
+        f'speed_of("{kernel.tier.name}_{timed_as}_{shape}")',
         f"Tier::{kernel.tier.name}",
         f"Method::{tile.method}",
         f"Precision::{kernel.precision}",
@@ -32,7 +33,6 @@ def _row(kernel: GemmKernel) -> str:
         tile.stages,
         tile.stage_bytes,
         tile.epilogue_bytes,
-        tile.cluster_size,
         _FAMILIES.index(_family(kernel)),
     )
     return f"{{{', '.join(map(str, fields))}}},\n"

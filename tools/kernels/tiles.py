@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kernels.precisions import PRECISIONS
 
 ALL_LAYOUTS = ("nn", "nt", "tn", "tt")
+_MOST_STAGES = 24
 
 Extent = tuple[int, int]
 
@@ -22,7 +23,6 @@ class Tile:
     stage_bytes: int = 0
     epilogue_bytes: int = 0
     """A warpgroup kernel has these beside its stages. The others reuse the stages' memory."""
-    cluster_size: int = 1
     layouts: tuple[str, ...] = ("",)
     """Each gets a kernel, and the operands of others are packed first. An empty one takes any."""
 
@@ -32,7 +32,9 @@ def _subtiles_in(size: Extent, subtile: Extent) -> int:
 
 
 def _layouts_for(name: str) -> tuple[str, ...]:
-    """Tensor cores take 8-bit numbers only K-major."""
+    """Tensor cores take 8-bit numbers only K-major, and cp.async can transpose f64."""
+    if name in ("f64", "c64"):
+        return ("",)
     return ("tn",) if PRECISIONS[name].input_bytes == 1 else ALL_LAYOUTS
 
 
@@ -51,7 +53,14 @@ def portable(
 
 
 def tensor(
-    name: str, *, size: Extent, subtile: Extent, k: int, resident_blocks: int, stages: int = 4
+    name: str,
+    *,
+    size: Extent,
+    subtile: Extent,
+    k: int,
+    resident_blocks: int,
+    stages: int = 4,
+    k_groups: int = 1,
 ) -> Tile:
     precision = PRECISIONS[name]
     return Tile(
@@ -59,11 +68,11 @@ def tensor(
         size=size,
         subtile=subtile,
         k=k,
-        threads=_subtiles_in(size, subtile) * 32,
+        threads=_subtiles_in(size, subtile) * 32 * k_groups,
         resident_blocks=resident_blocks,
         stages=stages,
         stage_bytes=sum(size) * k * precision.input_bytes,
-        epilogue_bytes=(size[0] * precision.accumulator_bytes + 16) * size[1],
+        epilogue_bytes=(size[0] * precision.accumulator_bytes + 16) * size[1] * k_groups,
         layouts=_layouts_for(name),
     )
 
@@ -75,7 +84,6 @@ def warpgroup(
     stages: int,
     layouts: tuple[str, ...],
     resident_blocks: int = 1,
-    cluster_size: int = 1,
 ) -> Tile:
     """The warpgroups take rows if A comes through registers, and else columns."""
     input_bytes = PRECISIONS[name].input_bytes
@@ -92,8 +100,7 @@ def warpgroup(
         resident_blocks=resident_blocks,
         stages=stages,
         stage_bytes=sum(size) * 128,
-        epilogue_bytes=consumer_warps * 4096 + stages * 16,
-        cluster_size=cluster_size,
+        epilogue_bytes=consumer_warps * 4096 + _MOST_STAGES * 16,
         layouts=layouts,
     )
 
@@ -105,6 +112,30 @@ def direct_tiles(name: str) -> list[Tile]:
     return [
         Tile(method="direct", size=(1, 4), subtile=(1, 4), k=k, threads=128, resident_blocks=blocks)
         for k in (1, 16, 128)
+    ]
+
+
+def vector_tiles(name: str) -> list[Tile]:
+    """One kernel for each layout of A serves them all. `stages` counts the loads in flight."""
+    if PRECISIONS[name].input_bytes < 2 or name == "ci8":
+        return []
+    length = 16 // PRECISIONS[name].input_bytes
+
+    def vector(rows: int, k: int, loads: int, layout: str) -> Tile:
+        return Tile(
+            method="vector",
+            size=(rows, 1),
+            subtile=(0, 0),
+            k=k * loads,
+            threads=256,
+            resident_blocks=3,
+            stages=loads,
+            layouts=(layout,),
+        )
+
+    return [
+        *(vector(rows, 256 // rows * length, 4, "t") for rows in (1, 2, 4, 8, 16, 32, 64, 128)),
+        *(vector(lanes * length, 256 // lanes, 8, "n") for lanes in (2, 4, 8, 16, 32, 64, 256)),
     ]
 
 
@@ -149,23 +180,40 @@ def portable_tiles(name: str) -> list[Tile]:
 def tensor_tiles(name: str) -> list[Tile]:
     """Each fits in the 99 KB of shared memory that the least card of the tier has."""
     line = 128 // PRECISIONS[name].input_bytes
-    small = [
-        tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
-        tensor(name, size=(16, 16), subtile=(16, 16), k=max(line // 2, 8), resident_blocks=16),
-    ]
-    if name == "c64":
-        return [tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=2), *small]
+    if name in ("f64", "c64"):
+        return [
+            *(
+                [tensor(name, size=(128, 64), subtile=(64, 32), k=line, resident_blocks=2)]
+                if name == "f64"
+                else []
+            ),
+            tensor(
+                name,
+                size=(64, 64),
+                subtile=(32, 32),
+                k=line,
+                resident_blocks=3 if name == "f64" else 2,
+            ),
+            tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
+            tensor(name, size=(16, 16), subtile=(16, 16), k=line, resident_blocks=12),
+            tensor(
+                name, size=(16, 16), subtile=(16, 16), k=4 * line, k_groups=4, resident_blocks=3
+            ),
+            tensor(name, size=(64, 16), subtile=(16, 16), k=line, resident_blocks=5),
+            tensor(name, size=(16, 64), subtile=(16, 16), k=line, resident_blocks=5),
+        ]
     n = 64 if PRECISIONS[name].accumulator_bytes == 8 else 128
     return [
         tensor(name, size=(128, n), subtile=(64, n // 2), k=line, stages=3, resident_blocks=2),
         tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=3),
-        *small,
+        tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
+        tensor(name, size=(16, 16), subtile=(16, 16), k=max(line // 2, 8), resident_blocks=16),
     ]
 
 
 def warpgroup_tiles(name: str, layouts: tuple[str, ...]) -> list[Tile]:
     return [
-        warpgroup(name, size=(256, 128), stages=4, layouts=layouts, cluster_size=2),
+        warpgroup(name, size=(256, 128), stages=4, layouts=layouts),
         warpgroup(name, size=(192, 128), stages=4, layouts=layouts),
         warpgroup(name, size=(128, 128), stages=6, layouts=layouts),
         warpgroup(name, size=(128, 64), stages=4, layouts=layouts, resident_blocks=2),
@@ -195,11 +243,22 @@ def hopper_tiles(name: str) -> list[Tile]:
         return [
             *tensor_tiles(name),
             tensor(name, size=(64, 32), subtile=(16, 16), k=16, resident_blocks=2),
+            tensor(name, size=(64, 32), subtile=(32, 16), k=8, resident_blocks=3),
+            tensor(name, size=(64, 64), subtile=(32, 16), k=16, stages=3, resident_blocks=1),
+            tensor(name, size=(128, 64), subtile=(32, 32), k=16, resident_blocks=1),
+            tensor(name, size=(32, 64), subtile=(32, 16), k=16, stages=3, resident_blocks=2),
         ]
     if name == "f64":
         return [
             tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
+            tensor(name, size=(128, 128), subtile=(64, 32), k=32, stages=3, resident_blocks=1),
             tensor(name, size=(128, 64), subtile=(32, 32), k=32, resident_blocks=1),
-            *tensor_tiles(name)[1:],
+            tensor(name, size=(64, 128), subtile=(32, 32), k=32, stages=3, resident_blocks=1),
+            tensor(name, size=(64, 64), subtile=(32, 32), k=32, stages=3, resident_blocks=2),
+            tensor(name, size=(64, 32), subtile=(32, 16), k=16, resident_blocks=4),
+            tensor(
+                name, size=(32, 64), subtile=(32, 32), k=64, k_groups=4, stages=3, resident_blocks=1
+            ),
+            *tensor_tiles(name),
         ]
     return warpgroup_tiles(name, _layouts_for(name))

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 from kernels.precisions import PRECISIONS
 from kernels.tiers import HOPPER, PORTABLE, TENSOR, Tier
-from kernels.tiles import Tile, direct_tiles, hopper_tiles, portable_tiles, tensor_tiles
+from kernels.tiles import (
+    Tile,
+    direct_tiles,
+    hopper_tiles,
+    portable_tiles,
+    tensor_tiles,
+    vector_tiles,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +55,24 @@ class GemmKernel:
         return self.layout[:1] == "t", self.layout[1:] == "n"
 
     def variant(self) -> Variant:
+        """Several may share one, where the kernel learns the difference at run time."""
         tile = self.tile
+        if tile.method == "vector":
+            return Variant(
+                tier=self.tier,
+                job=f"gemm_{self.precision}_{self.layout}_vector",
+                template="VectorGemm",
+                precision=self.precision,
+                sizes=(
+                    *[0] * 5,
+                    tile.threads,
+                    tile.resident_blocks,
+                    tile.stages,
+                    0,
+                    int(self.is_k_major[0]),
+                ),
+                group="gemm_vector",
+            )
         return Variant(
             tier=self.tier,
             job="_".join(filter(None, ("gemm", self.precision, self.layout, self.shape))),
@@ -62,7 +86,6 @@ class GemmKernel:
                 tile.resident_blocks,
                 tile.stages,
                 tile.epilogue_bytes,
-                tile.cluster_size,
                 *map(int, self.is_k_major),
             ),
             group="gemm_{}x{}".format(*tile.size),
@@ -128,6 +151,11 @@ GEMM_KERNELS = [
         for tile in tiles(precision)
         for layout in tile.layouts
     ),
+    *(
+        GemmKernel(PORTABLE, precision, tile, tile.layouts[0])
+        for precision in _VECTOR_TYPES.split()
+        for tile in vector_tiles(precision)
+    ),
 ]
 
 VARIANTS = [
@@ -151,5 +179,5 @@ VARIANTS = [
     *_in_each("f32 f64 c32 c64 i8", PORTABLE, "split_k_reduce", "SplitKReduce"),
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
     *_in_each("f16 tf32 ctf32 i8", PORTABLE, "pack", "Pack"),
-    *(kernel.variant() for kernel in GEMM_KERNELS),
+    *dict.fromkeys(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -1,16 +1,16 @@
-// Measures the speeds that the builtin GEMM chooses its plans by.
+// Times the plans of GEMMs, which tools/fit-speeds fits the planner to.
 //
-//   gemm_tuner measure COUNT SEED >times    times the plans of COUNT random products for each type
-//   gemm_tuner fit <times >gemm_speeds.inc  needs no GPU
+//   gemm_tuner COUNT SEED >times    of COUNT random products for each type
+//   gemm_tuner REGEX >times         of the suite's products whose names match
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <sstream>
+#include <regex>
 
 #include "src/backends/gpu/gemm/call.hpp"
 #include "tools/bench/gemm_bench.hpp"
 #include "tools/bench/stream_timer.hpp"
-#include "tools/tuner/fit.hpp"
+#include "tools/tuner/trial.hpp"
 
 namespace cublas_lazy::tuner {
 namespace {
@@ -18,55 +18,6 @@ namespace {
 using bench::GemmBench;
 using bench::StreamTimer;
 using builtin::Plan;
-
-/// The numbers of a line of times, in order.
-template <class Visit>
-void for_each_number(Trial& trial, Visit visit) {
-  builtin::GemmFacts& facts = trial.facts;
-  visit(trial.device.tier, trial.device.multiprocessors, facts.precision, facts.accumulator_bytes,
-        facts.m, facts.n, facts.k, facts.batch_count);
-  for (builtin::MatrixFacts* matrix :
-       {&facts.inputs.front(), &facts.inputs.back(), &facts.output}) {
-    visit(matrix->element_bytes, matrix->is_k_major, matrix->is_aligned, matrix->suits_tma,
-          matrix->is_shared);
-  }
-}
-
-void print(const std::string& name, Trial trial) {
-  std::cout << name;
-  for_each_number(
-      trial, [](auto... numbers) { ((std::cout << ' ' << static_cast<int64_t>(numbers)), ...); });
-  for (const auto& [plan, time] : trial.times) {
-    std::cout << ' ' << plan.kernel->name << ' ' << plan.packs[0] << ' ' << plan.packs[1] << ' '
-              << plan.splits << ' ' << plan.split_depth << ' ' << time;
-  }
-  std::cout << '\n' << std::flush;
-}
-
-/// Leaves out kernels that are no longer there.
-Trial parse(const std::string& line) {
-  std::istringstream words(line);
-  std::string name;
-  words >> name;
-  Trial trial{};
-  const auto read = [&](auto& number) {
-    int64_t value = 0;
-    words >> value;
-    number = static_cast<std::remove_reference_t<decltype(number)>>(value);
-  };
-  for_each_number(trial, [&](auto&... numbers) { (read(numbers), ...); });
-  Plan plan{};
-  double time = 0;
-  const builtin::GemmKernels kernels = builtin::all_gemm_kernels();
-  while (words >> name >> plan.packs[0] >> plan.packs[1] >> plan.splits >> plan.split_depth >>
-         time) {
-    plan.kernel =
-        std::find_if(kernels.begin(), kernels.end(),
-                     [&](const builtin::GemmKernel& kernel) { return kernel.name == name; });
-    if (plan.kernel != kernels.end()) trial.times.emplace_back(plan, time);
-  }
-  return trial;
-}
 
 /// A lower tier's own kernels are tuned by pretending to have no higher one.
 bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& name, Tier highest) {
@@ -76,7 +27,7 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
     return call;
   };
   builtin::GemmCall example = next_call();
-  Trial trial{example.facts(), example.device(), {}};
+  Trial trial{name, example.facts(), example.device(), {}};
   const auto guess = [&](const Plan& plan) {
     return estimate(trial.facts, trial.device, plan, plan.kernel->speed, builtin::overheads);
   };
@@ -85,7 +36,8 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
             [&](const Plan& a, const Plan& b) { return guess(a) < guess(b); });
   double least = HUGE_VAL;
   for (const Plan& plan : plans) {
-    if (guess(plan) > 5 + 1.7 * least) break;
+    if (guess(plan) > 3 + 1.6 * least) break;
+    if (getenv("TOP") && trial.times.size() >= static_cast<size_t>(atoi(getenv("TOP")))) break;
     const int calls = static_cast<int>(std::clamp(120 / guess(plans[0]), 1.0, 12.0));
     const StreamTimer::Graph graph = timer.capture([&] {
       bool is_queued = true;
@@ -98,20 +50,21 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
     trial.times.emplace_back(plan, time);
     least = std::min(least, time);
   }
-  print(name, trial);
+  std::cout << line_of(trial) << '\n' << std::flush;
   return matrices.last_result_is_right();
 }
 
-int measure_all(int count, unsigned seed) {
+int measure_all(const std::vector<bench::TimedGemm>& gemms, bool tries_lower_tiers) {
   const StreamTimer timer;
   GemmBench matrices;
   unsigned number = 0;
-  for (const bench::TimedGemm& gemm : bench::random_gemms(count, seed)) {
+  for (const bench::TimedGemm& gemm : gemms) {
+    if (tries_lower_tiers) ++number;
     // Some find their matrices in cache, as many real calls do.
-    matrices.prepare(gemm, ++number % 4 != 0);
-    const Tier highest = number % 9 == 0    ? Tier::tensor
-                         : number % 23 == 0 ? Tier::portable
-                                            : Tier::hopper;
+    matrices.prepare(gemm, number % 5 != 4);
+    const Tier highest = number % 9 == 8     ? Tier::tensor
+                         : number % 23 == 22 ? Tier::portable
+                                             : Tier::hopper;
     if (measure(timer, matrices, gemm.name(), highest)) continue;
     std::cerr << gemm.name() << " failed\n";
     return 1;
@@ -119,29 +72,27 @@ int measure_all(int count, unsigned seed) {
   return 0;
 }
 
-int fit() {
-  std::vector<Trial> trials;
-  for (std::string line; std::getline(std::cin, line);) {
-    if (Trial trial = parse(line); !trial.times.empty()) trials.push_back(std::move(trial));
+std::vector<bench::TimedGemm> of_the_suite(const std::regex& wanted) {
+  std::vector<bench::TimedGemm> gemms;
+  for (const bench::TimedGemm& gemm : bench::standard_gemms()) {
+    if (std::regex_search(gemm.name(), wanted)) gemms.push_back(gemm);
   }
-  if (trials.empty()) {
-    std::cerr << "gemm_tuner: the input holds no times\n";
-    return 1;
-  }
-  fit_speeds(trials, stdout);
-  return 0;
+  return gemms;
 }
 
 }  // namespace
 }  // namespace cublas_lazy::tuner
 
-int main(int argc, char** argv) {
-  const std::string command = argc > 1 ? argv[1] : "";
-  if (command == "fit" && argc == 2) return cublas_lazy::tuner::fit();
-  if (command == "measure" && argc == 4)
-    return cublas_lazy::tuner::measure_all(std::atoi(argv[2]),
-                                           static_cast<unsigned>(std::atoi(argv[3])));
-  std::cerr << "usage: gemm_tuner measure COUNT SEED >times\n       gemm_tuner fit <times "
-               ">gemm_speeds.inc\n";
+int main(int argc, char** argv) try {
+  using namespace cublas_lazy;
+  if (argc == 2) return tuner::measure_all(tuner::of_the_suite(std::regex(argv[1])), false);
+  if (argc == 3) {
+    const auto seed = static_cast<unsigned>(std::atoi(argv[2]));
+    return tuner::measure_all(bench::random_gemms(std::atoi(argv[1]), seed), true);
+  }
+  std::cerr << "usage: gemm_tuner COUNT SEED >times\n       gemm_tuner REGEX >times\n";
   return 2;
+} catch (const std::exception& error) {
+  std::cerr << "gemm_tuner: " << error.what() << '\n';
+  return 1;
 }

@@ -41,7 +41,7 @@ class CpuLt final : public blas::LtBackend {
   }
 
  private:
-  static constexpr blas::Alternative only{{{0, 0, 0, 1, false, false, false, true}, 1}, 0, 1};
+  static constexpr blas::Alternative only{{{0, 0, 0, false, false, false, true}, 1}, 0, 1};
 };
 
 constexpr CpuLt cpu_lt;

@@ -6,17 +6,17 @@ function(cublas_lazy_add_gpu_unit name)
 endfunction()
 
 cublas_lazy_add_gpu_unit(gpu SOURCES
-    launch/context.cpp launch/edit_ptx.cpp launch/embedded_ptx.cpp launch/driver_error.cpp
+    launch/context.cpp launch/device_facts.cpp launch/edit_ptx.cpp launch/embedded_ptx.cpp launch/driver_error.cpp
     launch/launcher.cpp launch/load_module.cpp launch/scratch.cpp launch/transfer.cpp
     runtime/allocation.cpp runtime/copies.cpp runtime/devices.cpp runtime/graphs.cpp runtime/launch.cpp
     runtime/arrays.cpp runtime/formats.cpp runtime/graph_nodes.cpp runtime/modules.cpp runtime/pass_on.cpp
     runtime/symbols.cpp
     runtime/properties.cpp runtime/streams.cpp runtime/volume_copies.cpp
-    gemm/alternatives.cpp gemm/fusion.cpp gemm/gemm.cpp gemm/launches.cpp gemm/tensor_map.cpp
+    gemm/alternatives.cpp gemm/fusion.cpp gemm/gemm.cpp gemm/launches.cpp gemm/prefetch.cpp gemm/tensor_map.cpp
     routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)
 # Every GEMM call waits for the planner, and every first use of a kernel for the decoder.
 cublas_lazy_add_gpu_unit(gpu_planner OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O2>" SOURCES
-    gemm/estimate.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/xz.cpp)
+    gemm/estimate.cpp gemm/geometry.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/xz.cpp)
 
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 set(kernel_sources "${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" "${embedded_kernels}")

@@ -2,8 +2,8 @@
 
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/alternatives.hpp"
+#include "src/backends/gpu/gemm/fusion.hpp"
 #include "src/backends/gpu/gemm/gemm.hpp"
-#include "src/backends/gpu/gemm/plan.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/embedded_kernels.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
@@ -198,26 +198,31 @@ std::string try_compiler() {
   return {};
 }
 
-std::vector<std::string_view> kernels_of(Tier tier) {
-  std::vector<std::string_view> names;
-  for (const GemmKernel& kernel : all_gemm_kernels()) {
-    if (serves(kernel, tier)) names.push_back(kernel.name);
-  }
+std::vector<KernelToCompile> kernels_of(Tier tier) {
+  std::vector<KernelToCompile> kernels;
   for (const EmbeddedKernel& kernel : embedded_kernels()) {
-    if (kernel.name.find("_gemm_") == std::string_view::npos) names.push_back(kernel.name);
+    const GemmKernels gemms = all_gemm_kernels();
+    const GemmKernel* gemm = std::find_if(
+        gemms.begin(), gemms.end(), [&](const GemmKernel& one) { return one.name == kernel.name; });
+    if (gemm == gemms.end()) {
+      kernels.push_back({kernel.name, {}});
+    } else if (serves(*gemm, tier) && gemm->precision != Precision::fp8) {
+      for (const Specialisation how : plain_specialisations_of(*gemm))
+        kernels.push_back({kernel.name, how});
+    }
   }
-  return names;
+  return kernels;
 }
 
-std::string compile_ahead(std::string_view kernel, int device) {
+std::string compile_ahead(const KernelToCompile& kernel, int device) {
   try {
     executing([&] {
       const ScopedDevice scope(device);
-      Launcher(nullptr).load(kernel);
+      Launcher(nullptr).load(kernel.name, false, kernel.how);
     });
     return {};
   } catch (const CallError& error) {
-    return concat(kernel, ": ", error.what, ": ", error.details);
+    return concat(kernel.name, ": ", error.what, ": ", error.details);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "loader/facts/facts.hpp"
+#include "src/backends/gpu/launch/specialisation.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -15,10 +16,15 @@ void prepare(const Driver& driver);
 /// that, or nothing.
 std::string try_compiler();
 
-/// The names of all that a device of this tier may come to need.
-std::vector<std::string_view> kernels_of(Tier tier);
+struct KernelToCompile {
+  std::string_view name;
+  Specialisation how;
+};
+
+/// All that a device of this tier may come to need, but for Lt's epilogues and fp8.
+std::vector<KernelToCompile> kernels_of(Tier tier);
 
 /// Has the driver compile one of those for a device. Gives what went wrong, or nothing.
-std::string compile_ahead(std::string_view kernel, int device);
+std::string compile_ahead(const KernelToCompile& kernel, int device);
 
 }  // namespace cublas_lazy::builtin

@@ -94,7 +94,7 @@ cublasStatus_t set_workspace(cublasHandle_t handle, void* workspace, size_t byte
   constexpr size_t alignment = 256;
   if (workspace == nullptr || std::align(alignment, 0, workspace, bytes) == nullptr) bytes = 0;
   handles().update(handle, [&](HandleState& state) {
-    state.workspace = Workspace{workspace, bytes};
+    state.workspace = Workspace{workspace, bytes, bytes > 0};
   });
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -135,18 +135,15 @@ StoredAlgorithm StoredAlgorithm::in(const cublasLtMatmulAlgo_t* memory, int stat
 }
 
 StoredAlgorithm StoredAlgorithm::of(const blas::Algorithm& algorithm, const FusedProduct& problem) {
-  constexpr uint32_t one_by_two = 5;
   const blas::KernelFamily& family = algorithm.family;
   StoredAlgorithm stored{our_tag,
                          implementation_flags_of(family, problem.product),
                          {},
                          number_of_tile(family),
-                         family.cluster_size == 2 ? one_by_two : 0,
                          family.can_split ? 1U : 0U,
                          family.has_fused_epilogue ? 1U : 0U};
   stored.settings[id] = static_cast<uint32_t>(family.id);
   stored.settings[tile] = stored.own_tile;
-  stored.settings[cluster_shape] = stored.own_cluster_shape;
   stored.settings[splits] = static_cast<uint32_t>(algorithm.splits);
   if (algorithm.splits > 1)
     stored.settings[reduction_scheme] = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
@@ -164,7 +161,7 @@ std::optional<blas::Algorithm> StoredAlgorithm::configured() const {
   };
   const bool splits_well =
       can_split != 0 && settings[reduction_scheme] == CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
-  if (!is_unset_or(tile, own_tile) || !is_unset_or(cluster_shape, own_cluster_shape) ||
+  if (!is_unset_or(tile, own_tile) || settings[cluster_shape] != 0 ||
       (settings[swizzle] | settings[custom_option] | settings[stages] | settings[inner_shape]) !=
           0 ||
       (settings[splits] > 1 && !splits_well))

@@ -36,7 +36,6 @@ struct StoredAlgorithm {
   uint32_t implementation_flags;
   uint32_t settings[cluster_shape + 1];
   uint32_t own_tile;
-  uint32_t own_cluster_shape;
   uint32_t can_split;
   uint32_t has_fused_epilogue;
 };

@@ -14,7 +14,6 @@ struct KernelFamily {
   int id;
   int tile_m;
   int tile_n;
-  int cluster_size;
   bool uses_tensor_cores;
   bool rounds_to_tf32;
   bool can_split;

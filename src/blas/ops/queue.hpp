@@ -11,6 +11,7 @@ namespace cublas_lazy::blas {
 struct Workspace {
   void* data;
   size_t bytes;
+  bool may_be_exceeded = false;  ///< Whether a GEMM that gains by more should borrow that.
 };
 
 struct Queue {

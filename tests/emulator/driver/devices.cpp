@@ -54,6 +54,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return give(value, 16);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
       return give(value, int{most_shared_bytes});
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return give(value, 1 << 20);
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return give(value, 1);
     default: return CUDA_ERROR_INVALID_VALUE;
   }

@@ -16,6 +16,12 @@ void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
   if (is_wanted) start_copy(to, from, bytes);
 }
 
+template <int bytes>
+void cp_async_or_zero_if(bool is_wanted, bool reads, SharedAddress to, const char* from) {
+  alignas(16) static constexpr char zeros[16] = {};
+  cp_async_if<bytes>(is_wanted, to, reads ? from : zeros);
+}
+
 void cp_async_commit_group();
 
 template <int groups_left>

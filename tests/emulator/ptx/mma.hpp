@@ -16,6 +16,7 @@ void mma_m16n8k16_f16(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsign
 void mma_m16n8k16_bf16(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1);
 void mma_m16n8k8_tf32(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1);
 void mma_m16n8k32_s8(unsigned (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1);
+constexpr int deepest_f64_mma = 4;
 void mma_m16n8k4_f64(double& c0, double& c1, double& c2, double& c3, double a0, double a1,
                      double b);
 

@@ -23,6 +23,8 @@ inline unsigned specialisation_bits() { return emulator::position.grid->speciali
 
 // Grids run one at a time, and the others only steer the GPU's compilers.
 inline void wait_for_prior_grid() {}
+inline void release_next_grid() {}
+inline void prefetch_to_l2(const void* /*address*/) {}
 inline void compiler_fence() {}
 inline void move_to_new_register(float& /*number*/) {}
 

@@ -23,7 +23,7 @@ struct KindOfGpu {
   int device;
   const Gpu* gpu;
   Tier tier;
-  std::vector<std::string_view> kernels;
+  std::vector<builtin::KernelToCompile> kernels;
 };
 
 std::vector<KindOfGpu> kinds_of_gpu(const Facts& facts) {
@@ -65,9 +65,9 @@ std::string compile_kernels(const KindOfGpu& kind, int jobs) {
   run_in_threads(jobs, [&] {
     std::unique_lock lock(mutex);
     while (started < kind.kernels.size() && failure.empty()) {
-      const std::string_view name = kind.kernels[started++];
+      const builtin::KernelToCompile& kernel = kind.kernels[started++];
       lock.unlock();
-      const std::string its_failure = builtin::compile_ahead(name, kind.device);
+      const std::string its_failure = builtin::compile_ahead(kernel, kind.device);
       lock.lock();
       if (failure.empty()) failure = its_failure;
       show_progress(kind, ++done);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/epilogue/scaling.hpp"
+#include "src/backends/gpu/device/scheduler/prefetch.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -47,7 +48,7 @@ struct DirectGemm {
 #pragma unroll
     for (int j = 0; j < columns; ++j)
       b[j] = {arguments.b, batch, minimum(column + j, arguments.n - 1)};
-    [[maybe_unused]] constexpr int together = k_threads > 1 ? 4 : 2;
+    [[maybe_unused]] constexpr int together = sizeof(Input) <= 8 ? 4 : 2;
 #pragma unroll together
     for (int k = k_thread(); k < static_cast<int>(arguments.k); k += k_threads) {
       const Accumulator of_a = a.take(arguments.a);
@@ -73,9 +74,13 @@ struct DirectGemm {
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     const auto job =
         static_cast<unsigned>((ptx::block_index() * Config::threads + thread_index()) / k_threads);
-    const unsigned row = job % arguments.tiles_down;
-    const Index column = Index{job / arguments.tiles_down % arguments.tiles_across} * columns;
-    const unsigned batch = job / arguments.tiles_down / arguments.tiles_across;
+    const Divisor::Result down = arguments.tiles_down.divide(job);
+    const Divisor::Result across = arguments.tiles_across.divide(down.quotient);
+    const unsigned row = down.remainder;
+    const unsigned batch = across.quotient;
+    const Index column = Index{across.remainder} * columns;
+    prefetch_inputs(arguments, Config::threads);
+    ptx::wait_for_prior_grid();
     const Scaling<Accumulator> scaling(arguments);
     if (scaling.changes_nothing()) return;
     const bool has_job = batch < arguments.batch_count;

@@ -19,9 +19,10 @@ struct FusedReduce {
     auto& staged = ptx::static_shared<Accumulator[patch_columns][rows], 16>();
     const GemmArguments& product = arguments.product;
     const GemmMatrix& partial = arguments.partial_sums;
-    const auto block = static_cast<unsigned>(ptx::block_index());
-    const Index top = Index{block % product.tiles_down} * rows;
-    const Index left = Index{block / product.tiles_down} * patch_columns;
+    const auto [across, down] =
+        product.tiles_down.divide(static_cast<unsigned>(ptx::block_index()));
+    const Index top = Index{down} * rows;
+    const Index left = Index{across} * patch_columns;
     const StagedSums<Accumulator> sums{
         &staged[0][0],
         rows,

@@ -22,3 +22,4 @@
 #include "src/backends/gpu/device/symmetric_matvec.hpp"
 #include "src/backends/gpu/device/tall_lu.hpp"
 #include "src/backends/gpu/device/tensor_gemm.hpp"
+#include "src/backends/gpu/device/vector_gemm.hpp"

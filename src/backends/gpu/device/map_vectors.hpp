@@ -76,6 +76,11 @@ struct MapVectors {
 
   KERNEL(threads, 3) void run(const VectorMap problem) {
     constexpr int length = chunk_bytes / sizeof(Stored);
+    if (reads_x(problem.kind)) prefetch_chunks<Stored>(problem.x);
+    if (reads_y(problem.kind)) prefetch_chunks<Stored>(problem.y);
+    prefetch(problem.scalars[0]);
+    prefetch(problem.scalars[1]);
+    ptx::wait_for_prior_grid();
     const VectorFormula<Number> formula(
         problem, [](const Scalar& scalar) { return value_of<Number, Stored>(scalar); });
     if (formula.changes_nothing(problem.kind)) return;

@@ -20,9 +20,8 @@ struct Matvec {
 
   /// A diagonal that is not taken as it is stored leaves `columns`, and the first share gets its
   /// term.
-  DEVICE static Number take_diagonal(const Product& problem, Index batch, Index row, int share,
-                                     Range& columns) {
-    const Matrix& a = problem.a;
+  DEVICE static Number take_diagonal(const Product& problem, const Matrix& a, Index batch,
+                                     Index row, int share, Range& columns) {
     Number term{};
     if constexpr (__is_same(Input, Number)) {
       if (a.diagonal == Diagonal::stored || row < columns.first || row >= columns.end) return term;
@@ -36,16 +35,15 @@ struct Matvec {
   }
 
   /// The terms of the columns that leave `share` as their remainder.
-  DEVICE static Number sum_of_share(const MatvecArguments& arguments, Index batch, Index row,
-                                    int share) {
-    const Matrix& a = arguments.problem.a;
+  DEVICE static Number sum_of_share(const MatvecArguments& arguments, const Matrix& a, Index batch,
+                                    Index row, int share) {
     const Matrix& x = arguments.problem.b;
     const int sharers = 1 << arguments.log2_of_sharers;
     const Index split_start = ptx::block_y() * arguments.split_length;
     Range columns = stored_columns(a, row);
     columns = {maximum(columns.first, split_start),
                minimum(columns.end, split_start + arguments.split_length)};
-    Number sum = take_diagonal(arguments.problem, batch, row, share, columns);
+    Number sum = take_diagonal(arguments.problem, a, batch, row, share, columns);
     const Index first = columns.first + ((share - columns.first) & (sharers - 1));
     RowCursor<Input> cursor(a, batch, row, first, sharers);
     const Input* next_x = address_of<Input>(x, batch, 0) + first * x.row_step;
@@ -106,11 +104,18 @@ struct Matvec {
     const Index row = job - batch * problem.c.rows;
     const bool has_job = job < problem.c.rows * problem.batch_count;
 
+    prefetch(problem.alpha);
+    prefetch(problem.beta);
+    ptx::wait_for_prior_grid();
     const auto alpha = value_of<Number, Input>(problem.alpha);
     const auto beta = value_of<Number, Input>(problem.beta);
     if (equals(alpha, 0) && (arguments.is_split || equals(beta, 1))) return;
     Number sum{};
-    if (has_job && !equals(alpha, 0)) sum = sum_of_share(arguments, batch, row, share);
+    if (has_job && !equals(alpha, 0)) {
+      sum = sum_of_share(arguments, problem.a, batch, row, share);
+      if (sizeof(Input) > 2 && arguments.mirror.data != nullptr)
+        sum = sum + sum_of_share(arguments, arguments.mirror, batch, row, share);
+    }
     sum = sum_of_sharers(arguments, sum);
     if (!has_job || share != 0) return;
     if (arguments.is_split) {

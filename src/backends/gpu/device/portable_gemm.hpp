@@ -3,6 +3,7 @@
 
 #include "src/backends/gpu/device/epilogue/staged.hpp"
 #include "src/backends/gpu/device/mainloop/portable.hpp"
+#include "src/backends/gpu/device/scheduler/prefetch.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -49,6 +50,8 @@ struct PortableGemm {
     constexpr int subtile_m = Config::subtile_m;
     auto& shared = ptx::static_shared<SharedStorage, 16>();
     const Tile tile = tile_of_block<Config>(arguments);
+    prefetch_inputs(arguments, Config::threads);
+    ptx::wait_for_prior_grid();
     if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))
       return;
     typename Mainloop::Accumulators accumulators = {};

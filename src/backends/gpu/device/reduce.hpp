@@ -2,6 +2,7 @@
 // run gives the same bits, whatever the stride and the alignment.
 #pragma once
 
+#include "src/backends/gpu/device/common/lanes.hpp"
 #include "src/backends/gpu/device/common/matrix.hpp"
 
 namespace cublas_lazy::builtin {
@@ -83,21 +84,33 @@ struct Reduce {
     });
   }
 
+  /// Every lane of a group of `width` gets it.
+  DEVICE static Partial reduced_across(int width, Reduction::Kind kind, Partial own) {
+#pragma unroll 1
+    for (int bits = width / 2; bits > 0; bits /= 2)
+      own = reduced(kind, own, shuffle_xor(own, bits));
+    return own;
+  }
+
   KERNEL(threads, sizeof(Stored) == 2 ? 2 : 4) void run(const ReductionArguments arguments) {
-    auto& partials = ptx::static_shared<Partial[threads]>();
+    auto& partials = ptx::static_shared<Partial[threads / 32]>();
     const Reduction& problem = arguments.problem;
     const int thread = thread_index();
+    if (arguments.partial_count == 0) {
+      prefetch_chunks<Stored>(problem.x);
+      prefetch_chunks<Stored>(problem.y);
+    }
+    ptx::wait_for_prior_grid();
     Partial own{};
     if (arguments.partial_count == 0) own = reduce_elements(problem);
 #pragma unroll 1
     for (int i = thread; i < arguments.partial_count; i += threads)
       own = reduced(problem.kind, own, arguments.partials[i]);
-#pragma unroll 1
-    for (int half = threads / 2; half > 0; half /= 2) {
-      if (thread >= half && thread < 2 * half) partials[thread] = own;
-      ptx::sync_threads();
-      if (thread < half) own = reduced(problem.kind, own, partials[thread + half]);
-    }
+    own = reduced_across(32, problem.kind, own);
+    if (thread % 32 == 0) partials[thread / 32] = own;
+    ptx::sync_threads();
+    if (thread >= 32) return;
+    own = reduced_across(threads / 32, problem.kind, partials[thread % (threads / 32)]);
     if (thread != 0) return;
     if (ptx::block_count() == 1) {
       finish(problem, own);

@@ -3,6 +3,7 @@
 
 #include "src/backends/gpu/device/epilogue/staged.hpp"
 #include "src/backends/gpu/device/mainloop/tensor.hpp"
+#include "src/backends/gpu/device/scheduler/prefetch.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -10,9 +11,11 @@ template <class Config>
 struct TensorGemm {
   using Accumulator = typename Config::Accumulator;
   using Mainloop = TensorMainloop<Config>;
-  using Rectangle = Staged<Accumulator, Config::tile_m, Config::tile_n,
-                           Config::tile_m + 16 / sizeof(Accumulator), Config::threads>;
-  static_assert(sizeof(Accumulator) * Rectangle::pitch * Config::tile_n == Config::epilogue_bytes);
+  using Rectangle =
+      Staged<Accumulator, Config::tile_m, Config::tile_n, Config::tile_m + 16 / sizeof(Accumulator),
+             Config::threads, Mainloop::groups>;
+  static_assert(sizeof(Accumulator) * Mainloop::groups * Rectangle::pitch * Config::tile_n ==
+                Config::epilogue_bytes);
 
   DEVICE static Accumulator corrected(Accumulator sum) {
     if constexpr (__is_same(typename Config::Input, Fp8)) sum *= fp8_correction();
@@ -22,10 +25,12 @@ struct TensorGemm {
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
     const Tile tile = tile_of_block<Config>(arguments);
+    prefetch_inputs(arguments, Config::threads);
+    ptx::wait_for_prior_grid();
+    ptx::release_next_grid();
     if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))
       return;
     typename Mainloop::Accumulators accumulators = {};
-    ptx::wait_for_prior_grid();
     if (has_product<Accumulator>(arguments)) Mainloop::run(accumulators, arguments, tile, shared);
     const Scaling<Accumulator> scaling(arguments, typename Config::Input{});
     if (scaling.changes_nothing()) return;
@@ -33,8 +38,10 @@ struct TensorGemm {
     // The epilogue reuses the memory of the stages.
     auto* staged = reinterpret_cast<Accumulator*>(shared);
     const int lane = thread_index() % 32;
-    Accumulator* own = &staged[(Mainloop::first_column() + lane % 4 * 2) * Rectangle::pitch +
-                               Mainloop::first_row() + lane / 4];
+    Accumulator* own =
+        &staged[(Mainloop::group() * Config::tile_n + Mainloop::first_column() + lane % 4 * 2) *
+                    Rectangle::pitch +
+                Mainloop::first_row() + lane / 4];
     ptx::sync_threads();
 #pragma unroll
     for (int i = 0; i < Mainloop::fragments_down * 2 * Mainloop::fragments_across * 4; ++i) {

@@ -12,11 +12,10 @@ blas::KernelFamily family_of(const GemmKernel& kernel) {
   return {kernel.family,
           kernel.tile_m,
           kernel.tile_n,
-          kernel.cluster_size,
           kernel.tier != Tier::portable,
           kernel.precision == Precision::tf32 || kernel.precision == Precision::ctf32,
           kernel.method != Method::direct,
-          kernel.method != Method::direct};
+          kernel.method > Method::vector};
 }
 
 blas::Alternative as_alternative(GemmCall& call, const Plan& plan) {

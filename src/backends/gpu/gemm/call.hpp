@@ -16,6 +16,9 @@ class GemmCall {
   const GemmFacts& facts() const { return facts_; }
   DeviceFacts& device() { return device_; }
 
+  Plan best_plan() const;
+  Plan best_plan_on(const DeviceFacts& device) const;
+
   Index scratch_bytes(const Plan& plan) const;
 
   /// Queues nothing, and gives false, if the driver gives no workspace or no tensor map.
@@ -25,9 +28,13 @@ class GemmCall {
   /// A, B and C.
   using Matrices = std::array<StoredBatch, 3>;
 
+  GemmCall(const blas::Queue& queue, const FusedProduct& problem);
+
   Matrices as_multiplied(const Plan& plan, char* scratch) const;
-  bool encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices) const;
+  bool encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices,
+                          Specialisation how) const;
   void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
+  void lay_out(GemmArguments& product, const Plan& plan) const;
   void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
   void reduce(const Kernel& kernel, const Plan& plan, const GemmArguments& product,
               const GemmMatrix& partial_sums) const;

@@ -1,13 +1,14 @@
-// How long a plan takes: a count of its waves, slices and bytes, weighed by measured speeds.
+// How long a plan takes: a count of its waves, slices and bytes, weighed by measured speeds. Those
+// are scaled by the device's clock, and none may pass the peak rates of its memory and its units.
 #include <algorithm>
 
-#include "src/backends/gpu/gemm/plan.hpp"
-#include "src/backends/gpu/launch/arguments.hpp"
+#include "src/backends/gpu/gemm/geometry.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
 
 constexpr double megabyte = 1e6;
+constexpr double measured_megahertz = 1980;
 
 double real(Index count) { return static_cast<double>(count); }
 
@@ -17,153 +18,246 @@ double overlapped(double one, double other) {
   return longer > 0 ? longer + shorter * shorter / (4 * longer) : 0;
 }
 
-double megabytes_of(const GemmFacts& facts, size_t input) {
-  return real(facts.lines_of(input)) * real(facts.k) * facts.inputs[input].element_bytes / megabyte;
-}
-
-double input_megabytes(const GemmFacts& facts) {
-  return megabytes_of(facts, 0) * real(facts.batch_count_of(0)) +
-         megabytes_of(facts, 1) * real(facts.batch_count_of(1));
-}
-
-Index tiles_across(const GemmFacts& facts, const GemmKernel& kernel) {
-  return blocks_for(facts.n, Index{kernel.tile_n} * kernel.cluster_size) * kernel.cluster_size;
-}
-
-double blocks_of(const GemmFacts& facts, const Plan& plan) {
-  return real(computed_tiles(facts, blocks_for(facts.m, plan.kernel->tile_m),
-                             tiles_across(facts, *plan.kernel))) *
-         real(plan.splits) * real(facts.batch_count);
-}
-
-double time_to_multiply(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
-                        const Speed& speed, const Overheads& costs) {
-  const GemmKernel& kernel = *plan.kernel;
-  const Index down = blocks_for(facts.m, kernel.tile_m);
-  const Index across = tiles_across(facts, kernel);
-  const double copies = real(plan.splits) * real(facts.batch_count);
-  const double blocks = blocks_of(facts, plan);
-  const Index on_busiest =
-      blocks_for(static_cast<Index>(std::min(blocks, 0x1p60)), device.multiprocessors);
-  const double waves = real(blocks_for(on_busiest, kernel.resident_blocks));
-
-  double slices = real(blocks_for(plan.split_depth, kernel.tile_k));
-  for (const size_t input : {0U, 1U}) {
-    if (!plan.packs[input] && !facts.inputs[input].is_aligned) slices *= 1 + speed.unaligned_input;
+/// In a cycle of one multiprocessor, of the kernel's own type.
+double multiply_adds_of(const GemmKernel& kernel, const Rates& rates) {
+  const bool is_scalar = kernel.tier == Tier::portable;
+  switch (kernel.precision) {
+    case Precision::f64: return is_scalar ? rates.f64 : rates.tensor_f64;
+    case Precision::c64: return (is_scalar ? rates.f64 : rates.tensor_f64) / 4.0;
+    case Precision::c32:
+    case Precision::ci8: return rates.f32 / 4.0;
+    case Precision::tf32: return rates.tensor_f16 / 2.0;
+    case Precision::ctf32: return rates.tensor_f16 / 8.0;
+    case Precision::i8:
+    case Precision::fp8: return is_scalar ? rates.f32 : 2 * rates.tensor_f16;
+    default: return is_scalar ? rates.f32 : rates.tensor_f16;
   }
-  const bool is_split = plan.splits > 1;
-  const double share = real(computed_tiles(facts, down, across)) / real(down) / real(across);
-  const double output = real(facts.m) * real(facts.n) * share * copies *
-                        (is_split ? facts.accumulator_bytes : facts.output.element_bytes);
-  const bool writes_fast =
-      is_split ||
-      (kernel.method == Method::warpgroup ? facts.output.suits_tma : facts.output.is_aligned);
-  const double filled = output / (blocks * kernel.tile_m * kernel.tile_n * facts.accumulator_bytes);
-  const double writing = (1 + filled) / 2 + (writes_fast ? 0 : speed.unaligned_output * filled);
-  const double busy = real(on_busiest) * (slices * speed.slice + writing * speed.tile);
-  const double waiting = waves * (slices * speed.slice_latency + writing * speed.tile_latency);
-
-  const double a = megabytes_of(facts, 0);
-  const double b = megabytes_of(facts, 1);
-  const double from_memory = input_megabytes(facts) + output / megabyte;
-  const double from_cache =
-      (a * real(across) / kernel.cluster_size + b * real(down)) * share * real(facts.batch_count);
-  return speed.start +
-         overlapped(overlapped(busy, waiting),
-                    overlapped(from_memory * costs.memory_rate, from_cache * costs.cache_rate));
 }
 
-/// The extra cache lines that a warp of a direct kernel touches in a step, for want of coalescing.
-double scattered_reads(const GemmFacts& facts, const GemmKernel& kernel) {
-  const auto lines_for = [&](Index elements) {
-    return std::min(real(elements * facts.inputs[0].element_bytes) / 128, 1.0);
-  };
-  const bool a_is_k_major = facts.inputs[0].is_k_major;
-  const bool b_is_k_major = facts.inputs[1].is_k_major;
-  if (kernel.tile_k > 1) {
-    return kernel.tile_k * ((a_is_k_major ? 0 : lines_for(facts.m)) +
-                            (b_is_k_major ? 0 : kernel.tile_n * lines_for(facts.n)));
+class Estimate {
+ public:
+  Estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan, const Speed& speed,
+           const Overheads& costs)
+      : facts_(facts),
+        device_(device),
+        plan_(plan),
+        kernel_(*plan.kernel),
+        speed_(speed),
+        costs_(costs),
+        grid_(tile_grid_of(facts, plan)),
+        slowness_(measured_megahertz / device.rates.megahertz) {}
+
+  double blocks() const {
+    const int jobs_in_block =
+        kernel_.method == Method::direct ? kernel_.threads / kernel_.tile_k : 1;
+    return real(grid_.computed) * plan_.cluster_size() * real(plan_.splits) *
+           real(facts_.batch_count) / jobs_in_block;
   }
-  const double columns_in_a_warp = 32 / real(std::min<Index>(facts.m, 32));
-  return lines_for(facts.k) * ((a_is_k_major ? 32 : columns_in_a_warp) +
-                               (b_is_k_major ? kernel.tile_n : 1) * columns_in_a_warp);
-}
 
-/// For a direct kernel, whose `unaligned` penalties stand for uncoalesced reads and writes.
-double time_without_tiles(const GemmFacts& facts, const DeviceFacts& device,
-                          const GemmKernel& kernel, const Speed& speed, const Overheads& costs) {
-  const Index jobs = facts.m * blocks_for(facts.n, kernel.tile_n) * facts.batch_count;
-  const Index blocks = blocks_for(jobs, kernel.threads / kernel.tile_k);
-  const Index on_busiest = blocks_for(blocks, device.multiprocessors);
-  const double steps = real(blocks_for(facts.k, kernel.tile_k));
-  const double step = speed.slice * (1 + speed.unaligned_input * scattered_reads(facts, kernel));
-  const double writing = speed.tile + speed.unaligned_output / real(std::min<Index>(facts.m, 32));
-  const double busy = real(on_busiest) * (steps * step + writing);
-  const double waiting = real(blocks_for(on_busiest, kernel.resident_blocks)) *
-                         (steps * speed.slice_latency + speed.tile_latency);
-  const double output = real(facts.m * facts.n * facts.batch_count) * facts.output.element_bytes;
-  return speed.start + overlapped(overlapped(busy, waiting),
-                                  (input_megabytes(facts) + output / megabyte) * costs.memory_rate);
-}
-
-double time_to_pack(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
-                    const Overheads& costs) {
-  double megabytes = 0;
-  double blocks = 0;
-  for (const size_t input : {0U, 1U}) {
-    if (!plan.packs[input]) continue;
-    megabytes += megabytes_of(facts, input) * real(facts.batch_count_of(input));
-    blocks += real(blocks_for(facts.lines_of(input), pack_side) * blocks_for(facts.k, pack_side) *
-                   facts.batch_count_of(input));
+  double to_multiply() const {
+    const double in_blocks = kernel_.method == Method::direct ? without_tiles() : with_tiles();
+    return speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) +
+           overlapped(in_blocks * slowness_, overlapped(in_memory(), in_cache()));
   }
-  return costs.pack_start + overlapped(megabytes * costs.pack_rate,
-                                       blocks / device.multiprocessors * costs.pack_block);
-}
 
-double time_to_reduce(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
-                      const Overheads& costs) {
-  const double sums = real(facts.m * facts.n * facts.batch_count) * real(plan.splits + 2);
-  const double steps =
-      real(plan.splits) / real(reduction_threads_per_element(facts.m * facts.n * facts.batch_count,
-                                                             plan.splits, device));
-  return costs.reduction_start + sums * facts.accumulator_bytes / megabyte * costs.reduction_rate +
-         steps * costs.reduction_step;
-}
+  double to_pack() const {
+    if (!plan_.packs_any()) return 0;
+    double megabytes = 0;
+    double blocks = 0;
+    for (const size_t input : {0U, 1U}) {
+      if (!plan_.packs[input]) continue;
+      megabytes += megabytes_of(input) * real(facts_.batch_count_of(input));
+      blocks += real(blocks_for(facts_.lines_of(input), pack_side) *
+                     blocks_for(facts_.k, pack_side) * facts_.batch_count_of(input));
+    }
+    return costs_.pack_start +
+           overlapped(at_peak_rate(megabytes) * costs_.pack_rate,
+                      blocks / device_.multiprocessors * costs_.pack_block * slowness_);
+  }
+
+  double to_reduce() const {
+    if (plan_.splits == 1) return 0;
+    const Index bytes = facts_.m * facts_.n * facts_.batch_count * facts_.accumulator_bytes;
+    const int log2_of_sharers =
+        log2_of_reduction_sharers(blocks_for(bytes, chunk_bytes), plan_.splits, device_);
+    return costs_.reduction_start +
+           at_peak_rate(real(bytes) * real(plan_.splits + 2) / megabyte) * costs_.reduction_rate +
+           real(plan_.splits) / (1 << log2_of_sharers) * costs_.reduction_step;
+  }
+
+ private:
+  double at_peak_rate(double megabytes) const {
+    return megabytes * 1e3 / device_.rates.memory_bytes_per_ns;
+  }
+
+  double megabytes_of(size_t input) const {
+    return real(facts_.lines_of(input)) * real(facts_.k) * facts_.inputs[input].element_bytes /
+           megabyte;
+  }
+
+  double computed_share() const {
+    return real(grid_.computed) / real(grid_.down) / real(grid_.across);
+  }
+
+  double output_bytes() const {
+    return real(facts_.m) * real(facts_.n) * computed_share() * real(facts_.batch_count) *
+           (plan_.splits > 1 ? real(plan_.splits) * facts_.accumulator_bytes
+                             : facts_.output.element_bytes);
+  }
+
+  Index on_busiest() const {
+    return blocks_for(static_cast<Index>(std::clamp(blocks() + 0.999, 1.0, 0x1p60)),
+                      device_.multiprocessors);
+  }
+
+  /// The least time for a block's slice, as the units allow it.
+  double least_for_slice() const {
+    const int in_a_job =
+        kernel_.method == Method::direct ? kernel_.threads : kernel_.tile_m * kernel_.tile_k;
+    return in_a_job * kernel_.tile_n / multiply_adds_of(kernel_, device_.rates) /
+           measured_megahertz;
+  }
+
+  /// How many lines of the cache a slice touches, for each that it needs.
+  double lines_touched(size_t input) const {
+    const MatrixFacts& matrix = facts_.inputs[input];
+    if (plan_.packs[input] || kernel_.method == Method::direct) return 1;
+    const Index lines = facts_.lines_of(input);
+    const Index side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
+    const bool is_whole = matrix.is_k_major ? kernel_.tile_k >= facts_.k : side >= lines;
+    const Index run = (matrix.is_k_major ? kernel_.tile_k : side) * matrix.element_bytes;
+    return is_whole ? 1 : std::max(cache_line_bytes / real(run), 1.0);
+  }
+
+  double in_memory() const {
+    double megabytes = output_bytes() / megabyte;
+    for (const size_t input : {0U, 1U}) {
+      megabytes += megabytes_of(input) * real(facts_.batch_count_of(input)) *
+                   (1 + costs_.narrow_reads * (lines_touched(input) - 1));
+    }
+    return at_peak_rate(megabytes) * costs_.memory_share;
+  }
+
+  double in_cache() const {
+    if (kernel_.method <= Method::vector) return 0;
+    const auto read = [&](size_t input, Index times) {
+      const bool starts_lines = plan_.packs[input] || facts_.inputs[input].starts_lines;
+      return megabytes_of(input) * real(times) * (starts_lines ? 1 : 1 + costs_.split_lines);
+    };
+    constexpr double measured_multiprocessors = 132;
+    return (read(0, grid_.across) + read(1, grid_.down)) * computed_share() *
+           real(facts_.batch_count) * costs_.cache_rate * slowness_ * measured_multiprocessors /
+           device_.multiprocessors;
+  }
+
+  double slowed_by_reads() const {
+    if (kernel_.method == Method::vector)
+      return reads_whole_chunks(facts_) ? 1 : 1 + speed_.unaligned_input;
+    double factor = 1;
+    for (const size_t input : {0U, 1U}) {
+      const MatrixFacts& matrix = facts_.inputs[input];
+      const bool is_awkward =
+          kernel_.method == Method::warpgroup ? !matrix.starts_lines : !matrix.is_aligned;
+      if (!plan_.packs[input] && is_awkward) factor += speed_.unaligned_input;
+    }
+    return factor;
+  }
+
+  /// As a multiple of the time for a whole, aligned tile.
+  double writing() const {
+    const bool is_fast =
+        plan_.splits > 1 ||
+        (kernel_.method == Method::warpgroup ? facts_.stores_directly : facts_.output.is_aligned);
+    const double filled =
+        output_bytes() / (blocks() * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
+    return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);
+  }
+
+  double with_tiles() const {
+    const double tiles = real(on_busiest());
+    const double waves = real(blocks_for(on_busiest(), plan_.resident_blocks()));
+    double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
+    double slice = speed_.slice;
+    double slice_latency = speed_.slice_latency;
+    double handovers = 0;
+    if (kernel_.method == Method::warpgroup) {
+      const Ring ring = ring_of(facts_, device_, plan_);
+      const double loaded = real(ring.input_bytes[0] + ring.input_bytes[1]) / kernel_.stage_bytes;
+      slice *= (1 + loaded) / 2;
+      slice_latency *= kernel_.stages / std::max<double>(ring.stages, kernel_.stages);
+      if (const SharedTail tail = tail_of(facts_, device_, plan_); tail.tiles > 0) {
+        slices -= real(Index{tail.pieces} * tail.piece_depth) / kernel_.tile_k / tiles;
+        handovers = costs_.handover_start + tail.pieces * costs_.handover_rate * kernel_.tile_m *
+                                                kernel_.tile_n * facts_.accumulator_bytes /
+                                                megabyte;
+      }
+    }
+    slice = std::max(slice * slowed_by_reads(), least_for_slice());
+    return overlapped(tiles * (slices * slice + writing() * speed_.tile),
+                      waves * (slices * slice_latency * slowed_by_reads() +
+                               writing() * speed_.tile_latency)) +
+           handovers;
+  }
+
+  /// The extra cache lines that a warp of a direct kernel touches in a step, for want of
+  /// coalescing.
+  double scattered_reads() const {
+    const auto lines_for = [&](Index elements) {
+      return std::min(real(elements * facts_.inputs[0].element_bytes) / cache_line_bytes, 1.0);
+    };
+    const bool a_is_k_major = facts_.inputs[0].is_k_major;
+    const bool b_is_k_major = facts_.inputs[1].is_k_major;
+    if (kernel_.tile_k > 1) {
+      return kernel_.tile_k * ((a_is_k_major ? 0 : lines_for(facts_.m)) +
+                               (b_is_k_major ? 0 : kernel_.tile_n * lines_for(facts_.n)));
+    }
+    const double columns_in_a_warp = 32 / real(std::min<Index>(facts_.m, 32));
+    return lines_for(facts_.k) * ((a_is_k_major ? 32 : columns_in_a_warp) +
+                                  (b_is_k_major ? kernel_.tile_n : 1) * columns_in_a_warp);
+  }
+
+  /// For a direct kernel, whose `unaligned` penalties stand for uncoalesced reads and writes.
+  double without_tiles() const {
+    const double steps = real(blocks_for(facts_.k, kernel_.tile_k));
+    const double step = std::max(speed_.slice * (1 + speed_.unaligned_input * scattered_reads()),
+                                 least_for_slice());
+    const double writing =
+        speed_.tile + speed_.unaligned_output / real(std::min<Index>(facts_.m, 32));
+    return overlapped(real(on_busiest()) * (steps * step + writing),
+                      real(blocks_for(on_busiest(), kernel_.resident_blocks)) *
+                          (steps * speed_.slice_latency + speed_.tile_latency));
+  }
+
+  const GemmFacts& facts_;
+  const DeviceFacts& device_;
+  const Plan& plan_;
+  const GemmKernel& kernel_;
+  const Speed& speed_;
+  const Overheads& costs_;
+  TileGrid grid_;
+  double slowness_;
+};
 
 }  // namespace
 
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
-  const GemmKernel& kernel = *plan.kernel;
-  const int jobs_in_a_block = kernel.method == Method::direct ? kernel.threads / kernel.tile_k : 1;
-  return static_cast<float>(blocks_of(facts, plan) / jobs_in_a_block / device.multiprocessors /
-                            kernel.resident_blocks);
+  return static_cast<float>(Estimate(facts, device, plan, plan.kernel->speed, overheads).blocks() /
+                            device.multiprocessors / plan.resident_blocks());
 }
 
 bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
                                  const Plan& plan) {
   constexpr double longest_microseconds = 20;
-  const GemmKernel& kernel = *plan.kernel;
-  return kernel.method == Method::direct ||
-         blocks_of(facts, plan) > (kernel.resident_blocks - 1) * device.multiprocessors ||
-         time_to_multiply(facts, device, plan, kernel.speed, overheads) < longest_microseconds;
+  const Estimate time(facts, device, plan, plan.kernel->speed, overheads);
+  return plan.kernel->method <= Method::vector || plan.kernel->method == Method::warpgroup ||
+         time.blocks() > (plan.resident_blocks() - 1) * device.multiprocessors ||
+         time.to_multiply() < longest_microseconds;
 }
 
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs) {
-  double on_device = plan.kernel->method == Method::direct
-                         ? time_without_tiles(facts, device, *plan.kernel, speed, costs)
-                         : time_to_multiply(facts, device, plan, speed, costs);
-  double on_host = costs.launch + (plan.kernel->method == Method::warpgroup ? costs.maps : 0);
-  if (plan.packs_any()) {
-    on_device += time_to_pack(facts, device, plan, costs);
-    on_host += costs.launch;
-  }
-  if (plan.splits > 1) {
-    on_device += time_to_reduce(facts, device, plan, costs);
-    on_host += costs.launch;
-  }
-  if (plan.packs_any() || plan.splits > 1) on_host += costs.borrowing;
-  return overlapped(on_host, on_device);
+  const Estimate time(facts, device, plan, speed, costs);
+  return time.to_pack() + time.to_multiply() + time.to_reduce();
 }
 
 }  // namespace cublas_lazy::builtin

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "src/backends/gpu/gemm/geometry.hpp"
+
 namespace cublas_lazy::builtin {
 namespace {
 
@@ -33,7 +35,7 @@ unsigned number_of(Type type) { return static_cast<unsigned>(type); }
 
 }  // namespace
 
-Fusion::Fusion(const FusedProduct& problem) {
+Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
   const Product& product = problem.product;
   const Epilogue& epilogue = problem.epilogue;
   of_inputs_.a_is_e5m2 = product.a.type == Type::e5m2;
@@ -55,6 +57,10 @@ Fusion::Fusion(const FusedProduct& problem) {
   has_only_bias_and_single_scales_ = epilogue.activation == Activation::none &&
                                      !whole.has_factor_vectors && epilogue.c.data == nullptr &&
                                      size_of(product.c.type) > 1;
+  const bool has_plain_aux = epilogue.activation == Activation::gelu && !is_fp8(product.a.type) &&
+                             epilogue.aux_type == d_type_ && has_whole_vectors(problem);
+  fits_registers_ = !is_gradient(epilogue.activation) && !whole.has_factor_vectors &&
+                    !whole.has_amax && size_of(d_type_) > 1 && (!epilogue.has_aux || has_plain_aux);
   if (has_only_bias_and_single_scales_ && !whole.has_bias && !whole.has_scales) return;
 
   whole.is_fused = 1;
@@ -66,23 +72,54 @@ Fusion::Fusion(const FusedProduct& problem) {
   whole_ = whole;
 }
 
-Specialisation Fusion::for_gemm(const Plan& plan) const {
+Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
   const bool is_warpgroup = kernel.method == Method::warpgroup;
   const bool takes_columns =
       is_warpgroup && (kernel.precision != Precision::tf32 || kernel.is_k_major[0]);
+  const bool is_in_registers = takes_columns && facts.stores_directly;
   Specialisation how{};
-  if (plan.splits == 1 && has_only_bias_and_single_scales_ && (takes_columns || !whole_.has_bias)) {
+  if (plan.splits == 1 && (is_in_registers || (has_only_bias_and_single_scales_ &&
+                                               (takes_columns || !whole_.has_bias)))) {
     how.has_bias = whole_.has_bias;
     how.bias_type = whole_.bias_type;
     how.has_scales = whole_.has_scales;
+    how.activation = whole_.activation;
+    how.has_aux = whole_.has_aux;
   } else if (plan.splits == 1) {
     how = whole_;
   }
+  if (!how.is_fused) {
+    how.is_regular = kernel.method == Method::vector
+                         ? reads_whole_chunks(facts)
+                         : is_warpgroup && (plan.splits > 1 || facts.stores_directly);
+    if (how.is_regular && plan.splits == 1 && size_of(d_type_) == 2)
+      how.d_type = number_of(d_type_) & 15U;
+  }
+  how.shares_tail = plan.shares_tail;
   how.a_is_e5m2 = of_inputs_.a_is_e5m2;
   how.b_is_e5m2 = of_inputs_.b_is_e5m2;
   how.promotes_sums = is_warpgroup && of_inputs_.promotes_sums;
   return how;
+}
+
+std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
+  std::vector<Specialisation> all(1);
+  if (kernel.method != Method::vector && kernel.method != Method::warpgroup) return all;
+  const Type narrow = kernel.precision == Precision::f16    ? Type::f16
+                      : kernel.precision == Precision::bf16 ? Type::bf16
+                                                            : Type::f32;
+  Specialisation how{};
+  how.is_regular = 1;
+  for (const Type type : {Type::f32, narrow}) {
+    how.d_type = number_of(type) & 15U;
+    for (const bool shares_tail : {false, true}) {
+      how.shares_tail = shares_tail;
+      if (!shares_tail || kernel.method == Method::warpgroup) all.push_back(how);
+    }
+    if (type == narrow) break;
+  }
+  return all;
 }
 
 }  // namespace cublas_lazy::builtin

@@ -3,7 +3,9 @@
 
 #include "loader/os/os.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
+#include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/plan_cache.hpp"
+#include "src/blas/ops/host_numbers.hpp"
 #include "src/blas/ops/views.hpp"
 #include "src/core/errors.hpp"
 
@@ -59,8 +61,12 @@ StoredBatch stored_input(const Matrix& lines, Index batch_count) {
 
 MatrixFacts facts_of(const StoredBatch& batch) {
   const GemmMatrix& matrix = batch.matrix;
-  return {batch.element_bytes, matrix.is_k_major, is_aligned(batch), suits_tma(batch),
-          matrix.batch_stride == 0 && !matrix.is_pointer_array};
+  return {batch.element_bytes,
+          matrix.is_k_major,
+          is_aligned(batch),
+          suits_tma(batch),
+          matrix.batch_stride == 0 && !matrix.is_pointer_array,
+          starts_cache_lines(batch)};
 }
 
 GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBatch, 3>& matrices) {
@@ -78,7 +84,7 @@ GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBat
   arguments.c_storage = storage_of(c.type);
   if (!blas::is_general(c)) arguments.written = blas::is_lower(c) ? Written::lower : Written::upper;
   arguments.has_real_diagonal = c.diagonal == Diagonal::real;
-  arguments.splits = 1;
+  arguments.splits = Divisor::of(1);
   arguments.epilogue = fused.epilogue;
   if (fused.epilogue.c.data == nullptr)
     arguments.epilogue.c = {arguments.c.data, arguments.c.leading_dimension,
@@ -86,9 +92,20 @@ GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBat
   return arguments;
 }
 
+/// A row whose elements are neighbours is a column too, and columns have a kernel of their own.
+FusedProduct with_a_row_as_column(FusedProduct problem) {
+  const Matrix& c = problem.product.c;
+  if (c.rows == 1 && c.column_step == 1 && !Fusion(problem).is_needed())
+    problem.product = blas::transposed(problem.product);
+  return problem;
+}
+
 }  // namespace
 
 GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
+    : GemmCall(queue, with_a_row_as_column(problem)) {}
+
+GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
     : queue_(queue),
       given_{stored_input(problem.product.a, problem.product.batch_count),
              stored_input(blas::transposed(problem.product.b), problem.product.batch_count),
@@ -113,30 +130,48 @@ GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
       (facts_.output.is_shared && problem.product.batch_count > 1)) {
     facts_.output.suits_tma = false;
   }
+  facts_.stores_directly =
+      facts_.output.suits_tma && blas::is_known_to_be(whole_.beta, 0) && fusion_.fits_registers();
   if (problem.multiprocessors > 0)
     device_.multiprocessors = std::min(device_.multiprocessors, problem.multiprocessors);
   if (queue.workspace)
     device_.scratch_bytes = static_cast<Index>(std::min(queue.workspace->bytes, size_t{1} << 60));
 }
 
+Plan GemmCall::best_plan_on(const DeviceFacts& device) const {
+  const std::optional<Plan> best = cached_best_plan(facts_, device);
+  if (!best) reject(CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
+  return *best;
+}
+
+Plan GemmCall::best_plan() const {
+  constexpr double least_gain = 1.05;
+  const Plan within = best_plan_on(device_);
+  if (!queue_.workspace || !queue_.workspace->may_be_exceeded) return within;
+  DeviceFacts roomy = device_;
+  roomy.scratch_bytes = launcher_.device().scratch_bytes;
+  const Plan beyond = best_plan_on(roomy);
+  if (scratch_bytes(beyond) <= device_.scratch_bytes) return within;
+  const auto time_of = [&](const Plan& plan) {
+    return estimate(facts_, device_, plan, plan.kernel->speed, overheads);
+  };
+  return time_of(within) > least_gain * time_of(beyond) ? beyond : within;
+}
+
 void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,
                 const blas::Queue& queue) {
   GemmCall call(problem, queue);
-  const auto best_for = [&](const DeviceFacts& device) {
-    const std::optional<Plan> best = cached_best_plan(call.facts(), device);
-    if (!best) reject(CUBLAS_STATUS_INVALID_VALUE, "the sizes reach past the end of memory");
-    return *best;
-  };
-  Plan plan = best_for(call.device());
+  Plan plan = call.best_plan();
   if (algorithm && !plan.is_of(algorithm->family.id, algorithm->splits))
     plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device())
                .value_or(plan);
   if (call.queue(plan)) return;
+  if (call.queue(call.best_plan_on(call.device()))) return;
   // These plans need no tensor maps, and a workspace only for a bias gradient.
   DeviceFacts plain = call.device();
   plain.tier = std::min(plain.tier, Tier::tensor);
   plain.scratch_bytes = 0;
-  require(call.queue(best_for(plain)), CUBLAS_STATUS_ALLOC_FAILED,
+  require(call.queue(call.best_plan_on(plain)), CUBLAS_STATUS_ALLOC_FAILED,
           "there is no memory for the bias gradient's sums; give the workspace that the heuristic "
           "names");
 }

@@ -8,7 +8,7 @@
 
 namespace cublas_lazy::builtin {
 
-enum class Method { direct, portable, tensor, warpgroup };
+enum class Method { direct, vector, portable, tensor, warpgroup };
 
 /// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` accumulates int8 in f32.
 enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, fp8, ci8 };
@@ -42,17 +42,18 @@ struct GemmKernel {
   int stages;
   int stage_bytes;
   int epilogue_bytes;
-  int cluster_size;
   int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
 };
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.
 struct Overheads {
-  double launch;  ///< This and the next two are the host's.
-  double borrowing;
-  double maps;
-  double memory_rate;
+  double memory_share;  ///< The inverse of the share of its peak rate that memory reaches.
   double cache_rate;
+  double split_lines;   ///< The share by which L2 is slower, where columns start inside its lines.
+  double narrow_reads;  ///< The same for memory, where a block reads half a line of a column.
+  double pairing_start;
+  double handover_start;
+  double handover_rate;
   double pack_start;
   double pack_rate;
   double pack_block;

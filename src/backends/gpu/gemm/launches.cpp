@@ -1,6 +1,8 @@
 // Carries out a plan: packs the inputs if it says so, multiplies, and reduces a split-K.
 #include "loader/base/text.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
+#include "src/backends/gpu/gemm/geometry.hpp"
+#include "src/backends/gpu/gemm/prefetch.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
 #include "src/blas/ops/host_numbers.hpp"
@@ -36,7 +38,7 @@ std::string reduction_kernel(const GemmFacts& facts) {
 
 /// Matrices one after another, with aligned columns.
 StoredBatch dense(void* data, Index rows, Index columns, Index batch_count, int element_bytes) {
-  const Index leading_dimension = padded(rows, element_bytes);
+  const Index leading_dimension = scratch_pitch(rows, element_bytes);
   const Index stride = batch_count > 1 ? leading_dimension * columns : 0;
   return {{data, leading_dimension, stride, false, true, false, 0},
           rows,
@@ -46,12 +48,13 @@ StoredBatch dense(void* data, Index rows, Index columns, Index batch_count, int 
 }
 
 void launch_reduction(const Launcher& launcher, const Kernel& kernel, SplitKArguments arguments,
-                      Index batch_count) {
+                      Index batch_count, int accumulator_bytes) {
   GemmArguments& product = arguments.product;
-  const Index threads_per_element = reduction_threads_per_element(
-      product.m * product.n * batch_count, arguments.splits, launcher.device());
-  arguments.threads_per_element = narrow(threads_per_element);
-  const Index blocks = blocks_for(product.m * product.n, vector_threads / threads_per_element);
+  product.tiles_down = Divisor::of(blocks_for(product.m * accumulator_bytes, chunk_bytes));
+  const Index chunks = product.tiles_down.value * product.n;
+  arguments.log2_of_sharers =
+      log2_of_reduction_sharers(chunks * batch_count, arguments.splits, launcher.device());
+  const Index blocks = blocks_for(chunks, vector_threads >> arguments.log2_of_sharers);
   for (; product.first_batch < batch_count; product.first_batch += most_in_grid_y_or_z) {
     const Index members = std::min(batch_count - product.first_batch, most_in_grid_y_or_z);
     launcher.launch(kernel, {{blocks, 1, members}, vector_threads}, &arguments);
@@ -63,7 +66,7 @@ void launch_reduction(const Launcher& launcher, const Kernel& kernel, SplitKArgu
 GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) const {
   Matrices matrices = given_;
   if (scratch == nullptr) return matrices;
-  const std::array<Index, 4> offsets = scratch_offsets(facts_, plan);
+  const std::array<Index, 4> offsets = scratch_offsets(facts_, device_, plan);
   for (const size_t input : {0U, 1U}) {
     if (!plan.packs[input]) continue;
     matrices[input] = dense(scratch + offsets[input], facts_.k, facts_.lines_of(input),
@@ -77,16 +80,30 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) cons
   return matrices;
 }
 
-bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices) const {
+bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices,
+                                  Specialisation how) const {
   const bool rounds = facts_.precision == Precision::tf32 || facts_.precision == Precision::ctf32;
-  const auto encode_input = [&](TensorMap& map, const StoredBatch& input) {
-    return encode_tensor_map(
-        map, input, input.matrix.is_k_major ? box_lines : box_line_bytes / input.element_bytes,
-        rounds);
+  const auto encode_input = [&](TensorMap& map, size_t input, Pairing halved_by) {
+    const StoredBatch& matrix = matrices[input];
+    const int lines = matrix.matrix.is_k_major ? arguments.ring.input_bytes[input] / box_line_bytes
+                                               : box_line_bytes / matrix.element_bytes;
+    return encode_tensor_map(map, matrix, arguments.pairing == halved_by ? lines / 2 : lines,
+                             rounds);
   };
-  arguments.has_map_of_c =
-      arguments.has_map_of_c && encode_tensor_map(arguments.c, matrices[2], store_box_lines, false);
-  return encode_input(arguments.a, matrices[0]) && encode_input(arguments.b, matrices[1]);
+  arguments.has_map_of_c = !how.is_fused && (how.is_regular || facts_.output.suits_tma);
+  if (arguments.has_map_of_c &&
+      !encode_tensor_map(arguments.c, matrices[2], store_box_lines, false))
+    return false;
+  if (how.has_aux && !how.is_fused) {
+    StoredBatch aux = matrices[2];
+    const SideOperand& given = whole_.epilogue.aux;
+    aux.matrix.data = given.data;
+    if (facts_.n > 1) aux.matrix.leading_dimension = given.step;
+    if (facts_.batch_count > 1) aux.matrix.batch_stride = given.batch_step;
+    if (!encode_tensor_map(arguments.aux, aux, store_box_lines, false)) return false;
+  }
+  return encode_input(arguments.a, 0, Pairing::shares_a) &&
+         encode_input(arguments.b, 1, Pairing::shares_b);
 }
 
 void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {
@@ -103,28 +120,57 @@ void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& pack
   launcher_.launch(kernel, {{all_blocks, 1, 1}, vector_threads}, &arguments);
 }
 
+/// The order of the tiles, and what is fetched ahead of them.
+void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
+  const GemmKernel& kernel = *plan.kernel;
+  const TileGrid grid = tile_grid_of(facts_, plan);
+  const Index rows = Index{kernel.tile_m} * (plan.pairing == Pairing::shares_b ? 2 : 1);
+  const Index band_height = std::min(grid.down, std::min<Index>(2048 / rows, 16));
+  product.tiles_down = Divisor::of(grid.down);
+  product.tiles_across = Divisor::of(grid.across);
+  product.order = {Divisor::of(grid.down * grid.across), Divisor::of(band_height * grid.across),
+                   Divisor::of(band_height), Divisor::of((grid.down - 1) % band_height + 1),
+                   narrow((grid.down - 1) / band_height)};
+  product.batch_count = narrow(facts_.batch_count);
+  product.splits = Divisor::of(plan.splits);
+  product.split_depth = plan.split_depth;
+  while (1 << product.log2_of_rows < kernel.tile_m) ++product.log2_of_rows;
+  // With an alpha of 0, A and B need not exist.
+  if (facts_.k == 0 || whole_.alpha.on_device != nullptr || blas::is_known_to_be(whole_.alpha, 0))
+    return;
+  for (const size_t input : {0U, 1U}) {
+    if (!plan.packs[input])
+      product.prefetches[input] = prefetch_of(given_[input], plan, device_.cache_bytes / 12);
+  }
+}
+
 void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
                         WarpgroupArguments& arguments) const {
   const GemmKernel& tile = *plan.kernel;
   GemmArguments& product = arguments.product;
-  product.tiles_down = narrow(blocks_for(facts_.m, tile.tile_m));
-  product.tiles_across = narrow(blocks_for(facts_.n, Index{tile.tile_n} * tile.cluster_size));
-  const Index tiles = Index{product.tiles_down} * product.tiles_across;
-  Launcher::Shape shape{
-      {tiles, plan.splits, 1}, tile.threads, shared_bytes_of(plan), tile.cluster_size};
+  const Index tiles = product.order.all.value;
+  const Index jobs = tiles * plan.splits * facts_.batch_count;
+  Launcher::Shape shape{{tiles, plan.splits, 1},
+                        tile.threads,
+                        shared_bytes_of(facts_, device_, plan),
+                        plan.cluster_size()};
   shape.allows_dependent_launch = gains_from_dependent_launch(facts_, device_, plan);
-  product.batch_count = narrow(facts_.batch_count);
-  if (tile.method == Method::direct) {
-    shape.blocks = {blocks_for(tiles * facts_.batch_count, tile.threads / tile.tile_k), 1, 1};
-    return launcher_.launch(kernel, shape, &product);
-  }
+  const auto launch_in_a_row = [&](Index blocks, const void* its_arguments) {
+    product.prefetching_blocks = narrow(std::min<Index>(blocks, device_.multiprocessors));
+    shape.blocks = {blocks, 1, 1};
+    launcher_.launch(kernel, shape, its_arguments);
+  };
+  if (tile.method == Method::direct)
+    return launch_in_a_row(blocks_for(jobs, tile.threads / tile.tile_k), &product);
   if (tile.method == Method::warpgroup) {
-    const Index at_once =
-        std::max(device_.multiprocessors * tile.resident_blocks / tile.cluster_size, 1);
-    shape.blocks = {std::min(tiles * plan.splits * facts_.batch_count, at_once) * tile.cluster_size,
-                    1, 1};
-    return launcher_.launch(kernel, shape, &arguments);
+    // Whole waves of fewer clusters take as long, and share more of L2.
+    const Index wave = clusters_in_wave(device_, plan);
+    const Index clusters = plan.shares_tail             ? wave
+                           : plan.resident_blocks() > 1 ? std::min(jobs, wave)
+                                                        : blocks_for(jobs, blocks_for(jobs, wave));
+    return launch_in_a_row(clusters * plan.cluster_size(), &arguments);
   }
+  product.prefetching_blocks = narrow(std::min<Index>(jobs, device_.multiprocessors));
   for (; product.first_batch < facts_.batch_count; product.first_batch += shape.blocks[2]) {
     shape.blocks[2] = std::min(facts_.batch_count - product.first_batch, most_in_grid_y_or_z);
     launcher_.launch(kernel, shape, &product);
@@ -133,10 +179,12 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
 
 void GemmCall::reduce(const Kernel& kernel, const Plan& plan, const GemmArguments& product,
                       const GemmMatrix& partial_sums) const {
-  SplitKArguments arguments{product, partial_sums, narrow(plan.splits), 1};
-  if (!facts_.is_fused) return launch_reduction(launcher_, kernel, arguments, facts_.batch_count);
-  arguments.product.tiles_down = narrow(blocks_for(facts_.m, reduced_patch_rows));
-  const Index blocks = arguments.product.tiles_down * blocks_for(facts_.n, patch_columns);
+  SplitKArguments arguments{product, partial_sums, narrow(plan.splits), 0};
+  if (!facts_.is_fused)
+    return launch_reduction(launcher_, kernel, arguments, facts_.batch_count,
+                            facts_.accumulator_bytes);
+  arguments.product.tiles_down = Divisor::of(blocks_for(facts_.m, reduced_patch_rows));
+  const Index blocks = arguments.product.tiles_down.value * blocks_for(facts_.n, patch_columns);
   launcher_.launch(kernel, {{blocks, 1, facts_.batch_count}, fused_reduction_threads}, &arguments);
 }
 
@@ -153,7 +201,7 @@ StoredBatch GemmCall::row_sums(const Plan& plan, char* memory) const {
 void GemmCall::add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sums) const {
   const Epilogue& epilogue = whole_.epilogue;
   const Type real = sums.element_bytes == 8 ? Type::f64 : Type::f32;
-  SplitKArguments arguments{{}, sums.matrix, narrow(sums.columns), 1};
+  SplitKArguments arguments{{}, sums.matrix, narrow(sums.columns), 0};
   arguments.partial_sums.batch_stride = sums.matrix.leading_dimension;
   GemmArguments& total = arguments.product;
   total.m = facts_.m;
@@ -162,7 +210,7 @@ void GemmCall::add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sum
   total.beta = blas::constant(real, 0);
   total.c_storage = storage_of(epilogue.bias_type);
   total.c = {epilogue.bias.data, facts_.m, epilogue.bias.batch_step, false, false, false, 0};
-  launch_reduction(launcher_, kernel, arguments, facts_.batch_count);
+  launch_reduction(launcher_, kernel, arguments, facts_.batch_count, facts_.accumulator_bytes);
 }
 
 void GemmCall::zero_amaxes() const {
@@ -174,8 +222,7 @@ void GemmCall::zero_amaxes() const {
 }
 
 Index GemmCall::scratch_bytes(const Plan& plan) const {
-  const Index bytes =
-      plan.packs_any() || plan.splits > 1 ? scratch_offsets(facts_, plan).back() : 0;
+  const Index bytes = plan.borrows() ? scratch_offsets(facts_, device_, plan).back() : 0;
   if (!fusion_.has_bias_gradient()) return bytes;
   const StoredBatch sums = row_sums(plan, nullptr);
   return bytes + sums.rows * sums.columns * sums.batch_count * sums.element_bytes;
@@ -185,8 +232,8 @@ bool GemmCall::queue(const Plan& plan) const {
   const bool is_split = plan.splits > 1;
   // All are compiled first, so that a failure leaves nothing half done.
   const Kernel packer = plan.packs_any() ? launcher_.load(pack_kernel(facts_)) : Kernel{};
-  const Specialisation how = fusion_.for_gemm(plan);
-  const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stages > 0, how);
+  const Specialisation how = fusion_.for_gemm(facts_, plan);
+  const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stage_bytes > 0, how);
   const Kernel reducer =
       is_split ? launcher_.load(reduction_kernel(facts_), false, fusion_.for_reduction())
                : Kernel{};
@@ -202,7 +249,7 @@ bool GemmCall::queue(const Plan& plan) const {
   GemmArguments whole = whole_;
   StoredBatch sums{};
   if (fusion_.has_bias_gradient()) {
-    sums = row_sums(plan, scratch.data() + scratch_offsets(facts_, plan).back());
+    sums = row_sums(plan, scratch.data() + scratch_offsets(facts_, device_, plan).back());
     whole.epilogue.bias = {sums.matrix.data, sums.matrix.leading_dimension,
                            sums.matrix.batch_stride};
   }
@@ -212,16 +259,20 @@ bool GemmCall::queue(const Plan& plan) const {
   product.a = matrices[0].matrix;
   product.b = matrices[1].matrix;
   product.c = matrices[2].matrix;
-  product.splits = narrow(plan.splits);
-  product.split_depth = plan.split_depth;
+  lay_out(product, plan);
   if (is_split) {
     // Partial sums stay whole: a complex alpha still needs their imaginary parts.
     product.c_storage = Storage::as_accumulator;
     product.has_real_diagonal = false;
   }
-  arguments.has_map_of_c = !how.is_fused && (is_split || facts_.output.suits_tma);
-  if (plan.kernel->method == Method::warpgroup && !encode_tensor_maps(arguments, matrices))
-    return false;
+  if (plan.kernel->method == Method::warpgroup) {
+    arguments.ring = ring_of(facts_, device_, plan);
+    arguments.pairing = plan.pairing;
+    arguments.tail = tail_of(facts_, device_, plan);
+    if (plan.shares_tail)
+      arguments.tail.memory = scratch.data() + scratch_offsets(facts_, device_, plan)[2];
+    if (!encode_tensor_maps(arguments, matrices, how)) return false;
+  }
 
   zero_amaxes();
   if (plan.packs_any()) pack(packer, plan, matrices);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/backends/gpu/launch/specialisation.hpp"
+#include "src/backends/gpu/gemm/geometry.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -13,11 +13,6 @@ constexpr double index_limit = 0x1p30;
 template <class... Factors>
 double product(Factors... factors) {
   return (static_cast<double>(factors) * ...);
-}
-
-Index tiles_of(const GemmFacts& facts, const GemmKernel& kernel) {
-  return computed_tiles(facts, blocks_for(facts.m, kernel.tile_m),
-                        blocks_for(facts.n, kernel.tile_n));
 }
 
 bool is_superseded(const GemmKernel& kernel, Tier tier) {
@@ -40,7 +35,10 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
   if (!serves(kernel, device.tier)) return false;
   if (kernel.method == Method::direct)
     return !facts.is_fused && facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
-           std::min(facts.m, facts.n) <= 32;
+           std::min({facts.m, facts.n, 4 * facts.k}) <= 32;
+  if (kernel.method == Method::vector)
+    return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
+           kernel.is_k_major[0] == facts.inputs[0].is_k_major;
   if (kernel.method != Method::warpgroup) return true;
   if (facts.promotes_sums && kernel.tile_m > tallest_promoting_tile) return false;
   return !facts.is_triangle && facts.k > 0 &&
@@ -49,7 +47,9 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
 
 /// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.
 std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& facts, size_t input) {
-  if (kernel.tier == Tier::portable) return {true, false};
+  if (kernel.tier == Tier::portable || kernel.precision == Precision::f64 ||
+      kernel.precision == Precision::c64)
+    return {true, false};
   const MatrixFacts& matrix = facts.inputs[input];
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
@@ -76,9 +76,8 @@ bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
         product(facts.lines_of(input) + 63, facts.k + 63, facts.batch_count_of(input)) >= 0x1p40)
       return false;
   }
-  const bool borrows = plan.packs_any() || plan.splits > 1;
-  return shared_bytes_of(plan) <= device.shared_bytes &&
-         (!borrows || scratch_offsets(facts, plan).back() <= device.scratch_bytes);
+  return shared_bytes_of(facts, device, plan) <= device.shared_bytes &&
+         (!plan.borrows() || scratch_offsets(facts, device, plan).back() <= device.scratch_bytes);
 }
 
 bool can_split(const GemmFacts& facts, const GemmKernel& kernel) {
@@ -100,16 +99,19 @@ template <class Visit>
 void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan, Visit visit) {
   const GemmKernel& kernel = *plan.kernel;
   if (!can_split(facts, kernel)) return;
-  const Index blocks = tiles_of(facts, kernel) * facts.batch_count;
+  const Index blocks = tile_grid_of(facts, plan).computed * plan.cluster_size() * facts.batch_count;
   const Index processors = device.multiprocessors;
-  if (blocks >= 3 * processors * kernel.resident_blocks) return;
-  std::array<Index, 7> counts{2,
-                              3,
-                              4,
-                              processors / 2 / blocks,
-                              processors / blocks,
-                              2 * processors / blocks,
-                              processors * kernel.resident_blocks / blocks};
+  const Index slots = processors * plan.resident_blocks();
+  if (blocks >= 3 * slots) return;
+  std::array<Index, 8> counts{
+      2,
+      3,
+      4,
+      processors / 2 / blocks,
+      processors / blocks,
+      2 * processors / blocks,
+      slots / blocks,
+      kernel.method != Method::warpgroup && slots < 4 * blocks ? 3 * slots / blocks : 0};
   std::sort(counts.begin(), counts.end());
   for (const Index count : counts) {
     if (count <= plan.splits || count > most_in_grid_y_or_z) continue;
@@ -120,6 +122,34 @@ void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan
   }
 }
 
+/// The ways to lay a warpgroup kernel's blocks out on the device.
+template <class Visit>
+void for_each_arrangement(const GemmFacts& facts, const DeviceFacts& device, Plan plan,
+                          Visit visit) {
+  const GemmKernel& kernel = *plan.kernel;
+  if (kernel.method != Method::warpgroup) return visit(plan);
+  const Index tiles = tile_grid_of(facts, plan).computed * facts.batch_count;
+  for (const Pairing pairing : {Pairing::none, Pairing::shares_a, Pairing::shares_b}) {
+    if ((pairing == Pairing::shares_a && facts.n <= kernel.tile_n) ||
+        (pairing == Pairing::shares_b && facts.m <= kernel.tile_m))
+      continue;
+    plan.pairing = pairing;
+    for (const bool is_alone : {false, true}) {
+      plan.is_alone = is_alone;
+      if (!is_alone || (kernel.resident_blocks > 1 && tiles <= device.multiprocessors)) visit(plan);
+    }
+  }
+}
+
+/// The other ways to share k out: split-K, and stream-K for the last wave.
+template <class Visit>
+void for_each_sharing(const GemmFacts& facts, const DeviceFacts& device, Plan plan, Visit visit) {
+  for_each_split(facts, device, plan, visit);
+  plan.shares_tail = plan.kernel->method == Method::warpgroup && facts.stores_directly &&
+                     plan.resident_blocks() == 1;
+  if (tail_of(facts, device, plan).tiles > 0 && fits(facts, device, plan)) visit(plan);
+}
+
 template <class Visit>
 void for_each_unsplit_plan_by(const GemmKernel& kernel, const GemmFacts& facts,
                               const DeviceFacts& device, Visit visit) {
@@ -128,7 +158,8 @@ void for_each_unsplit_plan_by(const GemmKernel& kernel, const GemmFacts& facts,
   const std::array<bool, 2> b = ways_to_read(kernel, facts, 1);
   for (size_t choice = 0; choice < (device.scratch_bytes > 0 ? 4 : 1); ++choice) {
     const Plan plan{&kernel, {choice % 2 == 1, choice / 2 == 1}, 1, facts.k};
-    if (a[choice % 2] && b[choice / 2] && fits(facts, device, plan)) visit(plan);
+    if (a[choice % 2] && b[choice / 2] && fits(facts, device, plan))
+      for_each_arrangement(facts, device, plan, visit);
   }
 }
 
@@ -150,7 +181,11 @@ void for_each_unsplit_plan(const GemmFacts& facts, const DeviceFacts& device, Vi
 /// Keeps the plan with the least estimated time.
 struct Contest {
   void weigh(const Plan& plan) {
-    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads);
+    // Outside a graph, the host takes time for each launch too.
+    constexpr double launch_microseconds = 0.3;
+    const int more_launches = (plan.packs_any() ? 1 : 0) + (plan.splits > 1 ? 1 : 0);
+    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads) +
+                        more_launches * launch_microseconds;
     if (best && time >= least) return;
     best = plan;
     least = time;
@@ -165,41 +200,7 @@ struct Contest {
 }  // namespace
 
 bool serves(const GemmKernel& kernel, Tier tier) {
-  return kernel.method == Method::direct || (kernel.tier <= tier && !is_superseded(kernel, tier));
-}
-
-std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan) {
-  constexpr Index alignment = 256;
-  std::array<Index, 4> offsets{};
-  const auto add = [&](size_t area, Index length, Index columns, int element_bytes) {
-    const Index bytes = padded(length, element_bytes) * columns * element_bytes;
-    offsets[area + 1] = offsets[area] + (bytes + alignment - 1) / alignment * alignment;
-  };
-  for (const size_t input : {0U, 1U}) {
-    add(input, facts.k, plan.packs[input] ? facts.lines_of(input) * facts.batch_count_of(input) : 0,
-        facts.inputs[input].element_bytes);
-  }
-  add(2, facts.m, plan.splits > 1 ? facts.n * facts.batch_count * plan.splits : 0,
-      facts.accumulator_bytes);
-  return offsets;
-}
-
-int shared_bytes_of(const Plan& plan) {
-  const GemmKernel& kernel = *plan.kernel;
-  if (kernel.method != Method::tensor)
-    return kernel.stages * kernel.stage_bytes + kernel.epilogue_bytes;
-  const Index stages = std::min<Index>(kernel.stages, blocks_for(plan.split_depth, kernel.tile_k));
-  return std::max(kernel.epilogue_bytes, static_cast<int>(stages) * kernel.stage_bytes);
-}
-
-Index reduction_threads_per_element(Index elements, Index splits, const DeviceFacts& device) {
-  const Index enough_threads = Index{512} * device.multiprocessors;
-  Index threads_per_element = 1;
-  while (threads_per_element < 32 && threads_per_element * 8 <= splits &&
-         elements * threads_per_element < enough_threads) {
-    threads_per_element *= 2;
-  }
-  return threads_per_element;
+  return kernel.method <= Method::vector || (kernel.tier <= tier && !is_superseded(kernel, tier));
 }
 
 std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {
@@ -216,7 +217,7 @@ std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
   std::vector<Plan> plans;
   for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
     plans.push_back(unsplit);
-    for_each_split(facts, device, unsplit, [&](const Plan& split) { plans.push_back(split); });
+    for_each_sharing(facts, device, unsplit, [&](const Plan& split) { plans.push_back(split); });
   });
   return plans;
 }
@@ -224,15 +225,9 @@ std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device) {
   Contest contest{facts, device};
   const auto weigh = [&](const Plan& plan) { contest.weigh(plan); };
-  DeviceFacts without_scratch = device;
-  without_scratch.scratch_bytes = 0;
-  for_each_unsplit_plan(facts, without_scratch, weigh);
-  // No plan with a second launch can beat this, so a short call need not weigh them.
-  if (contest.best && contest.least <= 2 * overheads.launch + overheads.borrowing)
-    return contest.best;
   for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
-    if (unsplit.packs_any()) weigh(unsplit);
-    for_each_split(facts, device, unsplit, weigh);
+    weigh(unsplit);
+    for_each_sharing(facts, device, unsplit, weigh);
   });
   return contest.best;
 }
@@ -246,6 +241,10 @@ std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& fact
     for_each_unsplit_plan_by(kernel, facts, device, [&](const Plan& unsplit) {
       const Plan plan = splits > 1 ? split_into(splits, facts, unsplit) : unsplit;
       if (fits(facts, device, plan)) contest.weigh(plan);
+      if (splits > 1) return;
+      for_each_sharing(facts, device, plan, [&](const Plan& shared) {
+        if (shared.shares_tail) contest.weigh(shared);
+      });
     });
   });
   return contest.best;

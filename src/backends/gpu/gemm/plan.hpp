@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "src/backends/gpu/gemm/kernel_table.hpp"
+#include "src/backends/gpu/launch/arguments.hpp"
 #include "src/backends/gpu/launch/device_facts.hpp"
 
 namespace cublas_lazy::builtin {
@@ -14,9 +15,10 @@ namespace cublas_lazy::builtin {
 struct MatrixFacts {
   int element_bytes;
   bool is_k_major;
-  bool is_aligned;  ///< Whether each stored column starts at a multiple of 16 bytes.
-  bool suits_tma;   ///< Whether TMA can address it.
-  bool is_shared;   ///< By the whole batch, as its stride is 0.
+  bool is_aligned;           ///< Whether each stored column starts at a multiple of 16 bytes.
+  bool suits_tma;            ///< Whether TMA can address it.
+  bool is_shared;            ///< By the whole batch, as its stride is 0.
+  bool starts_lines = true;  ///< Whether each stored column starts a line of the cache.
 };
 
 struct GemmFacts {
@@ -31,6 +33,8 @@ struct GemmFacts {
   bool is_triangle = false;    ///< Whether the tiles of the other one are skipped.
   bool is_fused = false;       ///< Whether it has more than the plain epilogue.
   bool promotes_sums = false;  ///< Of fp8, out of the tensor cores.
+  /// Whether TMA can store the result straight from the registers of a warpgroup kernel.
+  bool stores_directly = false;
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
   Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }
@@ -42,31 +46,21 @@ struct Plan {
   Index splits;               ///< Of split-K; 1 for none.
   Index split_depth;
 
+  // For a warpgroup kernel.
+  Pairing pairing = Pairing::none;
+  bool is_alone = false;  ///< Whether a block takes all of its multiprocessor's shared memory.
+  bool shares_tail = false;
+
+  int resident_blocks() const { return is_alone ? 1 : kernel->resident_blocks; }
+  int cluster_size() const { return pairing != Pairing::none ? 2 : 1; }
+  bool borrows() const { return packs_any() || splits > 1 || shares_tail; }
   bool packs_any() const { return packs[0] || packs[1]; }
   bool is_of(int family, Index its_splits) const {
     return kernel->family == family && splits == its_splits;
   }
 };
 
-/// A leading dimension that keeps columns of this length aligned.
-inline Index padded(Index length, int element_bytes) {
-  return (length * element_bytes + 15) / 16 * 16 / element_bytes;
-}
-
-/// How many of a grid of tiles are computed.
-inline Index computed_tiles(const GemmFacts& facts, Index down, Index across) {
-  return facts.is_triangle ? (down * across + std::max(down, across)) / 2 : down * across;
-}
-
-/// Where packed A, packed B and the partial sums lie in the workspace, and where they end.
-std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const Plan& plan);
-
-int shared_bytes_of(const Plan& plan);
-
-/// How many threads add up the splits of one element.
-Index reduction_threads_per_element(Index elements, Index splits, const DeviceFacts& device);
-
-/// How long the plan takes among other calls, in microseconds on the card that was measured.
+/// How long the plan takes on the device among other calls, in microseconds.
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs);
 

@@ -9,7 +9,7 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-using Key = std::array<Index, 14>;
+using Key = std::array<Index, 17>;
 
 struct Entry {
   Key key;
@@ -27,17 +27,18 @@ Published<Cache> published_cache;
 
 // The bindings stop compiling when a struct gains a member that the key would leave out.
 Index as_number(const MatrixFacts& matrix) {
-  const auto& [element_bytes, is_k_major, is_aligned, suits_tma, is_shared] = matrix;
+  const auto& [element_bytes, is_k_major, is_aligned, suits_tma, is_shared, starts_lines] = matrix;
   Index number = element_bytes;
-  for (const bool flag : {is_k_major, is_aligned, suits_tma, is_shared})
+  for (const bool flag : {is_k_major, is_aligned, suits_tma, is_shared, starts_lines})
     number = 2 * number + (flag ? 1 : 0);
   return number;
 }
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
   const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle,
-               is_fused, promotes_sums] = facts;
-  const auto& [tier, multiprocessors, shared_bytes, scratch_bytes] = device;
+               is_fused, promotes_sums, stores_directly] = facts;
+  const auto& [tier, multiprocessors, shared_bytes, scratch_bytes, cache_bytes, rates] = device;
+  const auto& [megahertz, memory_bytes_per_ns, f32, f64, tensor_f16, tensor_f64] = rates;
   return {static_cast<Index>(precision),
           accumulator_bytes,
           m,
@@ -47,11 +48,15 @@ Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
           as_number(inputs[0]),
           as_number(inputs[1]),
           as_number(output),
-          (is_triangle ? 1 : 0) + (is_fused ? 2 : 0) + (promotes_sums ? 4 : 0),
+          (is_triangle ? 1 : 0) + (is_fused ? 2 : 0) + (promotes_sums ? 4 : 0) +
+              (stores_directly ? 8 : 0),
           static_cast<Index>(tier),
           multiprocessors,
           shared_bytes,
-          scratch_bytes};
+          scratch_bytes,
+          cache_bytes,
+          Index{megahertz} << 32 | memory_bytes_per_ns,
+          Index{f32} << 48 | Index{f64} << 32 | tensor_f16 << 16 | tensor_f64};
 }
 
 size_t slot_of(const Key& key) {

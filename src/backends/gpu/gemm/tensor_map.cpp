@@ -18,6 +18,13 @@ bool is_aligned(const StoredBatch& batch) {
           (reinterpret_cast<uintptr_t>(matrix.data) % 16 == 0 && is_whole(matrix.batch_stride)));
 }
 
+bool starts_cache_lines(const StoredBatch& batch) {
+  const GemmMatrix& matrix = batch.matrix;
+  const Index steps = (batch.columns > 1 ? matrix.leading_dimension : 0) | matrix.batch_stride;
+  return steps % cache_line_bytes * batch.element_bytes % cache_line_bytes == 0 &&
+         reinterpret_cast<uintptr_t>(matrix.data) % cache_line_bytes == 0;
+}
+
 bool suits_tma(const StoredBatch& batch) {
   const GemmMatrix& matrix = batch.matrix;
   const Index step_limit = (Index{1} << 40) / batch.element_bytes;
@@ -50,7 +57,8 @@ bool encode_tensor_map(TensorMap& map, const StoredBatch& batch, int box_columns
              reinterpret_cast<driver::CUtensorMap*>(&map), type, 3, matrix.data, sizes.data(),
              strides.data(), box.data(), every_element.data(),
              driver::CU_TENSOR_MAP_INTERLEAVE_NONE, driver::CU_TENSOR_MAP_SWIZZLE_128B,
-             driver::CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+             static_cast<decltype(driver::CU_TENSOR_MAP_L2_PROMOTION_L2_128B)>(
+                 getenv("PROMO") ? atoi(getenv("PROMO")) : 2),
              driver::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == 0;
 }
 

@@ -19,13 +19,35 @@ struct GemmMatrix {
 /// How C is stored, where the accumulator is f32.
 enum class Storage : int { as_accumulator, f16, bf16 };
 
-inline Storage storage_of(Type type) {
+CUBLAS_LAZY_SHARED Storage storage_of(Type type) {
   return type == Type::f16    ? Storage::f16
          : type == Type::bf16 ? Storage::bf16
                               : Storage::as_accumulator;
 }
 
 enum class Written : unsigned char { all, lower, upper };
+
+/// Tiles are numbered down bands of a few rows, so that neighbours share A and B in L2.
+struct TileOrder {
+  Divisor all;
+  Divisor in_band;
+  Divisor band_height;
+  Divisor last_band_height;
+  unsigned last_band;
+};
+
+/// Memory that a grid fetches into L2 while the one before it still runs: some parts, each of some
+/// runs of bytes.
+struct Prefetch {
+  const char* start;
+  Index run_step;
+  Index part_step;
+  Divisor lines_in_run;
+  Divisor runs_in_part;
+  unsigned last_byte_of_run;
+  unsigned lines;
+  unsigned line_bytes;
+};
 
 /// A grid's x counts tiles, its y the splits of split-K, and its z the batch.
 struct GemmArguments {
@@ -42,11 +64,15 @@ struct GemmArguments {
   bool has_real_diagonal;
   Index first_batch;     ///< A batch that a grid cannot hold takes several launches.
   unsigned batch_count;  ///< For the kernels whose grid's x alone counts all the work.
-  unsigned tiles_down;
-  unsigned tiles_across;
+  Divisor tiles_down;
+  Divisor tiles_across;
+  TileOrder order;
   /// With split-K, `c` has a matrix for each split of each product, and gets unscaled accumulators.
-  unsigned splits;
+  Divisor splits;
   Index split_depth;
+  int log2_of_rows;  ///< In a block of the vector kernel.
+  unsigned prefetching_blocks;
+  Prefetch prefetches[2];
   Epilogue epilogue;  ///< Read only as far as the specialisation says. Its C is never null.
 };
 
@@ -55,7 +81,7 @@ struct SplitKArguments {
   GemmArguments product;
   GemmMatrix partial_sums;
   unsigned splits;
-  unsigned threads_per_element;  ///< A power of 2.
+  int log2_of_sharers;  ///< The threads that add up one chunk of a column.
 };
 
 /// Copies an operand to an aligned K-major layout. Its lines are the rows of op(A) or columns of
@@ -80,17 +106,44 @@ struct alignas(64) TensorMap {
   unsigned char opaque[128];
 };
 
-/// The boxes that TMA moves. A line is as wide as the swizzle.
-constexpr int box_lines = 64;
+/// A box that TMA moves has lines as wide as the swizzle.
 constexpr int box_line_bytes = 128;
 constexpr int store_box_lines = 16;
+
+/// Two blocks may form a cluster, in which each loads half of one input for both.
+enum class Pairing : int { none, shares_a, shares_b };
+
+/// The ring of stages in shared memory. A stage has no room for lines that the matrix lacks, and
+/// what is read in their place reaches no element that is written.
+struct Ring {
+  int stages;
+  int input_bytes[2];
+};
+
+constexpr int most_stages = 24;
+
+/// Stream-K for the last wave. The first clusters would be idle in it, so they take `pieces` from
+/// the start of each tile's k, and hand their sums over to the tile's owner.
+struct SharedTail {
+  unsigned tiles;
+  unsigned pieces;
+  int piece_depth;
+  char* memory;
+};
+
+/// A warp's sums follow the flag that says that they are there.
+constexpr int handover_flag_bytes = cache_line_bytes;
 
 struct WarpgroupArguments {
   TensorMap a;
   TensorMap b;
   TensorMap c;
-  GemmArguments product;
+  TensorMap aux;
+  Ring ring;
+  Pairing pairing;
+  SharedTail tail;
   bool has_map_of_c;
+  GemmArguments product;
 };
 
 }  // namespace cublas_lazy::builtin

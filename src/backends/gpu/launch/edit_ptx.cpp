@@ -32,9 +32,12 @@ std::string for_dependent_launch(std::string_view ptx) {
   const size_t body = ptx.find(opening, ptx.find(".entry", after_target));
   require(body != std::string_view::npos, CUBLAS_STATUS_INTERNAL_ERROR,
           "a builtin kernel is missing or damaged");
+  constexpr std::string_view mark = "{.reg .b32 prior_grid;}";
+  std::string code(ptx.substr(body + opening.size()));
+  if (code.find(mark) == std::string::npos) code.insert(0, concat(mark, "\n"));
+  replace_all(code, mark, "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;");
   return concat(".version 8.0\n.target sm_90\n", ptx.substr(after_target, body - after_target),
-                opening, "griddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n",
-                ptx.substr(body + opening.size()));
+                opening, code);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -16,7 +16,8 @@ std::string specialised(std::string ptx, Specialisation how);
 /// which hides most of the launch latency. It must then wait by itself before it touches global
 /// memory.
 ///
-/// This gives a kernel of a lower tier as PTX for sm_90 that starts with griddepcontrol.wait.
+/// This gives a kernel of a lower tier as PTX for sm_90 with a griddepcontrol.wait, where it
+/// calls wait_for_prior_grid or else at its start.
 /// Carrying each kernel in both forms would add a megabyte to every program.
 std::string for_dependent_launch(std::string_view ptx);
 

@@ -50,7 +50,13 @@ Launcher::Loaded nothing_loaded_on(int device) {
       *tier,
       std::max(device_attribute(driver::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device), 1),
       device_attribute(driver::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device),
-      scratch_limit(device)};
+      scratch_limit(device),
+      device_attribute(driver::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device),
+      rates_of({capability, device_attribute(driver::CU_DEVICE_ATTRIBUTE_CLOCK_RATE, device),
+                device_attribute(driver::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, device),
+                device_attribute(driver::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, device),
+                device_attribute(driver::CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+                                 device)})};
   // Older drivers cannot capture a programmatic dependent launch in a graph.
   return {device_facts, *tier == Tier::hopper && Version{12, 3} <= facts.driver.cuda, {}};
 }

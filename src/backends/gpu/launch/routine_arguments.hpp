@@ -8,6 +8,33 @@ namespace cublas_lazy::builtin {
 
 constexpr int vector_threads = 256;
 
+/// Divides numbers below 2³¹ by a multiplication, as a GPU has no instruction that divides.
+struct Divisor {
+  static Divisor of(Index number) {
+    unsigned log2 = 0;
+    while (Index{1} << log2 < number) ++log2;
+    const Index multiplier = (((Index{1} << log2) - number) << 32) / number + 1;
+    return {static_cast<unsigned>(number), static_cast<unsigned>(multiplier), log2};
+  }
+
+  struct Result {
+    unsigned quotient;
+    unsigned remainder;
+  };
+
+  CUBLAS_LAZY_SHARED Result divide(unsigned number) const {
+    const auto high = static_cast<unsigned>(Index{number} * multiplier >> 32);
+    const unsigned quotient = (high + number) >> shift;
+    return {quotient, number - quotient * value};
+  }
+
+  unsigned value;
+  unsigned multiplier;
+  unsigned shift;
+};
+
+constexpr int cache_line_bytes = 128;
+
 /// How many wide loads of each vector a thread has in flight.
 constexpr int chunks_in_flight = 4;
 constexpr int chunk_bytes = 16;
@@ -32,6 +59,7 @@ struct MatvecArguments {
   int log2_of_sharers;
   bool lies_by_rows;  ///< The threads of a row are then neighbours, and at most a warp.
   bool is_split;
+  Matrix mirror = {};  ///< If it has data, it is added to a.
 };
 
 constexpr int symmetric_tile_side = 128;

@@ -7,7 +7,7 @@
 
 namespace cublas_lazy::builtin {
 
-/// All 0 for a plain GEMM, which is how the PTX is kept.
+/// All 0 for a plain GEMM on any operands, which is how the PTX is kept.
 struct Specialisation {
   /// Whether the kernel ends in device/epilogue/fused.hpp, which the next group steers.
   unsigned is_fused : 1;
@@ -22,7 +22,8 @@ struct Specialisation {
   unsigned d_type : 4;
   unsigned aux_type : 4;
 
-  /// Some Hopper kernels can do these two with their plain epilogue.
+  /// Some Hopper kernels can do these two with their plain epilogue, and if regular, also ReLU
+  /// without its mask and GELU.
   unsigned has_bias : 1;
   unsigned has_scales : 1;
   unsigned bias_type : 4;
@@ -30,9 +31,13 @@ struct Specialisation {
   // For inputs of fp8.
   unsigned a_is_e5m2 : 1;
   unsigned b_is_e5m2 : 1;
+
   /// Whether the sums of each slice are taken out of the tensor cores, and added in f32.
   unsigned promotes_sums : 1;
-  unsigned unused : 2;
+  /// For the vector kernel, that it reads whole and aligned chunks. For a warpgroup kernel, that it
+  /// writes such chunks and beta is 0. Either then takes C's type from `d_type`.
+  unsigned is_regular : 1;
+  unsigned shares_tail : 1;
 };
 
 /// A taller Hopper tile has no registers for a second set of sums.

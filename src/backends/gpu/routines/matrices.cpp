@@ -1,6 +1,7 @@
 // Matrix-vector products, and what goes through a matrix element by element.
 #include <algorithm>
 
+#include "src/backends/gpu/gemm/gemm.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
 #include "src/backends/gpu/routines/kernels.hpp"
 #include "src/backends/gpu/routines/routines.hpp"
@@ -73,9 +74,22 @@ void launch_strips(const char* job, Type type, const Problem& problem, const Mat
                 StripArguments<Problem>{problem, layout});
 }
 
+/// Whether GEMM takes it as it lies.
+bool is_a_gemm(const Product& problem) {
+  const Matrix& a = problem.a;
+  return blas::is_general(a) && a.rows > 1 && a.columns > 1 && !a.is_pointer_array &&
+         std::min(a.row_step, a.column_step) == 1 && problem.b.row_step > 0 &&
+         problem.c.row_step == 1;
+}
+
 }  // namespace
 
 void queue_matvec(const Product& problem, const blas::Queue& queue) {
+  if (is_a_gemm(problem)) {
+    Product exact = problem;
+    exact.allows_tf32 = false;
+    return queue_gemm({exact}, std::nullopt, queue);
+  }
   const Launcher launcher(queue.stream);
   MatvecArguments arguments = unsplit(problem);
   const Index splits = splits_for(arguments, launcher.device());
@@ -94,10 +108,18 @@ void queue_matvec(const Product& problem, const blas::Queue& queue) {
 bool queue_symmetric_matvec(const Product& problem, const blas::Queue& queue) {
   const Matrix& a = problem.a;
   const Index tiles = blocks_for(a.rows, symmetric_tile_side);
+  const Launcher launcher(queue.stream);
+  // So few tiles would leave most of the device idle. A warp takes each row of both halves instead.
+  if (tiles * tiles <= launcher.device().multiprocessors / 3 && a.rows > 1) {
+    MatvecArguments arguments{problem, a.columns, 5, true, false, blas::mirrored_half(a)};
+    arguments.problem.a = blas::stored_half(a);
+    if (blas::stores_nothing(arguments.mirror)) arguments.mirror = {};
+    launch_matvec(launcher, arguments, 1);
+    return true;
+  }
   const bool is_plain = a.row_step == 1 && a.row_growth == 0 && longest_row(a) == a.columns &&
                         !a.is_conjugated && !problem.b.is_conjugated && problem.batch_count == 1;
   if (tiles == 1 || !is_plain) return false;
-  const Launcher launcher(queue.stream);
   const Scratch scratch(launcher.generation(), queue, a.rows * tiles * blas::size_of(a.type));
   if (scratch.data() == nullptr) return false;
   Product by_tiles = problem;

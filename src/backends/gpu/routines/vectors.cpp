@@ -60,8 +60,9 @@ void queue_reduction(const Reduction& problem, bool is_for_host, const blas::Que
   if (is_for_host) refuse_capture(queue.stream);
   const Kernel kernel = kernel_for(launcher, "reduce", problem.x.type);
 
-  Index blocks = std::clamp<Index>(
-      count * blas::size_of(problem.x.type) / (units_in_a_block * chunk_bytes), 1, most_blocks);
+  Index blocks = blocks_for(count * blas::size_of(problem.x.type), units_in_a_block * chunk_bytes);
+  // A second launch takes as long as a few turns of one block.
+  blocks = blocks <= 2 ? 1 : std::min<Index>(blocks, most_blocks);
   // The caller's workspace would stay locked while the host waits.
   const Scratch scratch(launcher.generation(), is_for_host ? blas::Queue{queue.stream} : queue,
                         blocks > 1 || is_for_host ? (blocks + 1) * Index{sizeof(Partial)} : 0);

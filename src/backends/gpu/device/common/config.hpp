@@ -7,7 +7,7 @@ namespace cublas_lazy::builtin {
 template <class ItsInput, class ItsAccumulator, int its_tile_m = 0, int its_tile_n = 0,
           int its_tile_k = 0, int its_subtile_m = 0, int its_subtile_n = 0, int its_threads = 0,
           int its_resident_blocks = 0, int its_stages = 0, int its_epilogue_bytes = 0,
-          int its_cluster_size = 1, bool its_a_is_k_major = false, bool its_b_is_k_major = false>
+          bool its_a_is_k_major = false, bool its_b_is_k_major = false>
 struct KernelConfig {
   /// The elements of A and B. On tensor cores, float means TF32.
   using Input = ItsInput;
@@ -25,14 +25,13 @@ struct KernelConfig {
   static constexpr int threads = its_threads;
   /// How many blocks must fit in a multiprocessor's registers.
   static constexpr int resident_blocks = its_resident_blocks;
-  /// How many slices the pipeline holds in shared memory.
+  /// How many slices the pipeline holds in shared memory. wgmma's learns it at run time.
   static constexpr int stages = its_stages;
   /// The shared memory that the host allows for the epilogue. The kernel asserts that it is right.
   static constexpr int epilogue_bytes = its_epilogue_bytes;
-  /// Blocks that lie side by side in C, and share the loads of A by multicast.
-  static constexpr int cluster_size = its_cluster_size;
 
-  /// Whether neighbours along k are neighbours in memory. Portable kernels learn it at run time.
+  /// Whether neighbours along k are neighbours in memory. Portable kernels learn it at run time,
+  /// and so do those of f64.
   static constexpr bool a_is_k_major = its_a_is_k_major;
   static constexpr bool b_is_k_major = its_b_is_k_major;
 };

@@ -20,6 +20,22 @@ DEVICE Number diagonal_element(const Matrix& matrix, Index batch, Index row) {
   return meant_by(matrix, *address_of<Number>(matrix, batch, row, row), true);
 }
 
+DEVICE void prefetch(const Scalar& scalar) {
+  if (scalar.on_device != nullptr && thread_index() == 0) ptx::prefetch_to_l2(scalar.on_device);
+}
+
+/// The first that this block will read of a vector. Only the first blocks start early enough to
+/// gain.
+template <class Element>
+DEVICE void prefetch_chunks(const Matrix& vector) {
+  constexpr Index early_blocks = 512;
+  constexpr Index in_a_block = vector_threads * chunks_in_flight * chunk_bytes / sizeof(Element);
+  const Index own =
+      ptx::block_index() * in_a_block + thread_index() * (in_a_block / vector_threads);
+  if (ptx::block_index() < early_blocks && vector.row_step == 1 && own < vector.rows)
+    ptx::prefetch_to_l2(static_cast<const Element*>(vector.data) + vector.offset + own);
+}
+
 /// Walks along a row, `stride` columns at a time.
 template <class Element>
 class RowCursor {

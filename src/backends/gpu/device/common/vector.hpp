@@ -39,6 +39,22 @@ struct alignas(count == 1 ? alignof(Element) : minimum(sizeof(Element) * count, 
   Element at[count];
 };
 
+/// The same where even a lone complex number is known to be aligned to its size.
+template <class Element, int count>
+struct alignas(sizeof(Element) * count) Aligned {
+  Element at[count];
+};
+
+template <class Elements>
+DEVICE Elements load_vector(const void* place) {
+  return *static_cast<const Elements*>(place);
+}
+
+template <class Elements>
+DEVICE void store_vector(void* place, const Elements& elements) {
+  *static_cast<Elements*>(place) = elements;
+}
+
 /// The most that one instruction moves, of whatever type.
 using RawChunk = Vector<unsigned, chunk_bytes / 4>;
 

@@ -15,10 +15,11 @@ template <class Accumulator>
 struct Scaling {
   DEVICE explicit Scaling(const GemmArguments& arguments)
       : has_product(builtin::has_product<Accumulator>(arguments)),
-        alpha(arguments.splits > 1 ? from_real<Accumulator>(1)
-              : has_product        ? value_of<Accumulator, Half>(arguments.alpha)
-                                   : Accumulator{}),
-        beta(arguments.splits > 1 ? Accumulator{} : value_of<Accumulator, Half>(arguments.beta)),
+        alpha(arguments.splits.value > 1 ? from_real<Accumulator>(1)
+              : has_product              ? value_of<Accumulator, Half>(arguments.alpha)
+                                         : Accumulator{}),
+        beta(arguments.splits.value > 1 ? Accumulator{}
+                                        : value_of<Accumulator, Half>(arguments.beta)),
         makes_diagonal_real(Parts<Accumulator>::count == 2 && arguments.has_real_diagonal) {}
 
   /// With those scales of fp8 that are single numbers.
@@ -49,11 +50,14 @@ struct Scaling {
 /// Calls `write` with a number of the type that C holds.
 template <class Input, class Accumulator, class Write>
 DEVICE void with_type_of_c(const GemmArguments& arguments, Write write) {
+  [[maybe_unused]] const Storage storage =
+      specialisation().is_regular ? storage_of(static_cast<Type>(specialisation().d_type))
+                                  : arguments.c_storage;
   if constexpr (__is_same(Input, Half) || __is_same(Input, Bfloat16)) {
-    if (arguments.c_storage != Storage::as_accumulator) return write(Input{});
+    if (storage != Storage::as_accumulator) return write(Input{});
   } else if constexpr (__is_same(Input, Fp8)) {
-    if (arguments.c_storage == Storage::f16) return write(Half{});
-    if (arguments.c_storage == Storage::bf16) return write(Bfloat16{});
+    if (storage == Storage::f16) return write(Half{});
+    if (storage == Storage::bf16) return write(Bfloat16{});
   }
   write(Accumulator{});
 }
@@ -74,8 +78,10 @@ DEVICE void write_element(const GemmArguments& arguments, Stored* c, Index row, 
   Stored& place = c[row + column * arguments.c.leading_dimension];
   Stored before{};
   if (!equals(scaling.beta, 0)) before = place;
-  store(place, as_meant(scaling.alpha * sum +
+  Stored after;
+  store(after, as_meant(scaling.alpha * sum +
                         scaling.beta * as_meant(to_accumulator<Accumulator>(before))));
+  store_whole(&place, after);
 }
 
 }  // namespace cublas_lazy::builtin

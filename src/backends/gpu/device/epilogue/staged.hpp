@@ -37,11 +37,11 @@ struct Staged {
   int first_column;
 };
 
-/// Each thread writes vectors of `length` rows.
-template <int length, class Stored, class Accumulator, class Rectangle>
+/// Each thread writes vectors of `length` rows, which are aligned as a `StoredVector`.
+template <class StoredVector, class Stored, class Accumulator, class Rectangle>
 DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
                           const Scaling<Accumulator>& scaling, const Rectangle& staged) {
-  using StoredVector = Vector<Stored, length>;
+  constexpr int length = sizeof(StoredVector) / sizeof(Stored);
   constexpr int down = Rectangle::rows / length;
   static_assert(Rectangle::threads % down == 0);
   constexpr int apart = Rectangle::threads / down;
@@ -58,7 +58,7 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
 #pragma unroll
     for (int j = 0; j < together; ++j) {
       if (reads_c && first + j * apart < columns)
-        vectors[j] = *reinterpret_cast<const StoredVector*>(place + pitch * j * apart);
+        vectors[j] = load_vector<StoredVector>(place + pitch * j * apart);
     }
 #pragma unroll
     for (int j = 0; j < together; ++j) {
@@ -68,7 +68,7 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
       for (int i = 0; i < length; ++i)
         store(vectors[j].at[i], scaling.alpha * sums.at[i] +
                                     scaling.beta * to_accumulator<Accumulator>(vectors[j].at[i]));
-      *reinterpret_cast<StoredVector*>(place + pitch * j * apart) = vectors[j];
+      store_vector(place + pitch * j * apart, vectors[j]);
     }
   }
 }
@@ -82,11 +82,9 @@ DEVICE void write_as(const GemmArguments& arguments, const Tile& tile,
               (tile.column + staged.first_column) * pitch;
   const int rows = minimum(tile.rows - staged.first_row, Rectangle::rows);
   const int columns = minimum(tile.columns - staged.first_column, Rectangle::columns);
-  if constexpr (length > 1) {
-    if (rows % length == 0 && is_aligned<length * sizeof(Stored)>(c, pitch * Index{sizeof(Stored)}))
-      return write_vectors<length>(c, pitch, rows, columns, scaling, staged);
-  }
-  write_vectors<1>(c, pitch, rows, columns, scaling, staged);
+  if (rows % length == 0 && is_aligned<length * sizeof(Stored)>(c, pitch * Index{sizeof(Stored)}))
+    return write_vectors<Aligned<Stored, length>>(c, pitch, rows, columns, scaling, staged);
+  write_vectors<Vector<Stored, 1>>(c, pitch, rows, columns, scaling, staged);
 }
 
 template <class Input, class Accumulator, class Rectangle>

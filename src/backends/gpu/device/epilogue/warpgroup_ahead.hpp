@@ -27,7 +27,7 @@ DEVICE void prefetch_for_epilogue(const GemmArguments& arguments, const Tile& ti
   const int bytes = how.is_fused ? size_of(static_cast<Type>(how.c_type))
                     : arguments.c_storage == Storage::as_accumulator ? sizeof(Accumulator)
                                                                      : 2;
-  if (reads_c && !arguments.c.is_pointer_array)
+  if (reads_c && !how.is_regular && !arguments.c.is_pointer_array)
     prefetch_tile(arguments.epilogue.c, bytes, tile, threads);
   if (static_cast<Activation>(how.activation) == Activation::gelu_gradient)
     prefetch_tile(arguments.epilogue.aux, bytes, tile, threads);

@@ -13,10 +13,84 @@ constexpr int store_box_bytes = store_box_lines * box_line_bytes;
 constexpr int warp_buffer_bytes = 2 * store_box_bytes;
 
 template <class Config>
-struct ColumnEpilogue {
+class ColumnEpilogue {
   using Input = typename Config::Input;
   using Accumulator = typename Config::Accumulator;
   static constexpr int count = Config::subtile_m / 2;
+
+ public:
+  DEVICE ColumnEpilogue(int warp, char* buffer)
+      : column_(warp * store_box_lines), buffer_(buffer) {}
+
+  DEVICE void write(Accumulator (&accumulators)[count], const WarpgroupArguments& arguments,
+                    const Tile& tile, const Scaling<Accumulator>& scaling) {
+    const Specialisation how = specialisation();
+    if (column_ >= tile.columns) return;
+    if (how.is_fused || (!how.is_regular && (!arguments.has_map_of_c || !equals(scaling.beta, 0))))
+      return write_by_threads(accumulators, arguments.product, tile, scaling, column_, buffer_);
+    const ptx::Coordinates start{static_cast<int>(tile.row),
+                                 static_cast<int>(tile.column + column_),
+                                 static_cast<int>(tile.batch_of_c)};
+    if (how.has_aux) {
+      with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
+        write_by_tma<decltype(stored), 0>(accumulators, &maps()->aux, start, scaling.alpha);
+      });
+    }
+    const Accumulator alpha = activate(accumulators, scaling.alpha);
+    with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
+      write_by_tma<decltype(stored), sizeof stored == 2 ? held_boxes : 0>(accumulators, &maps()->c,
+                                                                          start, alpha);
+    });
+  }
+
+  /// Stores one of the boxes that the last tile has left in registers, if any is left.
+  DEVICE void store_held_box() {
+    if constexpr (held_boxes > 0) {
+      if (boxes_left_ == 0) return;
+      store_box(&maps()->c, next_held_, [&](char* box) { stage_pairs(box, held_); });
+      next_held_.row += 2 * 2 * pairs_in_a_box;
+      --boxes_left_;
+#pragma unroll
+      for (int i = pairs_in_a_box; i < held_boxes * pairs_in_a_box; ++i)
+        held_[i - pairs_in_a_box] = held_[i];
+    }
+  }
+
+  DEVICE void store_held_boxes() {
+#pragma unroll 1
+    while (held_boxes > 0 && boxes_left_ > 0) store_held_box();
+      // This tells the compiler that their registers are free.
+#pragma unroll
+    for (unsigned& pair : held_) pair = 0;
+  }
+
+ private:
+  /// The buffer takes two boxes. The others of 16-bit numbers wait in registers for the next tile's
+  /// mainloop, so that the tensor cores need not wait for memory.
+  static constexpr int pairs_in_a_box = 16;
+  static constexpr int held_boxes =
+      sizeof(Input) <= 2 && __is_same(Accumulator, float) ? maximum(count / 32 - 2, 0) : 0;
+
+  DEVICE static const WarpgroupArguments* maps() {
+    return ptx::grid_constant<WarpgroupArguments>();
+  }
+
+  /// Gives what is left to do of the scaling.
+  DEVICE static Accumulator activate(Accumulator (&accumulators)[count], Accumulator alpha) {
+    if constexpr (__is_same(Accumulator, float)) {
+      const auto activation = static_cast<Activation>(specialisation().activation);
+      if (activation == Activation::none) return alpha;
+      if (activation == Activation::relu) {
+#pragma unroll
+        for (float& sum : accumulators) sum = passes_relu(alpha * sum) ? alpha * sum : 0;
+      } else {
+#pragma unroll
+        for (float& sum : accumulators) sum = Gelu<float, fast_logistic>::of(alpha * sum);
+      }
+      return 1;
+    }
+    return alpha;
+  }
 
   /// Which of the warp's columns is the thread's first or second. They are neighbours where B came
   /// through registers.
@@ -52,69 +126,85 @@ struct ColumnEpilogue {
     }
   }
 
-  /// Puts 16 rows into a box, with the 128-byte swizzle that the TMA store undoes.
-  template <class Stored>
-  DEVICE static void stage_rows(char* box, int first_byte, const Accumulator* accumulators,
-                                Accumulator alpha) {
+  /// With the 128-byte swizzle that the TMA store undoes.
+  DEVICE static char* place_in(char* box, int line, int byte) {
+    return box + (line * box_line_bytes + (byte ^ (line % 8 * 16)));
+  }
+
+  DEVICE static void stage_pairs(char* box, const unsigned* pairs) {
     const int lane = thread_index() % 32;
-    const auto swizzled = [&](int line, int byte) {
-      return box + (line * box_line_bytes + ((first_byte + byte) ^ (line % 8 * 16)));
-    };
-    if constexpr (sizeof(Stored) == 2) {
-      constexpr auto narrowed = __is_same(Stored, Half) ? ptx::f32_to_f16x2 : ptx::f32_to_bf16x2;
-      const auto two = [&](int i) {
-        return narrowed(alpha * accumulators[i], alpha * accumulators[i + 1]);
-      };
-      ptx::stmatrix_x4(ptx::shared_address(swizzled(lane % 16, lane / 16 * 16)), two(0), two(2),
-                       two(4), two(6));
-    } else {
 #pragma unroll
-      for (int i = 0; i < 8; i += 2) {
+    for (int i = 0; i < pairs_in_a_box; i += 4)
+      ptx::stmatrix_x4(ptx::shared_address(place_in(box, lane % 16, i * 8 + lane / 16 * 16)),
+                       pairs[i], pairs[i + 1], pairs[i + 2], pairs[i + 3]);
+  }
+
+  template <class Stored>
+  DEVICE static void narrow(unsigned* pairs, const Accumulator* sums, Accumulator alpha) {
+    constexpr auto narrowed = __is_same(Stored, Half) ? ptx::f32_to_f16x2 : ptx::f32_to_bf16x2;
+#pragma unroll
+    for (Index i = 0; i < pairs_in_a_box; ++i)
+      pairs[i] = narrowed(alpha * sums[2 * i], alpha * sums[2 * i + 1]);
+  }
+
+  template <class Stored>
+  DEVICE static void stage(char* box, const Accumulator* sums, Accumulator alpha) {
+    if constexpr (sizeof(Stored) == 2) {
+      unsigned pairs[pairs_in_a_box];
+      narrow<Stored>(pairs, sums, alpha);
+      stage_pairs(box, pairs);
+    } else {
+      const int lane = thread_index() % 32;
+#pragma unroll
+      for (int i = 0; i < 16; i += 2) {
         *reinterpret_cast<Vector<Accumulator, 2>*>(
-            swizzled(own_column(lane, i / 2 % 2), i / 4 * 32 + lane % 4 * 8)) = {
-            alpha * accumulators[i], alpha * accumulators[i + 1]};
+            place_in(box, own_column(lane, i / 2 % 2), i / 4 * 32 + lane % 4 * 8)) = {
+            alpha * sums[i], alpha * sums[i + 1]};
       }
     }
   }
 
+  /// In the half of the buffer that was not used last.
+  template <class Stage>
+  DEVICE void store_box(const TensorMap* map, ptx::Coordinates start, Stage stage_in) {
+    char* box = buffer_ + (half_ ^= store_box_bytes);
+    ptx::tma_store_wait<1>();
+    ptx::sync_warp();
+    stage_in(box);
+    ptx::fence_async_proxy();
+    ptx::sync_warp();
+    if (ptx::is_elected()) ptx::tma_store(map, start, ptx::shared_address(box));
+  }
+
   /// For beta 0. The warp goes on to its next tile while the last stores run.
-  template <class Stored>
-  DEVICE static void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
-                                  ptx::Coordinates start, Accumulator alpha, char* buffer) {
-    constexpr int rows_in_a_box = box_line_bytes / sizeof(Stored);
-    constexpr int boxes = 2 * count / rows_in_a_box;
-    const bool is_leader = thread_index() % 32 == 0;
+  template <class Stored, int boxes_to_hold>
+  DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
+                           ptx::Coordinates start, Accumulator alpha) {
+    constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;
+    constexpr int boxes_to_store = count / in_a_box - boxes_to_hold;
 #pragma unroll
-    for (int box = 0; box < boxes; ++box, start.row += rows_in_a_box) {
-      char* staged = buffer + Index{box % 2} * store_box_bytes;
-      // With an odd number of boxes, a tile starts in the half of the buffer that was used last.
-      if (is_leader)
-        box == 0 && boxes % 2 == 1 ? ptx::tma_store_wait<0>() : ptx::tma_store_wait<1>();
-      ptx::sync_warp();
+    for (int box = 0; box < boxes_to_store; ++box, start.row += 2 * in_a_box) {
+      store_box(map, start,
+                [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box], alpha); });
+    }
+    if constexpr (boxes_to_hold > 0) {
 #pragma unroll
-      for (int row = 0; row < rows_in_a_box; row += 16)
-        stage_rows<Stored>(staged, row * sizeof(Stored),
-                           &accumulators[(box * rows_in_a_box + row) / 2], alpha);
-      ptx::fence_async_proxy();
-      ptx::sync_warp();
-      if (is_leader) ptx::tma_store(map, start, ptx::shared_address(staged));
+      for (Index box = 0; box < boxes_to_hold; ++box)
+        narrow<Stored>(&held_[box * pairs_in_a_box],
+                       &accumulators[(boxes_to_store + box) * in_a_box], alpha);
+      next_held_ = start;
+      boxes_left_ = boxes_to_hold;
+      // The second set of sums needs these registers.
+      if (specialisation().promotes_sums) store_held_boxes();
     }
   }
 
-  DEVICE static void write(const Accumulator (&accumulators)[count],
-                           const WarpgroupArguments& arguments, const Tile& tile,
-                           const Scaling<Accumulator>& scaling, int warp, char* buffer) {
-    const int column = warp * store_box_lines;
-    if (column >= tile.columns) return;
-    if (specialisation().is_fused || !arguments.has_map_of_c || !equals(scaling.beta, 0))
-      return write_by_threads(accumulators, arguments.product, tile, scaling, column, buffer);
-    const ptx::Coordinates start{static_cast<int>(tile.row), static_cast<int>(tile.column + column),
-                                 static_cast<int>(tile.batch_of_c)};
-    const TensorMap* map = &ptx::grid_constant<WarpgroupArguments>()->c;
-    with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-      write_by_tma<decltype(stored)>(accumulators, map, start, scaling.alpha, buffer);
-    });
-  }
+  int column_;  ///< The warp's first, in the tile.
+  char* buffer_;
+  int half_ = 0;
+  int boxes_left_ = 0;
+  ptx::Coordinates next_held_{};
+  unsigned held_[maximum(held_boxes * pairs_in_a_box, 1)] = {};
 };
 
 }  // namespace cublas_lazy::builtin

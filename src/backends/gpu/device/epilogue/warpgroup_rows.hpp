@@ -45,8 +45,9 @@ DEVICE void write_rows(const float (&accumulators)[count], const GemmArguments& 
   const Index pitch = arguments.c.leading_dimension;
   Accumulator* c =
       matrix_of<Accumulator>(arguments.c, tile.batch_of_c) + tile.row + tile.column * pitch;
-  if (!specialisation().is_fused && equals(scaling.beta, 0) && tile.rows % vector_length == 0 &&
-      is_aligned<8>(c, pitch * Index{sizeof(Accumulator)})) {
+  if (!specialisation().is_fused &&
+      (specialisation().is_regular || (equals(scaling.beta, 0) && tile.rows % vector_length == 0 &&
+                                       is_aligned<8>(c, pitch * Index{sizeof(Accumulator)})))) {
     const int columns = first_row + own_row < tile.rows ? tile.columns - own_column : 0;
     return write_rows_directly(accumulators, c + first_row + own_row + own_column * pitch, pitch,
                                columns, scaling.alpha);

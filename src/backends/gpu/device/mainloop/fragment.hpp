@@ -13,14 +13,15 @@ struct Fragment {
   unsigned at[4];
 };
 
-template <>
-struct Fragment<double> {
-  double at[2];
+/// Of f64. The two halves of the lines alternate.
+template <class Input, int count>
+struct WideFragment {
+  Input at[count];
 };
 
-template <class Real>
-struct Fragment<Complex<Real>> {
-  Complex<Real> at[2];
+template <>
+struct Fragment<Complex<float>> {
+  Complex<float> at[2];
 };
 
 /// mma drops the 13 low bits, so adding half of the last place rounds to nearest. Unlike cvt.rna,
@@ -95,24 +96,42 @@ DEVICE void multiply(Complex<float> (&c)[4], const Fragment<Complex<float>>& a,
   add(&Complex<float>::imaginary, b.at[half].imaginary, b.at[half].real);
 }
 
-DEVICE void multiply(double (&c)[4], const Fragment<double>& a, const Fragment<double>& b,
-                     Index half) {
+DEVICE void multiply(double (&c)[4], const WideFragment<double, 2>& a,
+                     const WideFragment<double, 2>& b, Index half) {
   ptx::mma_m16n8k4_f64(c[0], c[1], c[2], c[3], a.at[0], a.at[1], b.at[half]);
 }
 
-DEVICE void multiply(Complex<double> (&c)[4], const Fragment<Complex<double>>& a,
-                     const Fragment<Complex<double>>& b, Index half) {
+#if CAPABILITY >= 90
+DEVICE void multiply(double (&c)[4], const WideFragment<double, 4>& a,
+                     const WideFragment<double, 4>& b, Index half) {
+  ptx::mma_m16n8k8_f64(c, a.at, b.at[half], b.at[2 + half]);
+}
+#endif
+
+/// As four real products.
+template <int count>
+DEVICE void multiply(Complex<double> (&c)[4], const WideFragment<Complex<double>, count>& a,
+                     const WideFragment<Complex<double>, count>& b, Index half) {
   using Part = double Complex<double>::*;
   constexpr Part real = &Complex<double>::real;
   constexpr Part imaginary = &Complex<double>::imaginary;
-  const auto add = [&](Part of_c, Part of_a, double of_b) {
-    ptx::mma_m16n8k4_f64(c[0].*of_c, c[1].*of_c, c[2].*of_c, c[3].*of_c, a.at[0].*of_a,
-                         a.at[1].*of_a, of_b);
+  const auto add = [&](Part of_c, Part of_a, Part of_b) {
+    WideFragment<double, count> parts_of_a;
+    WideFragment<double, count> parts_of_b;
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      parts_of_a.at[i] = a.at[i].*of_a;
+      parts_of_b.at[i] = negated_if(of_a == imaginary && of_b == imaginary, b.at[i].*of_b);
+    }
+    double parts[4] = {c[0].*of_c, c[1].*of_c, c[2].*of_c, c[3].*of_c};
+    multiply(parts, parts_of_a, parts_of_b, half);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) c[i].*of_c = parts[i];
   };
-  add(real, real, b.at[half].real);
-  add(imaginary, real, b.at[half].imaginary);
-  add(real, imaginary, negated_if(true, b.at[half].imaginary));
-  add(imaginary, imaginary, b.at[half].real);
+  add(real, real, real);
+  add(imaginary, real, imaginary);
+  add(real, imaginary, imaginary);
+  add(imaginary, imaginary, real);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -45,9 +45,9 @@ class PortableOperand {
     const Index k = tile.first_k + own_k();
     next_ = matrix_of<Input>(matrix, tile.batch) +
             (is_k_major_ ? line * leading_ + k : k * leading_ + line);
+    is_inside_ = own_line() + (is_k_major_ ? line_of(passes - 1) + 1 : vector_length) <= lines;
     is_vectorised_ =
-        own_line() + (is_k_major_ ? line_of(passes - 1) + 1 : vector_length) <= lines &&
-        is_aligned<alignof(InputVector)>(next_, leading_ * Index{sizeof(Input)});
+        is_inside_ && is_aligned<alignof(InputVector)>(next_, leading_ * Index{sizeof(Input)});
   }
 
   /// `k_left` counts from the start of this slice. What lies past it is zero. Lines past the edge
@@ -57,6 +57,12 @@ class PortableOperand {
 #pragma unroll
       for (int pass = 0; pass < passes; ++pass)
         held_[pass] = *reinterpret_cast<const InputVector*>(start_of(pass));
+      ptx::compiler_fence();
+    } else if (is_inside_ && k_left >= depth) {
+#pragma unroll
+      for (int i = 0; i < passes * vector_length; ++i)
+        held_[i / vector_length].at[i % vector_length] =
+            start_of(i / vector_length)[i % vector_length];
       ptx::compiler_fence();
     } else if (own_line() < lines_) {
 #pragma unroll
@@ -167,6 +173,7 @@ class PortableOperand {
   Index leading_;
   InputVector held_[passes]{};
   const Input* next_;
+  bool is_inside_;
   bool is_vectorised_;
 };
 

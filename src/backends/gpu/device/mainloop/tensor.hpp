@@ -3,37 +3,62 @@
 #pragma once
 
 #include "src/backends/gpu/device/mainloop/tensor_operand.hpp"
+#include "src/backends/gpu/device/mainloop/wide_operand.hpp"
 
 namespace cublas_lazy::builtin {
+
+template <class Config, bool is_a, bool is_wide = __is_same(RealOf<typename Config::Input>, double)>
+struct OperandOf {
+  using Type =
+      TensorOperand<typename Config::Input, is_a,
+                    is_a ? Config::a_is_k_major : Config::b_is_k_major,
+                    is_a ? Config::tile_m : Config::tile_n, Config::tile_k, Config::threads>;
+};
+
+template <class Config, bool is_a>
+struct OperandOf<Config, is_a, true> {
+  using Type =
+      WideOperand<typename Config::Input, is_a ? Config::tile_m : Config::tile_n, Config::tile_k,
+                  Config::threads, Config::stages == 3 ? ptx::deepest_f64_mma : 4>;
+};
 
 template <class Config>
 struct TensorMainloop {
   using Input = typename Config::Input;
   static constexpr int tile_k = Config::tile_k;
   static constexpr int stages = Config::stages;
-  using A =
-      TensorOperand<Input, true, Config::a_is_k_major, Config::tile_m, tile_k, Config::threads>;
-  using B =
-      TensorOperand<Input, false, Config::b_is_k_major, Config::tile_n, tile_k, Config::threads>;
-
-  static constexpr int stage_bytes = A::slice_bytes + B::slice_bytes;
-  static constexpr int steps = tile_k / A::step_depth;
-  static_assert(steps % 2 == 0);
+  using A = typename OperandOf<Config, true>::Type;
+  using B = typename OperandOf<Config, false>::Type;
 
   // A warp's subtile, in fragments of 16 lines.
   static constexpr int fragments_down = Config::subtile_m / 16;
   static constexpr int fragments_across = Config::subtile_n / 16;
   using Accumulators = typename Config::Accumulator[fragments_down][2 * fragments_across][4];
 
+  // In a small tile of f64, groups of warps share each slice out along k.
   static constexpr int warps_down = Config::tile_m / Config::subtile_m;
-  DEVICE static int first_row() { return thread_index() / 32 % warps_down * Config::subtile_m; }
-  DEVICE static int first_column() { return thread_index() / 32 / warps_down * Config::subtile_n; }
+  static constexpr int warps_across = Config::tile_n / Config::subtile_n;
+  static constexpr int groups = Config::threads / 32 / warps_down / warps_across;
+  static constexpr int group_bytes = tile_k * sizeof(Input) / groups;
+  static_assert(groups == 1 || group_bytes % 128 == 0);
+
+  static constexpr int stage_bytes = A::slice_bytes + B::slice_bytes;
+  static constexpr int steps = tile_k / groups / A::step_depth;
+  static_assert(steps % 2 == 0);
+
+  DEVICE static int warp() { return thread_index() / 32; }
+  DEVICE static int group() { return groups > 1 ? warp() / warps_down / warps_across : 0; }
+  DEVICE static int first_row() { return warp() % warps_down * Config::subtile_m; }
+  DEVICE static int first_column() {
+    return warp() / warps_down % warps_across * Config::subtile_n;
+  }
 
   struct Fragments {
-    Fragment<Input> of_a[fragments_down];
-    Fragment<Input> of_b[fragments_across];
+    typename A::Loaded of_a[fragments_down];
+    typename B::Loaded of_b[fragments_across];
 
     DEVICE void read(const A& a, const B& b, const char* stage, int step) {
+      stage += Index{group()} * group_bytes;
 #pragma unroll
       for (int i = 0; i < fragments_down; ++i)
         of_a[i] = a.fragment(stage, first_row() + i * 16, step);

@@ -16,7 +16,8 @@ class TensorOperand {
  public:
   static constexpr int size = sizeof(Input);
   static constexpr int slice_bytes = side * depth * size;
-  static constexpr int step_depth = size == 16 ? 4 : 32 / size;
+  static constexpr int step_depth = 32 / size;
+  using Loaded = Fragment<Input>;
 
   DEVICE TensorOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
       : pitch_(matrix.leading_dimension * size),
@@ -68,9 +69,8 @@ class TensorOperand {
 #pragma unroll
     for (auto& number : loaded.at) {
       if constexpr (__is_same(Input, float)) number = to_tf32(number);
-      if constexpr (is_complex_tf32) number = {to_tf32(number.real), to_tf32(number.imaginary)};
-      if constexpr (is_complex_tf32 || size == 16)
-        number.imaginary = negated_if(is_conjugated_, number.imaginary);
+      if constexpr (is_complex_tf32)
+        number = {to_tf32(number.real), negated_if(is_conjugated_, to_tf32(number.imaginary))};
     }
     return loaded;
   }
@@ -82,7 +82,7 @@ class TensorOperand {
   static constexpr int row_bytes = (is_k_major ? depth : side) * size;
   static constexpr int rows_in_a_pass = threads * 16 / row_bytes;
   static constexpr int passes = slice_bytes / 16 / threads;
-  static constexpr int least_copy = alignof(Input) <= 4 ? 4 : 8;
+  static constexpr int least_copy = 4;
   static_assert(rows_in_a_pass > 0 && passes > 0);
 
   // A fragment has a register for each quarter of its lines by k. These give a quarter's first line
@@ -95,7 +95,7 @@ class TensorOperand {
   DEVICE static int own_byte() { return thread_index() % (row_bytes / 16) * 16; }
 
   DEVICE static int offset(int row, int byte) {
-    constexpr int read_together = uses_ldmatrix ? 16 : is_k_major && size == 16 ? 64 : 32;
+    constexpr int read_together = uses_ldmatrix ? 16 : 32;
     const int swizzle =
         row_bytes < 128 ? (row * row_bytes / 8) & (row_bytes - 16) : (row * read_together) & 112;
     return row * row_bytes + (byte ^ swizzle);

@@ -7,14 +7,18 @@
 
 #include "src/backends/gpu/device/mainloop/warpgroup_fragments.hpp"
 #include "src/backends/gpu/device/ptx/tma.hpp"
-#include "src/backends/gpu/device/scheduler/tile.hpp"
+#include "src/backends/gpu/device/ptx/warp.hpp"
+#include "src/backends/gpu/device/scheduler/persistent.hpp"
 
 namespace cublas_lazy::builtin {
+
+/// The lines of one wgmma's first operand.
+constexpr int warpgroup_lines = 64;
 
 /// Describes boxes that TMA has stored with its 128-byte swizzle.
 template <bool is_k_major>
 DEVICE ptx::MatrixDescriptor descriptor_of(ptx::SharedAddress start, int step) {
-  constexpr unsigned long long leading_byte_offset = Index{box_lines} * box_line_bytes;
+  constexpr unsigned long long leading_byte_offset = Index{warpgroup_lines} * box_line_bytes;
   constexpr unsigned long long stride_byte_offset = Index{8} * box_line_bytes;
   constexpr unsigned long long swizzle_128_bytes = 1ULL << 62;
   constexpr int step_bytes = is_k_major ? 32 : 16 * box_line_bytes;
@@ -30,7 +34,6 @@ struct WarpgroupMainloop {
   static constexpr int tile_m = Config::tile_m;
   static constexpr int tile_n = Config::tile_n;
   static constexpr int tile_k = Config::tile_k;
-  static constexpr int cluster_size = Config::cluster_size;
   static constexpr bool a_is_k_major = Config::a_is_k_major;
   static constexpr bool b_is_k_major = Config::b_is_k_major;
 
@@ -51,183 +54,221 @@ struct WarpgroupMainloop {
   static constexpr int steps = box_line_bytes / 32;
   static constexpr int consumer_warps =
       has_a_in_registers ? tile_m * sizeof(Input) / warp_share_bytes : tile_n / store_box_lines;
-  static constexpr int box_bytes = box_lines * box_line_bytes;
-  static constexpr int a_bytes = tile_m * box_line_bytes;
-  static constexpr int stage_bytes = a_bytes + tile_n * box_line_bytes;
-  static constexpr int buffers_start = Config::stages * stage_bytes;
-  static constexpr int barriers_start = buffers_start + consumer_warps * buffer_bytes;
-  static_assert(barriers_start + Config::stages * 16 == buffers_start + Config::epilogue_bytes);
+  static constexpr int barrier_bytes = most_stages * 16;
+  static_assert(consumer_warps * buffer_bytes + barrier_bytes == Config::epilogue_bytes);
   static_assert(tile_k * sizeof(Input) == box_line_bytes);
 
   /// A stage of the ring, and the phase of its barriers.
   class PipelineState {
    public:
-    DEVICE explicit PipelineState(const char* shared) : shared_(ptx::shared_address(shared)) {}
+    DEVICE PipelineState(const Ring& ring, const char* shared)
+        : shared_(ptx::shared_address(shared)),
+          a_bytes_(ring.input_bytes[0]),
+          stage_bytes_(a_bytes_ + ring.input_bytes[1]),
+          ring_bytes_(ring.stages * stage_bytes_),
+          barriers_(shared_ + ring_bytes_ + consumer_warps * buffer_bytes),
+          full_(barriers_) {}
 
-    DEVICE int offset() const { return index_ * stage_bytes; }
-    DEVICE ptx::SharedAddress stage() const { return shared_ + offset(); }
-    DEVICE ptx::Mbarrier full() const { return {shared_ + barriers_start + index_ * 16}; }
-    DEVICE ptx::Mbarrier empty() const { return {full().address + 8}; }
+    DEVICE int stage_bytes() const { return stage_bytes_; }
+    DEVICE int buffers_start() const { return ring_bytes_; }
+    DEVICE int offset_of(int input) const { return offset_ + input * a_bytes_; }
+    DEVICE ptx::SharedAddress address_of(int input) const { return shared_ + offset_of(input); }
+    DEVICE ptx::Mbarrier full() const { return {full_}; }
+    DEVICE ptx::Mbarrier empty() const { return {full_ + 8}; }
     DEVICE int phase() const { return phase_; }
 
     DEVICE void advance() {
-      index_ = index_ + 1 < Config::stages ? index_ + 1 : 0;
-      phase_ ^= index_ == 0 ? 1 : 0;
+      const bool wraps = offset_ + stage_bytes_ == ring_bytes_;
+      offset_ = wraps ? 0 : offset_ + stage_bytes_;
+      full_ = wraps ? barriers_ : full_ + 16;
+      phase_ ^= wraps ? 1 : 0;
     }
 
    private:
     ptx::SharedAddress shared_;
-    int index_ = 0;
+    int a_bytes_;
+    int stage_bytes_;
+    int ring_bytes_;
+    ptx::SharedAddress barriers_;
+    ptx::SharedAddress full_;
+    int offset_ = 0;
     int phase_ = 0;
   };
 
   DEVICE static const WarpgroupArguments* maps() {
     return ptx::grid_constant<WarpgroupArguments>();
   }
-  DEVICE static bool is_producer() { return thread_index() == 32 * consumer_warps; }
+  DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
 
-  DEVICE static void init_barriers(const char* shared) {
-    if (is_producer()) {
+  DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp,
+                                   PipelineState pipeline) {
+    if (is_producer(warp)) {
       ptx::prefetch_tensor_map(&maps()->a);
       ptx::prefetch_tensor_map(&maps()->b);
-      PipelineState pipeline(shared);
-#pragma unroll
-      for (int stage = 0; stage < Config::stages; ++stage, pipeline.advance()) {
+      if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&maps()->c);
+#pragma unroll 1
+      for (; pipeline.phase() == 0; pipeline.advance()) {
         pipeline.full().init(1);
-        pipeline.empty().init(consumer_warps * cluster_size);
+        pipeline.empty().init(consumer_warps << log2_of_cluster(arguments));
       }
       ptx::fence_mbarrier_init();
       ptx::fence_async_proxy();
     }
-    cluster_size > 1 ? ptx::sync_cluster() : ptx::sync_threads();
+    arguments.pairing != Pairing::none ? ptx::sync_cluster() : ptx::sync_threads();
   }
 
-  template <bool is_k_major>
-  DEVICE static ptx::Coordinates start_of_box(const GemmMatrix& matrix, const Tile& tile,
-                                              Index line, int k) {
-    const int batch = matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.batch);
-    constexpr int reals = is_complex ? 2 : 1;
-    return is_k_major ? ptx::Coordinates{k * reals, static_cast<int>(line), batch}
-                      : ptx::Coordinates{static_cast<int>(line * reals), k, batch};
-  }
+  /// The boxes of one input that this block loads. A K-major slice is one box, and another has one
+  /// for each 128 bytes of lines. Of a shared input, each block loads half of every box.
+  template <int input>
+  class Boxes {
+   public:
+    DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile)
+        : is_shared_(arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
+          bytes_(arguments.ring.input_bytes[input]),
+          box_bytes_(is_k_major ? bytes_ : tile_k * box_line_bytes),
+          first_byte_(is_shared_ ? ptx::rank_in_cluster() * box_bytes_ / 2 : 0) {
+      const auto line = static_cast<int>(input == 0 ? tile.row : tile.column);
+      const auto k = static_cast<int>(tile.first_k);
+      next_ = {(is_k_major ? k : line) * reals,
+               (is_k_major ? line : k) + first_byte_ / box_line_bytes,
+               matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.batch)};
+    }
 
-  /// Each block of a cluster loads its share of A for all of them, and its own B.
-  DEVICE static void produce(const GemmArguments& product, const Tile& tile,
+    DEVICE void load_next_slice(const PipelineState& pipeline) {
+      constexpr int boxes = is_k_major ? 1 : (input == 0 ? tile_m : tile_n) / tile_k;
+#pragma unroll
+      for (int box = 0; box < boxes; ++box) {
+        if (box > 0 && box * box_bytes_ >= bytes_) break;
+        ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_,
+                      input == 0 ? &maps()->a : &maps()->b,
+                      {next_.row + box * tile_k * reals, next_.column, next_.batch},
+                      pipeline.full(), is_shared_);
+      }
+      next_.row += is_k_major ? tile_k * reals : 0;
+      next_.column += is_k_major ? 0 : tile_k;
+    }
+
+   private:
+    static constexpr int reals = is_complex ? 2 : 1;
+    static constexpr bool is_k_major = input == 0 ? a_is_k_major : b_is_k_major;
+    bool is_shared_;
+    int bytes_;
+    int box_bytes_;
+    int first_byte_;
+    ptx::Coordinates next_;
+  };
+
+  DEVICE static void produce(const WarpgroupArguments& arguments, const Tile& tile,
                              PipelineState& pipeline) {
-    constexpr int rows_in_a_box = a_is_k_major ? box_lines : tile_k;
-    constexpr int columns_in_a_box = b_is_k_major ? box_lines : tile_k;
-    constexpr int own_boxes_of_a = tile_m / rows_in_a_box / cluster_size;
-    static_assert(own_boxes_of_a * rows_in_a_box * cluster_size == tile_m);
-    const int first_box = cluster_size > 1 ? ptx::rank_in_cluster() * own_boxes_of_a : 0;
-    const auto end = static_cast<int>(tile.first_k + tile.depth);
+    Boxes<0> a(arguments, arguments.product.a, tile);
+    Boxes<1> b(arguments, arguments.product.b, tile);
+    ptx::wait_for_prior_grid();
 #pragma unroll 1
-    for (auto k = static_cast<int>(tile.first_k); k < end; k += tile_k, pipeline.advance()) {
+    for (auto left = static_cast<int>(tile.depth); left > 0; left -= tile_k, pipeline.advance()) {
       pipeline.empty().wait(pipeline.phase() ^ 1);
-      pipeline.full().arrive_expecting(stage_bytes);
-#pragma unroll
-      for (int i = 0; i < own_boxes_of_a; ++i) {
-        const int row = (first_box + i) * rows_in_a_box;
-        ptx::tma_load<cluster_size>(pipeline.stage() + row * box_line_bytes, &maps()->a,
-                                    start_of_box<a_is_k_major>(product.a, tile, tile.row + row, k),
-                                    pipeline.full());
-      }
-#pragma unroll
-      for (int column = 0; column < tile_n; column += columns_in_a_box) {
-        ptx::tma_load<1>(pipeline.stage() + a_bytes + column * box_line_bytes, &maps()->b,
-                         start_of_box<b_is_k_major>(product.b, tile, tile.column + column, k),
-                         pipeline.full());
-      }
+      pipeline.full().arrive_expecting(pipeline.stage_bytes());
+      a.load_next_slice(pipeline);
+      b.load_next_slice(pipeline);
     }
   }
 
   /// Tells every producer of the cluster that this warp is done with a stage.
-  DEVICE static void release(ptx::Mbarrier empty) {
+  DEVICE static void release(const WarpgroupArguments& arguments, ptx::Mbarrier empty) {
     const int lane = thread_index() % 32;
-    if (lane < cluster_size) cluster_size > 1 ? empty.arrive_in(lane) : empty.arrive();
+    if (lane <= log2_of_cluster(arguments)) empty.arrive_in(lane);
   }
 
-  template <bool adds>
+  /// Starts a whole slice as one group of wgmma.
   DEVICE static void multiply_from_shared(Accumulators& accumulators, int warp,
-                                          const PipelineState& pipeline, int step) {
-    ptx::wgmma<type, b_is_k_major, a_is_k_major, adds>(
-        accumulators,
-        descriptor_of<b_is_k_major>(pipeline.stage() + a_bytes + warp / 4 * box_bytes, step),
-        descriptor_of<a_is_k_major>(pipeline.stage(), step));
+                                          const PipelineState& pipeline, bool adds) {
+    const ptx::SharedAddress own_columns =
+        pipeline.address_of(1) + warp / 4 * warpgroup_lines * box_line_bytes;
+    ptx::wgmma_fence();
+#pragma unroll
+    for (int step = 0; step < steps; ++step)
+      ptx::wgmma<type, b_is_k_major, a_is_k_major>(
+          accumulators, descriptor_of<b_is_k_major>(own_columns, step),
+          descriptor_of<a_is_k_major>(pipeline.address_of(0), step), adds || step > 0);
+    ptx::wgmma_commit_group();
   }
 
-  /// Starts one group of wgmma, and waits for the group before it.
-  template <int first, int count>
-  DEVICE static void take_steps(Accumulators& accumulators, const GemmArguments& product, int warp,
-                                const PipelineState& pipeline, const char* shared) {
-    if constexpr (has_a_in_registers || has_b_in_registers) {
-      const char* boxes = shared + (pipeline.offset() + (has_a_in_registers ? 0 : a_bytes));
-      Tf32Fragment fragments[count];
+  /// Starts half a slice, whose registers are filled while the other half is multiplied.
+  template <int first>
+  DEVICE static void multiply_from_registers(Accumulators& accumulators,
+                                             const GemmArguments& product, int warp,
+                                             const PipelineState& pipeline, const char* shared) {
+    const char* boxes = shared + pipeline.offset_of(has_a_in_registers ? 0 : 1);
+    Tf32Fragment fragments[steps / 2];
 #pragma unroll
-      for (int i = 0; i < count; ++i) {
-        fragments[i] = is_complex ? complex_fragment<a_is_k_major>(boxes, warp, first + i,
-                                                                   product.a.is_conjugated,
-                                                                   product.b.is_conjugated)
-                                  : real_fragment(boxes, warp, first + i);
-        ptx::register_fence(fragments[i]);
-      }
-      ptx::wgmma_fence();
-#pragma unroll
-      for (int i = 0; i < count; ++i)
-        ptx::wgmma(
-            accumulators, fragments[i],
-            descriptor_of<true>(pipeline.stage() + (has_a_in_registers ? a_bytes : 0), first + i));
-    } else {
-      ptx::wgmma_fence();
-#pragma unroll
-      for (int step = first; step < first + count; ++step)
-        multiply_from_shared<true>(accumulators, warp, pipeline, step);
+    for (int i = 0; i < steps / 2; ++i) {
+      fragments[i] =
+          is_complex ? complex_fragment<a_is_k_major>(
+                           boxes, warp, first + i, product.a.is_conjugated, product.b.is_conjugated)
+                     : real_fragment(boxes, warp, first + i);
+      ptx::register_fence(fragments[i]);
     }
+    ptx::wgmma_fence();
+#pragma unroll
+    for (int i = 0; i < steps / 2; ++i)
+      ptx::wgmma(accumulators, fragments[i],
+                 descriptor_of<true>(pipeline.address_of(has_a_in_registers ? 1 : 0), first + i),
+                 true);
     ptx::wgmma_commit_group();
-    ptx::wgmma_wait_group<1>();
   }
 
   /// Each slice is summed by itself, and then added in f32. Meanwhile the tensor cores work for
   /// another warpgroup.
-  DEVICE static void consume_and_promote(Accumulators& accumulators, int warp, int depth,
+  DEVICE static void consume_and_promote(Accumulators& accumulators,
+                                         const WarpgroupArguments& arguments, int warp, int depth,
                                          PipelineState& pipeline) {
     Accumulators of_slice = {};
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
       ptx::register_fence(of_slice);
-      ptx::wgmma_fence();
-      unrolled<steps>(
-          [&](auto step) { multiply_from_shared<step != 0>(of_slice, warp, pipeline, step); });
-      ptx::wgmma_commit_group();
+      multiply_from_shared(of_slice, warp, pipeline, false);
       ptx::wgmma_wait_group<0>();
       ptx::register_fence(of_slice);
-      release(pipeline.empty());
+      release(arguments, pipeline.empty());
 #pragma unroll
       for (int i = 0; i < wgmma_n / 2; ++i) accumulators[i] += of_slice[i];
     }
   }
 
-  DEVICE static void consume(Accumulators& accumulators, const GemmArguments& product, int warp,
-                             int depth, PipelineState& pipeline, const char* shared) {
-    if constexpr (type == ptx::WgmmaType::fp8 && tile_m <= tallest_promoting_tile) {
+  /// Calls `meanwhile` once for each slice, while the tensor cores work on that.
+  template <class Meanwhile>
+  DEVICE static void consume(Accumulators& accumulators, const WarpgroupArguments& arguments,
+                             int warp, int depth, PipelineState& pipeline, const char* shared,
+                             Meanwhile meanwhile) {
+    constexpr bool can_promote = type == ptx::WgmmaType::fp8 ||
+                                 (type == ptx::WgmmaType::bf16 && a_is_k_major && b_is_k_major);
+    if constexpr (can_promote && tile_m <= tallest_promoting_tile) {
       if (specialisation().promotes_sums)
-        return consume_and_promote(accumulators, warp, depth, pipeline);
+        return consume_and_promote(accumulators, arguments, warp, depth, pipeline);
     }
-    // The registers of half a slice are filled while the other half is multiplied.
-    constexpr int together = has_a_in_registers || has_b_in_registers ? steps / 2 : steps;
+    constexpr bool uses_registers = has_a_in_registers || has_b_in_registers;
+    const GemmArguments& product = arguments.product;
     ptx::Mbarrier in_use{};
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
-      take_steps<0, together>(accumulators, product, warp, pipeline, shared);
-      if (k > 0) release(in_use);
-      if constexpr (together < steps)
-        take_steps<together, together>(accumulators, product, warp, pipeline, shared);
+      if constexpr (uses_registers) {
+        multiply_from_registers<0>(accumulators, product, warp, pipeline, shared);
+      } else {
+        multiply_from_shared(accumulators, warp, pipeline, true);
+      }
+      ptx::wgmma_wait_group<1>();
+      if (k > 0) release(arguments, in_use);
+      if constexpr (uses_registers) {
+        multiply_from_registers<steps / 2>(accumulators, product, warp, pipeline, shared);
+        ptx::wgmma_wait_group<1>();
+      }
       in_use = pipeline.empty();
+      meanwhile();
     }
     ptx::wgmma_wait_group<0>();
     ptx::register_fence(accumulators);
-    if (depth > 0) release(in_use);
+    if (depth > 0) release(arguments, in_use);
   }
 };
 

@@ -22,6 +22,23 @@ DEVICE void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
 #undef CP_ASYNC
 }
 
+/// Unless it `reads`, it writes zeros.
+template <int bytes>
+DEVICE void cp_async_or_zero_if(bool is_wanted, bool reads, SharedAddress to, const char* from) {
+#define CP_ASYNC(cache)                                                           \
+  asm volatile("{.reg .pred p; setp.ne.b32 p, %4, 0; @p cp.async." cache          \
+               ".shared.global [%0], [%1], %2, %3;}" ::"r"(to),                   \
+               "l"(from), "n"(bytes), "r"(reads ? bytes : 0), "r"(int{is_wanted}) \
+               : "memory")
+  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
+  if constexpr (bytes == 16) {
+    CP_ASYNC("cg");
+  } else {
+    CP_ASYNC("ca");
+  }
+#undef CP_ASYNC
+}
+
 DEVICE void cp_async_commit_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
 template <int groups_left>

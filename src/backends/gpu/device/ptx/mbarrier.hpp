@@ -11,8 +11,9 @@ DEVICE int rank_in_cluster() {
   return rank;
 }
 
+/// It orders no memory but initialised barriers, which saves a fence through the whole GPU.
 DEVICE void sync_cluster() {
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
 /// Counts arrivals and bytes, in phases that alternate.
@@ -26,11 +27,7 @@ struct Mbarrier {
                  : "memory");
   }
 
-  DEVICE void arrive() const {
-    asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(address) : "memory");
-  }
-
-  /// At the same address in another block of the cluster.
+  /// At the same address in any block of the cluster.
   DEVICE void arrive_in(int rank) const {
     asm volatile(
         "{.reg .b32 twin; mapa.shared::cluster.u32 twin, %0, %1;"

@@ -54,4 +54,13 @@ DEVICE void mma_m16n8k4_f64(double& c0, double& c1, double& c2, double& c3, doub
 #endif
 }
 
+constexpr int deepest_f64_mma = CAPABILITY >= 90 ? 8 : 4;
+
+DEVICE void mma_m16n8k8_f64(double (&c)[4], const double (&a)[4], double b0, double b1) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
+      "{%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
+}
+
 }  // namespace cublas_lazy::builtin::ptx

@@ -38,11 +38,25 @@ DEVICE unsigned specialisation_bits() {
 }
 
 /// With programmatic dependent launch, a kernel starts before the one ahead of it has ended. It
-/// calls this before it touches global memory.
+/// calls this before it touches global memory. Before Hopper it is a mark for the host to replace.
 DEVICE void wait_for_prior_grid() {
 #if CAPABILITY >= 90
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#else
+  asm volatile("{.reg .b32 prior_grid;}" ::: "memory");
 #endif
+}
+
+/// Lets the next kernel start, and come as far as its wait.
+DEVICE void release_next_grid() {
+#if CAPABILITY >= 90
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// It needs no wait for the prior grid, since every access goes through L2.
+DEVICE void prefetch_to_l2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 /// Keeps the compiler from merging the accesses before it with those of another branch, which

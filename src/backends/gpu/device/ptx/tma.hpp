@@ -32,21 +32,21 @@ struct Coordinates {
   int batch;
 };
 
-/// Multicasts the box to the first `blocks` of the cluster. Past an edge it is zero.
-template <int blocks>
-DEVICE void tma_load(SharedAddress to, const TensorMap* map, Coordinates start, Mbarrier barrier) {
+/// With `is_for_pair`, it goes to both blocks of the cluster. Past an edge a box is zero.
+DEVICE void tma_load(SharedAddress to, const TensorMap* map, Coordinates start, Mbarrier barrier,
+                     bool is_for_pair) {
 #define LOAD_BOX(option, mask)                                                             \
   asm volatile(                                                                            \
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" option \
       " [%0], [%1, {%2, %3, %4}], [%5]" mask ";" ::"r"(to),                                \
       "l"(map), "r"(start.row), "r"(start.column), "r"(start.batch), "r"(barrier.address), \
-      "h"(static_cast<short>((1 << blocks) - 1))                                           \
+      "h"(short{3})                                                                        \
       : "memory")
   // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
-  if constexpr (blocks == 1) {
-    LOAD_BOX("", "");
-  } else {
+  if (is_for_pair) {
     LOAD_BOX(".multicast::cluster", ", %6");
+  } else {
+    LOAD_BOX("", "");
   }
 #undef LOAD_BOX
 }

@@ -12,6 +12,14 @@ DEVICE int uniform_warp_index() {
   return warp;
 }
 
+/// True in one lane, always the same. Behind it the compiler knows that a thread is alone, and
+/// gives TMA its operands without a loop over the lanes.
+DEVICE bool is_elected() {
+  int elected = 0;
+  asm volatile("{.reg .pred p; elect.sync _|p, -1; selp.b32 %0, 1, 0, p;}" : "=r"(elected));
+  return elected != 0;
+}
+
 /// The four warps of a warpgroup must all call these.
 template <int registers>
 DEVICE void raise_register_limit() {
@@ -29,8 +37,18 @@ DEVICE void stmatrix_x4(SharedAddress to, unsigned m0, unsigned m1, unsigned m2,
                : "memory");
 }
 
-DEVICE void prefetch_to_l2(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+// What was written before a release is visible after the acquire that reads it, in the whole GPU.
+DEVICE void store_release(unsigned long long* place, unsigned long long value) {
+  asm volatile("st.release.gpu.u64 [%0], %1;" ::"l"(place), "l"(value) : "memory");
+}
+
+/// The whole warp waits until it finds that value.
+DEVICE void acquire_when(const unsigned long long* place, unsigned long long value) {
+  asm volatile(
+      "{.reg .pred p; .reg .b64 found; again: ld.acquire.gpu.u64 found, [%0];"
+      "setp.ne.u64 p, found, %1; vote.sync.any.pred p, p, -1; @p bra.uni again;}" ::"l"(place),
+      "l"(value)
+      : "memory");
 }
 
 }  // namespace cublas_lazy::builtin::ptx

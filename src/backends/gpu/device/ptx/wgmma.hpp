@@ -51,23 +51,22 @@ DEVICE void wgmma_wait_group() {
   if constexpr (count == 96) statement(192, __VA_ARGS__); \
   if constexpr (count == 128) statement(256, __VA_ARGS__)
 
-#define WGMMA(n, as, k_and_types, operands, ...)                                     \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n" #n k_and_types " {" REGISTERS_##n \
-               "}, " operands ";"                                                    \
-               : OUTPUTS_##n(as)                                                     \
-               : __VA_ARGS__)
+#define WGMMA(n, as, k_and_types, operands, ...)                                                \
+  asm volatile(                                                                                 \
+      "{.reg .pred adds; setp.ne.b32 adds, %[adds], 0;"                                         \
+      "wgmma.mma_async.sync.aligned.m64n" #n k_and_types " {" REGISTERS_##n "}, " operands ";}" \
+      : OUTPUTS_##n(as)                                                                         \
+      : [adds] "r"(int{adds}), __VA_ARGS__)
 
-#define FROM_SHARED(as, k_and_types, options)                                             \
-  FOR_OWN_N(WGMMA, as, k_and_types,                                                       \
-            "%[a], %[b], %[adds]" options, [a] "l"(a), [b] "l"(b), [adds] "n"(int{adds}), \
+#define FROM_SHARED(as, k_and_types, options)                                           \
+  FOR_OWN_N(WGMMA, as, k_and_types, "%[a], %[b], adds" options, [a] "l"(a), [b] "l"(b), \
             [transposes_a] "n"(int{!a_is_k_major}), [transposes_b] "n"(int{!b_is_k_major}))
 
 #define REGISTER_FENCE(n, as) asm volatile("" : OUTPUTS_##n(as))
 
 /// Unless it `adds`, it overwrites the accumulators.
-template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, bool adds = true, class Accumulator,
-          int count>
-DEVICE void wgmma(Accumulator (&c)[count], MatrixDescriptor a, MatrixDescriptor b) {
+template <WgmmaType type, bool a_is_k_major, bool b_is_k_major, class Accumulator, int count>
+DEVICE void wgmma(Accumulator (&c)[count], MatrixDescriptor a, MatrixDescriptor b, bool adds) {
   static_assert(type == WgmmaType::f16 || type == WgmmaType::bf16 || (a_is_k_major && b_is_k_major),
                 "wgmma transposes only 16-bit numbers");
   if constexpr (type == WgmmaType::s8) {
@@ -90,9 +89,9 @@ struct Tf32Fragment {
 
 /// The fragment must stay as it is until the product is done.
 template <int count>
-DEVICE void wgmma(float (&c)[count], const Tf32Fragment& a, MatrixDescriptor b) {
+DEVICE void wgmma(float (&c)[count], const Tf32Fragment& a, MatrixDescriptor b, bool adds) {
   const auto bits = [&](int i) { return __builtin_bit_cast(unsigned, a.at[i]); };
-  FOR_OWN_N(WGMMA, "+f", "k8.f32.tf32.tf32", "{%[a0], %[a1], %[a2], %[a3]}, %[b], 1, 1, 1",
+  FOR_OWN_N(WGMMA, "+f", "k8.f32.tf32.tf32", "{%[a0], %[a1], %[a2], %[a3]}, %[b], adds, 1, 1",
             [a0] "r"(bits(0)), [a1] "r"(bits(1)), [a2] "r"(bits(2)), [a3] "r"(bits(3)), [b] "l"(b));
 }
 

@@ -30,20 +30,20 @@ DEVICE bool is_skipped(const GemmArguments& arguments, const Tile& tile) {
   return !meets_diagonal(tile) && !is_written(arguments, tile.row, tile.column);
 }
 
-/// Tiles are numbered down bands of a few rows, so that neighbours share A and B in L2.
-template <int rows, int columns>
-DEVICE Tile tile_at(const GemmArguments& arguments, unsigned number, unsigned split,
-                    unsigned batch_in_grid) {
-  constexpr unsigned band_height = rows > 128 ? 8 : 16;
-  const unsigned band_top = number / band_height / arguments.tiles_across * band_height;
-  const unsigned height = minimum(band_height, arguments.tiles_down - band_top);
-  const unsigned in_band = number - band_top * arguments.tiles_across;
-  const Index row = Index{band_top + in_band % height} * rows;
-  const Index column = Index{in_band / height} * columns;
+/// Every other band runs backwards, so that it starts with the columns that are still in L2.
+DEVICE Tile tile_at(const GemmArguments& arguments, int rows, int columns, unsigned number,
+                    unsigned split, unsigned batch_in_grid) {
+  const TileOrder& order = arguments.order;
+  const auto [band, in_band] = order.in_band.divide(number);
+  const auto [across, down] = band == order.last_band ? order.last_band_height.divide(in_band)
+                                                      : order.band_height.divide(in_band);
+  const Index row = Index{band * order.band_height.value + down} * rows;
+  const Index column =
+      Index{band % 2 == 0 ? across : arguments.tiles_across.value - 1 - across} * columns;
   const Index batch = arguments.first_batch + batch_in_grid;
   const Index first_k = split * arguments.split_depth;
   return {batch,
-          batch * arguments.splits + split,
+          batch * arguments.splits.value + split,
           row,
           column,
           first_k,
@@ -55,8 +55,8 @@ DEVICE Tile tile_at(const GemmArguments& arguments, unsigned number, unsigned sp
 /// For a grid with one block for each tile.
 template <class Config>
 DEVICE Tile tile_of_block(const GemmArguments& arguments) {
-  return tile_at<Config::tile_m, Config::tile_n>(
-      arguments, static_cast<unsigned>(ptx::block_index()), ptx::block_y(), ptx::block_z());
+  return tile_at(arguments, Config::tile_m, Config::tile_n,
+                 static_cast<unsigned>(ptx::block_index()), ptx::block_y(), ptx::block_z());
 }
 
 }  // namespace cublas_lazy::builtin

@@ -1,0 +1,49 @@
+// What follows from a plan: its grid, its shared memory and its scratch memory.
+#pragma once
+
+#include "src/backends/gpu/gemm/plan.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// A leading dimension that keeps columns of this length aligned.
+inline Index padded(Index length, int element_bytes, Index alignment = chunk_bytes) {
+  return (length * element_bytes + alignment - 1) / alignment * alignment / element_bytes;
+}
+
+/// That of a packed input, or of partial sums.
+inline Index scratch_pitch(Index length, int element_bytes) {
+  return padded(length, element_bytes,
+                length * element_bytes > 512 ? cache_line_bytes : chunk_bytes);
+}
+
+/// A pair of blocks has one tile here.
+struct TileGrid {
+  Index down;
+  Index across;
+  Index computed;  ///< Fewer than all, for a triangle.
+};
+
+TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);
+
+/// How many clusters the device runs at once.
+Index clusters_in_wave(const DeviceFacts& device, const Plan& plan);
+
+/// Its `tiles` are 0 unless the plan shares its tail, and there is one worth sharing.
+SharedTail tail_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
+
+/// For a warpgroup kernel.
+Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
+
+int shared_bytes_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
+
+/// Where packed A, packed B and the partial sums lie in the workspace, and where they end.
+std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const DeviceFacts& device,
+                                     const Plan& plan);
+
+/// Whether the vector kernel can read whole chunks alone.
+bool reads_whole_chunks(const GemmFacts& facts);
+
+/// Of the threads that add up the splits of one chunk.
+int log2_of_reduction_sharers(Index chunks, Index splits, const DeviceFacts& device);
+
+}  // namespace cublas_lazy::builtin

@@ -1,0 +1,58 @@
+// The planner's own estimates, for tools/timings/fit.py to call with speeds of its choice.
+#include <cstring>
+#include <map>
+#include <sstream>
+
+#include "tools/tuner/trial.hpp"
+
+namespace {
+
+using namespace cublas_lazy;
+
+struct Sample {
+  size_t trial;
+  builtin::Plan plan;
+  size_t speed;
+};
+
+std::vector<tuner::Trial> trials;
+std::vector<Sample> samples;
+std::string description;
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+
+/// Takes what gemm_tuner wrote. Gives a line with the names of all speeds, and then one for each
+/// timed plan: the numbers of its product and its speed, and its time.
+extern "C" const char* load_times(const char* text) {
+  std::map<std::string_view, size_t> speeds;
+  std::ostringstream lines;
+  for (const builtin::GemmKernel& kernel : builtin::all_gemm_kernels()) {
+    if (speeds.emplace(kernel.speed.name, speeds.size()).second) lines << kernel.speed.name << ' ';
+  }
+  std::istringstream input(text);
+  for (std::string line; std::getline(input, line);) {
+    trials.push_back(tuner::trial_in(line));
+    for (const auto& [plan, time] : trials.back().times) {
+      samples.push_back({trials.size() - 1, plan, speeds[plan.kernel->speed.name]});
+      lines << '\n' << samples.back().trial << ' ' << samples.back().speed << ' ' << time;
+    }
+  }
+  description = lines.str();
+  return description.c_str();
+}
+
+/// Takes the terms of the Overheads, and then those of each Speed. Gives a time for each plan.
+extern "C" void estimate_times(const double* terms, double* times) {
+  builtin::Overheads costs{};
+  std::memcpy(&costs, terms, sizeof costs);
+  for (const Sample& sample : samples) {
+    const double* own = terms + sizeof costs / sizeof *terms + sample.speed * 7;
+    const builtin::Speed speed{{}, own[0], own[1], own[2], own[3], own[4], own[5], own[6]};
+    const tuner::Trial& trial = trials[sample.trial];
+    *times++ = estimate(trial.facts, trial.device, sample.plan, speed, costs);
+  }
+}
+
+#pragma GCC visibility pop
