@@ -9,7 +9,7 @@
 namespace cublas_lazy {
 
 /// Each adds kernels to those before it.
-enum class Tier { portable, tensor, hopper };
+enum class Tier { portable, volta, turing, tensor, hopper };
 
 struct TierNeeds {
   Tier tier;
@@ -20,6 +20,8 @@ struct TierNeeds {
 };
 
 constexpr TierNeeds tier_needs[] = {{Tier::portable, "portable", {3, 5}, {10, 1}},
+                                    {Tier::volta, "volta", {7, 0}, {10, 1}},
+                                    {Tier::turing, "turing", {7, 5}, {10, 2}},
                                     {Tier::tensor, "tensor", {8, 0}, {11, 0}},
                                     {Tier::hopper, "hopper", {9, 0}, {12, 0}, false}};
 

@@ -26,10 +26,9 @@ constexpr Keyword<CpuBlas> cpu_blas_keywords[] = {{"auto", CpuBlas::automatic},
                                                   {"mkl", CpuBlas::mkl},
                                                   {"embedded", CpuBlas::embedded}};
 
-constexpr Keyword<Tier> tier_keywords[] = {{"auto", Tier::hopper},
-                                           {"portable", Tier::portable},
-                                           {"tensor", Tier::tensor},
-                                           {"hopper", Tier::hopper}};
+constexpr Keyword<Tier> tier_keywords[] = {{"auto", Tier::hopper},   {"portable", Tier::portable},
+                                           {"volta", Tier::volta},   {"turing", Tier::turing},
+                                           {"tensor", Tier::tensor}, {"hopper", Tier::hopper}};
 
 constexpr std::string_view word_separators = ",;: \t\r\n\"'";
 

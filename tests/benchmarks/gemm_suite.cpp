@@ -60,7 +60,7 @@ int main(int argc, char** argv) try {
   using namespace cublas_lazy::test;
   benchmark::Initialize(&argc, argv);
   std::vector<TimedGemm> gemms = standard_gemms();
-  for (const TimedGemm& gemm : lt_gemms()) gemms.push_back(gemm);
+  for (const TimedGemm& gemm : special_gemms()) gemms.push_back(gemm);
   bool rotates = true;
   for (std::string_view option : std::vector<std::string_view>(argv + 1, argv + argc)) {
     if (option == "--in-cache") {

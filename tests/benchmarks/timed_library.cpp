@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "src/blas/api/gemm.hpp"
 #include "src/blas/lt/attributes.hpp"
 
 namespace cublas_lazy::test {
@@ -83,7 +84,12 @@ bool TimedLibrary::prepare(const bench::TimedGemm& gemm, bench::GemmBench& matri
 
 bool TimedLibrary::queue(bench::GemmBench& matrices) const {
   const blas::Gemm problem = matrices.next();
-  if (gemm_.epilogue == 0) return blas_.run(problem, gemm_.precision->types.compute) == 0;
+  if (gemm_.epilogue == 0) {
+    // Emulation is held against cuBLAS's SGEMM.
+    const cublasComputeType_t compute = gemm_.precision->types.compute;
+    const bool is_native = file_ != nullptr && blas::permits_emulation(compute);
+    return blas_.run(problem, is_native ? CUBLAS_COMPUTE_32F : compute) == 0;
+  }
   void* d = const_cast<void*>(problem.c.data);
   return OWN(cublasLtMatmul)(lt_, operation_, problem.alpha, problem.a.data, layouts_[0],
                              problem.b.data, layouts_[1], problem.beta, d, layouts_[2], d,

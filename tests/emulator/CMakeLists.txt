@@ -1,4 +1,4 @@
-# A libcuda that runs the source of the portable and tensor kernels on the CPU.
+# A libcuda that runs the source of all kernels but Hopper's on the CPU.
 
 find_package(Boost QUIET CONFIG COMPONENTS context)
 if(NOT Boost_FOUND)
@@ -50,6 +50,13 @@ foreach(tier portable tensor)
   set_tests_properties(emulated.${tier}.api emulated.${tier}.plans PROPERTIES COST 100 TIMEOUT 900)
 endforeach()
 
+# These tiers have kernels of their own only for f16 and int8.
+foreach(tier volta turing)
+  add_test_run(emulated.${tier}.plans "LD_LIBRARY_PATH=${folder};CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier};${sample}"
+               builtin_tests --gtest_filter=*BuiltinGemm.*/f16:*BuiltinGemm.*/int8)
+endforeach()
+
 list(APPEND environment EMULATOR_MIB=1024)
+add_test_run(emulated.f32_by_bf16 "${environment}" builtin_tests --gtest_filter=BuiltinEmulation.*)
 add_test_run(emulated.scratch "${environment}" builtin_tests --gtest_filter=BuiltinScratch.*:*Uuid*)
 add_test_run(emulated.scratch_on_11_2 "${environment};EMULATOR_CUDA=11020" builtin_tests --gtest_filter=*ACapturedSum*)

@@ -25,6 +25,7 @@ constexpr Kernel emulated(const char* name) {
 }
 
 std::vector<Kernel> portable_kernels();
+/// Those of every tier with mma.
 std::vector<Kernel> tensor_kernels();
 
 }  // namespace cublas_lazy::emulator

@@ -12,7 +12,7 @@ target_link_libraries(beside_cublas PUBLIC cublas_lazy_internals)
 define_own_library(beside_cublas CUBLAS_LAZY_OWN_CUBLAS libcublas)
 
 add_test_program(builtin_tests LIBRARIES beside_cublas bench_encoding SEPARATE random_gemm.cpp SOURCES
-                 builtin_gemm_test.cpp builtin_scratch_test.cpp builtin_test.cpp
+                 builtin_emulation_test.cpp builtin_gemm_test.cpp builtin_scratch_test.cpp builtin_test.cpp
                  builtin_triangle_test.cpp builtin_workspace_test.cpp driver_table_test.cpp)
 # The reference is the work here.
 set_source_files_properties(random_gemm.cpp PROPERTIES COMPILE_OPTIONS -O2)
@@ -42,7 +42,7 @@ foreach(kit 10.1 10.2 11.2 11.8 12.4 12.9 13.0 13.5)
 endforeach()
 add_gpu_run(runtime_builtin CUBLAS_LAZY_BACKEND=builtin runtime_bridge_tests)
 
-foreach(tier portable tensor hopper)
+foreach(tier portable volta turing tensor hopper)
   foreach(program builtin_tests api_tests)
     add_gpu_run(${tier}.${program} "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" ${program})
   endforeach()

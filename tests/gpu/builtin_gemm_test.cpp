@@ -191,7 +191,7 @@ TEST_P(BuiltinGemm, ASharedTailIsRightEachTimeThatItsScratchIsUsed) {
     const RandomGemm gemm(GetParam(), shape, random);
     builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
     const builtin::GemmKernel* best = kernels_on(call.device().tier, call.facts().precision)[0];
-    if (best->method != builtin::Method::warpgroup) GTEST_SKIP() << "only wgmma shares a tail";
+    if (best->tier != Tier::hopper) GTEST_SKIP() << "only Hopper's kernels share a tail";
     call.device().multiprocessors = between(2, 14);
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
       if (!plan.shares_tail) continue;

@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "loader/base/text.hpp"
 #include "tests/api/device.hpp"
 #include "tests/gpu/shorthands.hpp"
 
@@ -82,7 +83,9 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   int major = 0;
   cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
   const char* tier = std::getenv("CUBLAS_LAZY_TIER");
-  const bool has_tf32 = major >= 8 && (tier == nullptr || std::string(tier) != "portable");
+  constexpr std::string_view without_tf32[] = {"portable", "volta", "turing"};
+  const bool has_tf32 =
+      major >= 8 && (tier == nullptr || !contains(without_tf32, std::string_view(tier)));
   const float on_request = has_tf32 ? 1 : finer_than_tf32;
   for (const cudaDataType type : {CUDA_R_32F, CUDA_C_32F}) {
     cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);

@@ -18,13 +18,13 @@ add_test_run(lt.cpu "CUBLAS_LAZY_BACKEND=cpu;${sample}" lt_tests ${ours})
 if(NOT CUBLAS_LAZY_SANITIZE)
   # Its descriptors need no GPU.
   add_test_run(lt.nvidia "CUBLAS_LAZY_BACKEND=cpu" lt_tests --gtest_filter=Nvidia/Descriptors.*)
-  foreach(tier portable tensor hopper)
+  foreach(tier portable volta turing tensor hopper)
     add_gpu_run(${tier}.lt "CUBLAS_LAZY_BACKEND=builtin;CUBLAS_LAZY_TIER=${tier}" lt_tests
                 --gtest_filter=-*Descriptors*)
   endforeach()
 endif()
 if(TARGET emulated_driver)
-  foreach(tier portable tensor)
+  foreach(tier portable turing tensor)
     set(emulated "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/fakes/emulator" CUBLAS_LAZY_BACKEND=builtin
         CUBLAS_LAZY_TIER=${tier})
     add_test_run(lt.emulated.${tier} "${emulated};${sample}" lt_tests ${ours}:*Descriptors*)

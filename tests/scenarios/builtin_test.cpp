@@ -115,18 +115,22 @@ TEST_F(WithOnlyADriver, OnlyTheKernelsThatACallNeedsAreCompiled) {
 
 TEST_F(WithOnlyADriver, TheTierFollowsTheCardTheDriverAndTheSetting) {
   const std::tuple<int, const char*, const char*, const char*> nodes[] = {
-      {10010, "3.5", "auto", "portable"},  {13000, "7.5", "auto", "portable"},
-      {11000, "8.0", "auto", "tensor"},    {11080, "9.0", "auto", "tensor"},
-      {12000, "9.0", "auto", "hopper"},    {13000, "9.0", "auto", "hopper"},
-      {13000, "10.0", "hopper", "tensor"}, {13000, "12.0", "auto", "tensor"},
-      {13000, "9.0", " Tensor", "tensor"}, {13000, "9.0", "portable", "portable"},
-      {13000, "6.1", "hopper", "portable"}};
+      {10010, "3.5", "auto", "portable"},     {13000, "7.5", "portable", "portable"},
+      {10010, "7.0", "auto", "volta"},        {10010, "7.5", "auto", "volta"},
+      {10020, "7.5", "auto", "turing"},       {12040, "7.2", "tensor", "volta"},
+      {13000, "9.0", "turing", "turing"},     {11000, "8.0", "auto", "tensor"},
+      {11080, "9.0", "auto", "tensor"},       {12000, "9.0", "auto", "hopper"},
+      {13000, "9.0", "auto", "hopper"},       {13000, "10.0", "hopper", "tensor"},
+      {13000, "12.0", "auto", "tensor"},      {13000, "9.0", " Tensor", "tensor"},
+      {13000, "9.0", "portable", "portable"}, {13000, "6.1", "hopper", "portable"}};
   for (const auto& [driver, gpu, setting, tier] : nodes) {
     set_driver(driver, gpu);
     environment["CUBLAS_LAZY_TIER"] = setting;
     const Outcome outcome = probe({"create", "product:1,4096,4096", "product:2,4096,4096"});
-    EXPECT_THAT(gemm_launches(), ElementsAre(StartsWith(concat(tier, "_gemm_f64")),
-                                             StartsWith(concat(tier, "_gemm_f16"))))
+    const bool has_own_f64 = tier != std::string("volta") && tier != std::string("turing");
+    EXPECT_THAT(gemm_launches(),
+                ElementsAre(StartsWith(concat(has_own_f64 ? tier : "portable", "_gemm_f64")),
+                            StartsWith(concat(tier, "_gemm_f16"))))
         << driver << " " << gpu << outcome.err;
   }
 }
@@ -142,7 +146,7 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   EXPECT_THAT(launches_for(unaligned),
-              ElementsAre("tensor_pack_f16", StartsWith("hopper_gemm_f16_tn")));
+              ElementsAre("portable_pack_f16", StartsWith("hopper_gemm_f16_tn")));
 
   environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));

@@ -42,21 +42,20 @@ TEST(EmbeddedKernels, EachHasAMeasuredSpeed) {
   const std::string speeds = text_of(generated / "../gemm/generated/gemm_speeds.inc");
   for (const GemmKernel& kernel : all_gemm_kernels()) {
     EXPECT_NE(speeds.find('"' + std::string(kernel.speed.name) + '"'), std::string::npos)
-        << "run gemm_tuner for " << kernel.name;
+        << "run gemm_tuner and tools/fit-speeds for " << kernel.name;
   }
 }
 
-TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeAllElse) {
+TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeItTouchesMemory) {
   int changed = 0;
   for (const fs::path& file : fs::recursive_directory_iterator(generated)) {
     if (file.extension() != ".ptx" || starts_with(file.stem().string(), "hopper")) continue;
     SCOPED_TRACE(file.string());
     const std::string before = text_of(file);
     const std::string after = for_dependent_launch(before);
-    const size_t body = before.find("\n{\n", before.find(".entry")) + 3;
     EXPECT_THAT(after, StartsWith(".version 8.0\n.target sm_90\n.address_size 64\n"));
-    EXPECT_THAT(after, EndsWith("\n{\ngriddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n" +
-                                before.substr(body)));
+    const size_t wait = after.find("\ngriddepcontrol.wait;\ngriddepcontrol.launch_dependents;\n");
+    EXPECT_LT(wait, std::min(after.find("ld.global"), after.find("st.global")));
     // A second kernel would not wait, and the driver may move a read of constant data above the
     // wait.
     EXPECT_EQ(before.find(".entry"), before.rfind(".entry"));

@@ -65,6 +65,10 @@ constexpr Shape lt_shapes[] = {{"square", 1024, 1024, 1024},  {"square", 4096, 4
 /// Its tensor cores keep fewer bits of a sum.
 const Precision fp8{"fp8", {e4m3, CUDA_R_16BF, CUDA_R_32F, f32_sums}, 0x1p-16, 0, brain};
 
+constexpr auto compute_32f_emulated = static_cast<cublasComputeType_t>(78);
+const Precision emulated{
+    "f32_emulated", {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, compute_32f_emulated}, single, 0, 0};
+
 const Precision* precision_named(std::string_view name) {
   return std::find_if(std::begin(precisions), std::end(precisions),
                       [&](const Precision& precision) { return precision.name == name; });
@@ -192,7 +196,7 @@ double TimedGemm::bytes() const {
          shape.count;
 }
 
-std::vector<TimedGemm> lt_gemms() {
+std::vector<TimedGemm> special_gemms() {
   using namespace lt::epilogue_bit;
   std::vector<TimedGemm> gemms;
   // As a linear layer has them.
@@ -205,6 +209,7 @@ std::vector<TimedGemm> lt_gemms() {
       add(precision_named(type), bias | activation, false);
   }
   for (const bool accumulates_fast : {false, true}) add(&fp8, none, accumulates_fast);
+  add(&emulated, 0, false);
   return gemms;
 }
 

@@ -34,7 +34,8 @@ struct TimedGemm {
 
 // These lists keep each type's products together.
 std::vector<TimedGemm> standard_gemms();
-std::vector<TimedGemm> lt_gemms();
+/// With epilogues, in fp8, and in emulated f32.
+std::vector<TimedGemm> special_gemms();
 std::vector<TimedGemm> random_gemms(int for_each_type, unsigned seed);
 /// Single products of up to 128³.
 std::vector<TimedGemm> small_gemms(int for_each_type, unsigned seed);

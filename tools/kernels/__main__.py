@@ -10,7 +10,7 @@ from checks.cached import SOURCE_ROOT, Job, run_all
 from checks.tidy import tidy_job
 from kernels.compile import MODULE, compile_job, digest_of, finished_ptx, flags_for, sources_of
 from kernels.table import list_for_emulator, table_of_gemm_kernels
-from kernels.tiers import PORTABLE, TENSOR
+from kernels.tiers import PORTABLE, TENSOR, TURING, VOLTA
 from kernels.variants import VARIANTS, Variant
 from releases.kits import fetch_kit
 
@@ -22,7 +22,13 @@ _ARCHITECTURES = {
     "nvcc-13.0": "88 90a 100 103 110 120 121".split(),
 }
 # The oldest of each tier and the newest; and 75, whose multiprocessors hold the fewest threads.
-_EXTREMES = {"portable": ("35", "75", "121"), "tensor": ("80", "121"), "hopper": ("90a",)}
+_EXTREMES = {
+    "portable": ("35", "75", "121"),
+    "volta": ("70",),
+    "turing": ("75",),
+    "tensor": ("80", "121"),
+    "hopper": ("90a",),
+}
 _ONE_OF_EACH_TEMPLATE = list({variant.template: variant for variant in reversed(VARIANTS)}.values())
 
 
@@ -40,7 +46,7 @@ def _generated_files(only_checks: bool) -> dict[Path, str]:
     files = {_file_of(variant): text for variant, text in ptx.items()}
     files[_FOLDER / "digest.txt"] = digest_of(ptx)
     files[_FOLDER.parent / "gemm/generated/gemm_kernels.inc"] = table_of_gemm_kernels()
-    for tier in (PORTABLE, TENSOR):
+    for tier in (PORTABLE, VOLTA, TURING, TENSOR):
         files[SOURCE_ROOT / f"tests/emulator/generated/{tier.name}.inc"] = list_for_emulator(tier)
     return files
 

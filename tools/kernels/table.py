@@ -18,10 +18,14 @@ def _row(kernel: GemmKernel) -> str:
     timed_as = kernel.precision.replace("bf16", "f16").replace("fp8", "i8")
     if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
         timed_as += f"_{kernel.layout}"
+    if kernel.is_wide:
+        timed_as += "_tma"
     shape = f"vector_{kernel.layout}" if tile.method == "vector" else kernel.shape
+    # The measured card has no unit for Volta's instruction.
+    tier = kernel.tier.name.replace("volta", "turing")
     fields = (
         f'"{kernel.variant().name}"',
-        f'speed_of("{kernel.tier.name}_{timed_as}_{shape}")',
+        f'speed_of("{tier}_{timed_as}_{shape}")',
         f"Tier::{kernel.tier.name}",
         f"Method::{tile.method}",
         f"Precision::{kernel.precision}",

@@ -22,5 +22,7 @@ class Tier:
 
 
 PORTABLE = Tier("portable", "35", "6.0")
+VOLTA = Tier("volta", "70", "6.4")
+TURING = Tier("turing", "75", "6.5")
 TENSOR = Tier("tensor", "80", "7.0")
 HOPPER = Tier("hopper", "90a", "8.0")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kernels.precisions import PRECISIONS
 
 ALL_LAYOUTS = ("nn", "nt", "tn", "tt")
+WIDE = ("f64", "c64")
 _MOST_STAGES = 24
 
 Extent = tuple[int, int]
@@ -32,8 +33,8 @@ def _subtiles_in(size: Extent, subtile: Extent) -> int:
 
 
 def _layouts_for(name: str) -> tuple[str, ...]:
-    """Tensor cores take 8-bit numbers only K-major, and cp.async can transpose f64."""
-    if name in ("f64", "c64"):
+    """Tensor cores take 8-bit numbers only K-major, and one kernel takes every layout of f64."""
+    if name in WIDE:
         return ("",)
     return ("tn",) if PRECISIONS[name].input_bytes == 1 else ALL_LAYOUTS
 
@@ -63,6 +64,7 @@ def tensor(
     k_groups: int = 1,
 ) -> Tile:
     precision = PRECISIONS[name]
+    padding = sum(16 * max(side, k) for side in size) if name in WIDE else 0
     return Tile(
         method="tensor",
         size=size,
@@ -71,7 +73,7 @@ def tensor(
         threads=_subtiles_in(size, subtile) * 32 * k_groups,
         resident_blocks=resident_blocks,
         stages=stages,
-        stage_bytes=sum(size) * k * precision.input_bytes,
+        stage_bytes=sum(size) * k * precision.input_bytes + padding,
         epilogue_bytes=(size[0] * precision.accumulator_bytes + 16) * size[1] * k_groups,
         layouts=_layouts_for(name),
     )
@@ -105,6 +107,25 @@ def warpgroup(
     )
 
 
+def wide(name: str, *, size: Extent, subtile: Extent, resident_blocks: int = 1) -> Tile:
+    """For the planner it is a warpgroup kernel, though its consumers are single warps."""
+    input_bytes = PRECISIONS[name].input_bytes
+    producer_warps = 4 if subtile[0] * subtile[1] * input_bytes > 8192 else 1
+    stage_bytes = sum(size) * 128
+    return Tile(
+        method="warpgroup",
+        size=size,
+        subtile=subtile,
+        k=128 // input_bytes,
+        threads=32 * (_subtiles_in(size, subtile) + producer_warps),
+        resident_blocks=resident_blocks,
+        stages=(224 << 10) // resident_blocks // stage_bytes,
+        stage_bytes=stage_bytes,
+        epilogue_bytes=_MOST_STAGES * 16,
+        layouts=ALL_LAYOUTS,
+    )
+
+
 def direct_tiles(name: str) -> list[Tile]:
     if name == "fp8":
         return []
@@ -128,14 +149,17 @@ def vector_tiles(name: str) -> list[Tile]:
             subtile=(0, 0),
             k=k * loads,
             threads=256,
-            resident_blocks=3,
+            resident_blocks=3 if loads > 4 else 4,
             stages=loads,
             layouts=(layout,),
         )
 
     return [
         *(vector(rows, 256 // rows * length, 4, "t") for rows in (1, 2, 4, 8, 16, 32, 64, 128)),
-        *(vector(lanes * length, 256 // lanes, 8, "n") for lanes in (2, 4, 8, 16, 32, 64, 256)),
+        *(
+            vector(lanes * length, 256 // lanes, 8 if length > 1 else 4, "n")
+            for lanes in (2, 4, 8, 16, 32, 64, 256)
+        ),
     ]
 
 
@@ -180,27 +204,25 @@ def portable_tiles(name: str) -> list[Tile]:
 def tensor_tiles(name: str) -> list[Tile]:
     """Each fits in the 99 KB of shared memory that the least card of the tier has."""
     line = 128 // PRECISIONS[name].input_bytes
-    if name in ("f64", "c64"):
+    if name in WIDE:
+        largest = (128, 64) if name == "f64" else (64, 64)
         return [
-            *(
-                [tensor(name, size=(128, 64), subtile=(64, 32), k=line, resident_blocks=2)]
-                if name == "f64"
-                else []
-            ),
             tensor(
                 name,
-                size=(64, 64),
-                subtile=(32, 32),
+                size=largest,
+                subtile=(largest[0] // 2, 32),
                 k=line,
-                resident_blocks=3 if name == "f64" else 2,
+                stages=3,
+                resident_blocks=2,
             ),
+            tensor(name, size=(64, 32), subtile=(32, 16), k=line, stages=3, resident_blocks=3),
             tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
             tensor(name, size=(16, 16), subtile=(16, 16), k=line, resident_blocks=12),
             tensor(
                 name, size=(16, 16), subtile=(16, 16), k=4 * line, k_groups=4, resident_blocks=3
             ),
-            tensor(name, size=(64, 16), subtile=(16, 16), k=line, resident_blocks=5),
-            tensor(name, size=(16, 64), subtile=(16, 16), k=line, resident_blocks=5),
+            tensor(name, size=(64, 16), subtile=(16, 16), k=line, resident_blocks=4),
+            tensor(name, size=(16, 64), subtile=(16, 16), k=line, resident_blocks=4),
         ]
     n = 64 if PRECISIONS[name].accumulator_bytes == 8 else 128
     return [
@@ -208,6 +230,30 @@ def tensor_tiles(name: str) -> list[Tile]:
         tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=3),
         tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
         tensor(name, size=(16, 16), subtile=(16, 16), k=max(line // 2, 8), resident_blocks=16),
+    ]
+
+
+def preloaded_tiles(name: str) -> list[Tile]:
+    """Those of Volta and Turing, whose multiprocessors have as little as 64 KB of shared memory."""
+
+    def preloaded(size: Extent, subtile: Extent, row_bytes: int, resident_blocks: int) -> Tile:
+        return Tile(
+            method="tensor",
+            size=size,
+            subtile=subtile,
+            k=row_bytes // PRECISIONS[name].input_bytes,
+            threads=_subtiles_in(size, subtile) * 32,
+            resident_blocks=resident_blocks,
+            stages=2,
+            stage_bytes=sum(side * row_bytes + max(side, row_bytes) * 16 for side in size),
+            epilogue_bytes=(size[0] * 4 + 16) * subtile[1],
+            layouts=_layouts_for(name),
+        )
+
+    return [
+        preloaded((128, 128), (64, 32), row_bytes=64, resident_blocks=1),
+        preloaded((64, 64), (32, 32), row_bytes=64, resident_blocks=3),
+        preloaded((64, 32), (32, 32), row_bytes=64, resident_blocks=4),
     ]
 
 
@@ -241,24 +287,22 @@ def hopper_tiles(name: str) -> list[Tile]:
         ]
     if name == "c64":
         return [
+            wide(name, size=(128, 64), subtile=(32, 32)),
+            wide(name, size=(64, 64), subtile=(32, 16)),
+            wide(name, size=(64, 32), subtile=(16, 16)),
+            wide(name, size=(32, 32), subtile=(16, 16), resident_blocks=2),
             *tensor_tiles(name),
-            tensor(name, size=(64, 32), subtile=(16, 16), k=16, resident_blocks=2),
-            tensor(name, size=(64, 32), subtile=(32, 16), k=8, resident_blocks=3),
-            tensor(name, size=(64, 64), subtile=(32, 16), k=16, stages=3, resident_blocks=1),
-            tensor(name, size=(128, 64), subtile=(32, 32), k=16, resident_blocks=1),
-            tensor(name, size=(32, 64), subtile=(32, 16), k=16, stages=3, resident_blocks=2),
+            tensor(name, size=(32, 16), subtile=(16, 16), k=32, k_groups=4, resident_blocks=2),
         ]
     if name == "f64":
         return [
+            wide(name, size=(128, 128), subtile=(64, 32)),
+            wide(name, size=(128, 64), subtile=(32, 32)),
+            wide(name, size=(64, 64), subtile=(32, 16)),
+            wide(name, size=(64, 32), subtile=(16, 16), resident_blocks=2),
             tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
-            tensor(name, size=(128, 128), subtile=(64, 32), k=32, stages=3, resident_blocks=1),
-            tensor(name, size=(128, 64), subtile=(32, 32), k=32, resident_blocks=1),
-            tensor(name, size=(64, 128), subtile=(32, 32), k=32, stages=3, resident_blocks=1),
-            tensor(name, size=(64, 64), subtile=(32, 32), k=32, stages=3, resident_blocks=2),
-            tensor(name, size=(64, 32), subtile=(32, 16), k=16, resident_blocks=4),
-            tensor(
-                name, size=(32, 64), subtile=(32, 32), k=64, k_groups=4, stages=3, resident_blocks=1
-            ),
-            *tensor_tiles(name),
+            tensor(name, size=(64, 64), subtile=(32, 32), k=16, stages=3, resident_blocks=3),
+            *tensor_tiles(name)[1:],
+            tensor(name, size=(32, 16), subtile=(16, 16), k=64, k_groups=4, resident_blocks=2),
         ]
     return warpgroup_tiles(name, _layouts_for(name))

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from kernels.precisions import PRECISIONS
-from kernels.tiers import HOPPER, PORTABLE, TENSOR, Tier
+from kernels.tiers import HOPPER, PORTABLE, TENSOR, TURING, VOLTA, Tier
 from kernels.tiles import (
+    WIDE,
     Tile,
     direct_tiles,
     hopper_tiles,
     portable_tiles,
+    preloaded_tiles,
     tensor_tiles,
     vector_tiles,
 )
@@ -51,6 +53,16 @@ class GemmKernel:
         return "x".join(map(str, (*self.tile.size, self.tile.k)))
 
     @property
+    def is_wide(self) -> bool:
+        return self.tile.method == "warpgroup" and self.precision in WIDE
+
+    @property
+    def template(self) -> str:
+        if self.tier in (VOLTA, TURING):
+            return f"{self.tier.name.title()}Gemm"
+        return "WideGemm" if self.is_wide else f"{self.tile.method.title()}Gemm"
+
+    @property
     def is_k_major(self) -> tuple[bool, bool]:
         return self.layout[:1] == "t", self.layout[1:] == "n"
 
@@ -75,8 +87,13 @@ class GemmKernel:
             )
         return Variant(
             tier=self.tier,
-            job="_".join(filter(None, ("gemm", self.precision, self.layout, self.shape))),
-            template=f"{tile.method.title()}Gemm",
+            job="_".join(
+                filter(
+                    None,
+                    ("gemm", self.precision, "tma" if self.is_wide else self.layout, self.shape),
+                )
+            ),
+            template=self.template,
             precision=self.precision,
             sizes=(
                 *tile.size,
@@ -86,7 +103,7 @@ class GemmKernel:
                 tile.resident_blocks,
                 tile.stages,
                 tile.epilogue_bytes,
-                *map(int, self.is_k_major),
+                *(() if self.is_wide else map(int, self.is_k_major)),
             ),
             group="gemm_{}x{}".format(*tile.size),
         )
@@ -156,6 +173,12 @@ GEMM_KERNELS = [
         for precision in _VECTOR_TYPES.split()
         for tile in vector_tiles(precision)
     ),
+    *(
+        GemmKernel(tier, precision, tile, layout)
+        for tier, precision in ((VOLTA, "f16"), (TURING, "f16"), (TURING, "i8"))
+        for tile in preloaded_tiles(precision)
+        for layout in tile.layouts
+    ),
 ]
 
 VARIANTS = [
@@ -178,6 +201,8 @@ VARIANTS = [
     *_in_each(_BLAS_TYPES, PORTABLE, "qr", "FactorQr"),
     *_in_each("f32 f64 c32 c64 i8", PORTABLE, "split_k_reduce", "SplitKReduce"),
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
+    *_in_each("f32", PORTABLE, "split_f32", "SplitF32"),
+    *_in_each("f32", PORTABLE, "choose_emulation", "ChooseEmulation"),
     *_in_each("f16 tf32 ctf32 i8", PORTABLE, "pack", "Pack"),
     *dict.fromkeys(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -17,7 +17,7 @@ def plot(run: Run, picture: Path) -> None:
 
     figure = Figure(figsize=(9, 5), layout="constrained")
     axes = figure.subplots()
-    for (kind, points), marker in zip(kinds.items(), "osD^vPX", strict=False):
+    for (kind, points), marker in zip(kinds.items(), "osD^vPX*", strict=False):
         times, ratios = zip(*points, strict=True)
         axes.scatter(times, ratios, s=14, alpha=0.6, linewidths=0, marker=marker, label=kind)
     axes.axhline(1, color="black", linewidth=0.8)

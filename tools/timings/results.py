@@ -49,6 +49,8 @@ def kind_of_gemm(row: Row) -> str:
     m, n, k, *batch = map(int, row.part(2).split("x"))
     if "fp8" in row.part(0):
         return "fp8"
+    if "emulated" in row.part(0):
+        return "emulated f32"
     if "+" in row.part(0):
         return "Lt epilogues"
     if batch:

@@ -36,7 +36,7 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
             [&](const Plan& a, const Plan& b) { return guess(a) < guess(b); });
   double least = HUGE_VAL;
   for (const Plan& plan : plans) {
-    if (guess(plan) > 3 + 1.6 * least) break;
+    if (guess(plan) > 4 + 1.8 * least) break;
     if (getenv("TOP") && trial.times.size() >= static_cast<size_t>(atoi(getenv("TOP")))) break;
     const int calls = static_cast<int>(std::clamp(120 / guess(plans[0]), 1.0, 12.0));
     const StreamTimer::Graph graph = timer.capture([&] {
@@ -62,9 +62,12 @@ int measure_all(const std::vector<bench::TimedGemm>& gemms, bool tries_lower_tie
     if (tries_lower_tiers) ++number;
     // Some find their matrices in cache, as many real calls do.
     matrices.prepare(gemm, number % 5 != 4);
-    const Tier highest = number % 9 == 8     ? Tier::tensor
-                         : number % 23 == 22 ? Tier::portable
-                                             : Tier::hopper;
+    const cudaDataType input = gemm.precision->types.input;
+    const bool suits_turing = input == CUDA_R_16F || input == CUDA_R_8I;
+    const Tier highest = number % 9 == 8                   ? Tier::tensor
+                         : number % 23 == 22               ? Tier::portable
+                         : number % 7 == 6 && suits_turing ? Tier::turing
+                                                           : Tier::hopper;
     if (measure(timer, matrices, gemm.name(), highest)) continue;
     std::cerr << gemm.name() << " failed\n";
     return 1;

@@ -68,7 +68,12 @@ Trial trial_in(const std::string& line) {
     for_each_number(plan, read);
     words >> time;
     plan.kernel = std::find_if(kernels.begin(), kernels.end(), [&](const GemmKernel& kernel) {
-      return kernel.tile_m == rows && kernel.name == name;
+      const auto lies_so = [&](size_t input) {
+        return kernel.is_k_major[input] ==
+               (plan.packs[input] || trial.facts.inputs[input].is_k_major);
+      };
+      return kernel.tile_m == rows && kernel.name == name &&
+             (kernel.method != builtin::Method::warpgroup || (lies_so(0) && lies_so(1)));
     });
     if (plan.kernel != kernels.end()) trial.times.emplace_back(plan, time);
   }

@@ -28,6 +28,7 @@ constexpr TypeCombination supported_types[] = {
 // Old headers have no names for these.
 constexpr int compute_32f_emulated = 78;
 constexpr int compute_64f_emulated = 79;
+constexpr int emulating_math = 4;
 
 void check_layout(const Operand& operand, Extent extent, const char* complaint) {
   const cublasOperation_t operation = operand.operation;
@@ -81,6 +82,8 @@ bool permits_tf32(cublasComputeType_t compute) {
   return compute == CUBLAS_COMPUTE_32F_FAST_TF32 || compute == CUBLAS_COMPUTE_32F_FAST_16F ||
          compute == CUBLAS_COMPUTE_32F_FAST_16BF;
 }
+
+bool permits_emulation(cublasComputeType_t compute) { return compute == compute_32f_emulated; }
 
 void check_types(const Gemm& problem) {
   if (problem.a.type == problem.b.type &&
@@ -158,7 +161,11 @@ void run_checked(const HandleState& handle, Gemm problem) {
   }
   require(problem.c.data != nullptr, CUBLAS_STATUS_INVALID_VALUE, "C is null");
   warn_where_cublas_fails(problem);
-  if (!problem.allows_tf32) problem.allows_tf32 = call.allows_tf32;
+  if (!problem.allows_tf32) {
+    problem.allows_tf32 = call.allows_tf32;
+    problem.allows_emulation =
+        (handle.math_mode & (emulating_math | CUBLAS_PEDANTIC_MATH)) == emulating_math;
+  }
   backend().matmul(product_of(problem), call.queue);
 }
 
@@ -180,7 +187,8 @@ Product product_of(const Gemm& problem) {
           scalar(problem.beta),
           matrix(problem.c, problem.m, problem.n),
           problem.batch_count,
-          problem.allows_tf32 == true};
+          problem.allows_tf32 == true,
+          problem.allows_emulation};
 }
 
 }  // namespace cublas_lazy::blas

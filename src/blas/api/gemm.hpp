@@ -18,6 +18,7 @@ inline bool is_empty(const Gemm& problem) {
 
 bool is_gemm_of(cudaDataType scalar, cudaDataType inputs, cudaDataType output);
 bool permits_tf32(cublasComputeType_t compute);
+bool permits_emulation(cublasComputeType_t compute);
 
 void check_types(const Gemm& problem);
 

@@ -37,6 +37,7 @@ struct Gemm {
   bool uses_pointer_arrays = false;
   /// Whether f32 inputs may be rounded to TF32. With no value the handle's math mode decides.
   std::optional<bool> allows_tf32 = std::nullopt;
+  bool allows_emulation = false;
 };
 
 /// The rows and columns of a matrix as it lies in memory.

@@ -38,6 +38,7 @@ cublasStatus_t submit_ex(Form form, cublasHandle_t handle, Gemm problem,
   }
   problem.scalar_type = *scalar_type;
   if (compute != CUBLAS_COMPUTE_32F) problem.allows_tf32 = permits_tf32(compute);
+  problem.allows_emulation = permits_emulation(compute);
   // An empty batch may have any types.
   if (form == Form::single || !is_empty(problem)) check_types(problem);
   run_checked(state, problem);

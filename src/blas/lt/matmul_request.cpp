@@ -36,7 +36,7 @@ void refuse_what_is_not_computed(const Descriptor& operation) {
                             batch_invariance});
   if (!operation.has_default(batch_invariance) && operation.bits(batch_invariance) != 0)
     operation.refuse(batch_invariance, "the plan, and so the rounding, depends on the sizes");
-  // Emulation is only ever permitted, and we compute natively.
+  // These settings only permit or steer emulation.
   const void* settings = operation.get<const void*>(emulation);
   if (settings == nullptr) return;
   const Descriptor of_settings(emulation_kind, settings);

@@ -57,6 +57,7 @@ FusedProduct empty_product_of(const Types& types) {
   product.b.type = blas::known_type(types.b);
   product.c.type = blas::known_type(types.d);
   product.allows_tf32 = blas::permits_tf32(types.compute);
+  product.allows_emulation = blas::permits_emulation(types.compute);
   return problem;
 }
 

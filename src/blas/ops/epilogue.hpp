@@ -56,7 +56,9 @@ struct FusedProduct {
   Epilogue epilogue{};
   /// Whether sums of fp8 may stay in the tensor cores, which keep fewer bits than f32.
   bool allows_fast_accumulation = false;
-  int multiprocessors = 0;  ///< How many to plan for; 0 for all.
+  int multiprocessors = 0;          ///< How many to plan for; 0 for all.
+  bool promotes_bf16_sums = false;  ///< Out of the tensor cores, which truncate them.
+  bool sums_in_int32 = false;       ///< Of int8, although D is f32.
 };
 
 CUBLAS_LAZY_SHARED bool is_gradient(Activation activation) {

@@ -15,6 +15,7 @@ struct Product {
   Matrix c;
   Index batch_count = 1;
   bool allows_tf32 = false;
+  bool allows_emulation = false;  ///< Of f32, by several products of bf16.
 };
 
 /// a += alpha * x * yᵀ, where a is stored. If its diagonal is real, it is made so.

@@ -785,7 +785,7 @@ static_assert(sizeof(CUtensorMap) == 128);
 enum CUtensorMapDataType : int {CU_TENSOR_MAP_DATA_TYPE_UINT8 = 0, CU_TENSOR_MAP_DATA_TYPE_UINT16 = 1, CU_TENSOR_MAP_DATA_TYPE_UINT32 = 2, CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11};
 enum CUtensorMapInterleave : int {CU_TENSOR_MAP_INTERLEAVE_NONE = 0};
 enum CUtensorMapSwizzle : int {CU_TENSOR_MAP_SWIZZLE_128B = 3};
-enum CUtensorMapL2promotion : int {CU_TENSOR_MAP_L2_PROMOTION_L2_128B = 2};
+enum CUtensorMapL2promotion : int {CU_TENSOR_MAP_L2_PROMOTION_L2_128B = 2, CU_TENSOR_MAP_L2_PROMOTION_L2_256B = 3};
 enum CUtensorMapFloatOOBfill : int {CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE = 0};
 using CUtexObject = unsigned long long;
 enum CUaddress_mode : int {};

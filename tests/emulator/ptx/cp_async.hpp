@@ -17,9 +17,9 @@ void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
 }
 
 template <int bytes>
-void cp_async_or_zero_if(bool is_wanted, bool reads, SharedAddress to, const char* from) {
+void cp_async_or_zero(bool reads, SharedAddress to, const char* from) {
   alignas(16) static constexpr char zeros[16] = {};
-  cp_async_if<bytes>(is_wanted, to, reads ? from : zeros);
+  start_copy(to, reads ? from : zeros, bytes);
 }
 
 void cp_async_commit_group();

@@ -26,9 +26,9 @@ struct Operands {
   Number b[8][depth];
 
   /// A lane has two neighbouring columns of C, in two rows that lie 8 apart.
-  void add_product_to(Number (&c)[4]) const {
+  void add_product_to(Number* c, int count = 4) const {
     emulator::sync_warp();
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < count; ++i) {
       const Number* row = a[group() + i / 2 * 8];
       const Number* column = b[lane_in_group() * 2 + i % 2];
       c[i] = std::inner_product(row, row + depth, column, c[i]);
@@ -56,6 +56,10 @@ float as_float(unsigned bits) {
   return number;
 }
 
+float f16_in(const unsigned* registers, int index) {
+  return f16_to_f32(static_cast<unsigned short>(registers[index / 2] >> (index % 2 * 16)));
+}
+
 }  // namespace
 
 void load_matrices(unsigned (&to)[4], SharedAddress from, bool transposes) {
@@ -69,6 +73,43 @@ void load_matrices(unsigned (&to)[4], SharedAddress from, bool transposes) {
     };
     to[i] = element(2 * lane_in_group()) | element(2 * lane_in_group() + 1) << 16U;
   }
+}
+
+void quad_pair_mma(float* c, const unsigned* a, const unsigned* b, bool a_is_k_major,
+                   bool b_is_k_major) {
+  // Lanes 0 to 3 and 16 to 19 are the first pair. The later four have the later lines.
+  const int later = thread_index() % 32 / 16 * 4;
+  const int lane = lane_in_group();
+  auto& operands = exchange<Operands<float, 4>[4]>()[group() % 4];
+  for (int i = 0; i < 4; ++i) {
+    (a_is_k_major ? operands.a[later + lane][i] : operands.a[later + i][lane]) = f16_in(a, i);
+    (b_is_k_major ? operands.b[later + lane][i] : operands.b[later + i][lane]) = f16_in(b, i);
+  }
+  emulator::sync_warp();
+  for (int i = 0; i < 8; ++i) {
+    const float* row = operands.a[later + (lane & 1) + (i & 2)];
+    c[i] = std::inner_product(row, row + 4, operands.b[(i & 4) + (lane & 2) + (i & 1)], c[i]);
+  }
+}
+
+void mma_m16n8k8_f16(float* c, const unsigned* a, unsigned b) {
+  auto& operands = exchange<Operands<float, 8>>();
+  for (int i = 0; i < 4; ++i)
+    operands.a[group() + i / 2 * 8][lane_in_group() * 2 + i % 2] = f16_in(a, i);
+  for (int i = 0; i < 2; ++i) operands.b[group()][lane_in_group() * 2 + i] = f16_in(&b, i);
+  operands.add_product_to(c);
+}
+
+void mma_m8n8k16_s8(unsigned* c, unsigned a, unsigned b) {
+  auto& operands = exchange<Operands<unsigned, 16>>();
+  for (int i = 0; i < 4; ++i) {
+    const auto byte_of = [&](unsigned four) {
+      return static_cast<unsigned>(int{static_cast<signed char>(four >> (i * 8))});
+    };
+    operands.a[group()][lane_in_group() * 4 + i] = byte_of(a);
+    operands.b[group()][lane_in_group() * 4 + i] = byte_of(b);
+  }
+  operands.add_product_to(c, 2);
 }
 
 void mma_m16n8k16_f16(float (&c)[4], const unsigned (&a)[4], unsigned b0, unsigned b1) {

@@ -19,6 +19,10 @@ inline unsigned block_z() { return emulator::position.block[2]; }
 inline void sync_threads() { emulator::sync_block(); }
 inline unsigned increment(unsigned* counter) { return (*counter)++; }
 inline void raise_to(unsigned* place, unsigned least) { *place = *place < least ? least : *place; }
+inline void load_16_bytes_if(bool is_wanted, unsigned (&to)[4], const void* from) {
+  if (is_wanted && reinterpret_cast<Index>(from) % 16 != 0) emulator::fault("a misaligned load");
+  for (int i = 0; i < 4; ++i) to[i] = is_wanted ? static_cast<const unsigned*>(from)[i] : 0;
+}
 inline unsigned specialisation_bits() { return emulator::position.grid->specialisation; }
 
 // Grids run one at a time, and the others only steer the GPU's compilers.
@@ -27,6 +31,11 @@ inline void release_next_grid() {}
 inline void prefetch_to_l2(const void* /*address*/) {}
 inline void compiler_fence() {}
 inline void move_to_new_register(float& /*number*/) {}
+
+template <class Value>
+void advance(const Value*& pointer, Index step) {
+  pointer += step;
+}
 
 template <class Value>
 Value* in_global_memory(Value* pointer) {

@@ -59,12 +59,16 @@ struct Pack {
     }
   }
 
-  KERNEL(threads, sizeof(Input) <= 4 ? 6 : 4) void run(const PackArguments arguments) {
+  /// Reads this block's patch, and calls `write_patch` with it, where it goes, and whether it is of
+  /// B.
+  template <class Write>
+  DEVICE static void read_and(const PackArguments& arguments, Write write_patch) {
     auto& square = ptx::static_shared<Square, 4>();
     auto block = static_cast<unsigned>(ptx::block_index());
     const unsigned blocks_of_first = arguments.jobs[0].blocks * arguments.jobs[0].batch_count;
-    const PackJob job = block < blocks_of_first ? arguments.jobs[0] : arguments.jobs[1];
-    if (block >= blocks_of_first) block -= blocks_of_first;
+    const bool is_second = block >= blocks_of_first;
+    const PackJob job = is_second ? arguments.jobs[1] : arguments.jobs[0];
+    if (is_second) block -= blocks_of_first;
     const Index k = arguments.product.k;
     const auto along_k = static_cast<unsigned>((k + pack_side - 1) / pack_side);
     const Index first_line = Index{block % job.blocks / along_k} * pack_side;
@@ -72,10 +76,16 @@ struct Pack {
     const Patch patch{block / job.blocks, first_line, first_k,
                       static_cast<int>(minimum<Index>(pack_side, job.lines - first_line)),
                       static_cast<int>(minimum<Index>(pack_side, k - first_k))};
+    ptx::wait_for_prior_grid();
     if (!has_product<typename Config::Accumulator>(arguments.product)) return;
     read(square, job.from, patch);
     ptx::sync_threads();
-    write(square, job.to, patch);
+    write_patch(square, job.to, patch, is_second);
+  }
+
+  KERNEL(threads, sizeof(Input) <= 4 ? 6 : 4) void run(const PackArguments arguments) {
+    read_and(arguments, [](const Square& square, const GemmMatrix& to, const Patch& patch,
+                           bool /*is_b*/) { write(square, to, patch); });
   }
 };
 

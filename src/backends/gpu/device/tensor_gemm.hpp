@@ -17,6 +17,8 @@ struct TensorGemm {
   static_assert(sizeof(Accumulator) * Mainloop::groups * Rectangle::pitch * Config::tile_n ==
                 Config::epilogue_bytes);
 
+  DEVICE static constexpr int line_of(int group) { return Mainloop::A::line_of(group); }
+
   DEVICE static Accumulator corrected(Accumulator sum) {
     if constexpr (__is_same(typename Config::Input, Fp8)) sum *= fp8_correction();
     return sum;
@@ -38,16 +40,16 @@ struct TensorGemm {
     // The epilogue reuses the memory of the stages.
     auto* staged = reinterpret_cast<Accumulator*>(shared);
     const int lane = thread_index() % 32;
-    Accumulator* own =
-        &staged[(Mainloop::group() * Config::tile_n + Mainloop::first_column() + lane % 4 * 2) *
-                    Rectangle::pitch +
-                Mainloop::first_row() + lane / 4];
+    Accumulator* own = &staged[(Mainloop::group() * Config::tile_n + Mainloop::first_column() +
+                                line_of(lane % 4 * 2)) *
+                                   Rectangle::pitch +
+                               Mainloop::first_row() + line_of(lane / 4)];
     ptx::sync_threads();
 #pragma unroll
     for (int i = 0; i < Mainloop::fragments_down * 2 * Mainloop::fragments_across * 4; ++i) {
       const int down = i / 4 % Mainloop::fragments_down;
       const int across = i / 4 / Mainloop::fragments_down;
-      own[(across * 8 + i % 2) * Rectangle::pitch + down * 16 + i % 4 / 2 * 8] =
+      own[(across * 8 + line_of(i % 2)) * Rectangle::pitch + down * 16 + i % 4 / 2 * 8] =
           corrected(accumulators[down][across][i % 4]);
     }
     ptx::sync_threads();

@@ -22,11 +22,12 @@ struct VectorGemm {
 
   /// Of `count` elements that lie `step` apart. Any others are 0.
   DEVICE static Chunk chunk_at(const Input* first, Index step, int count) {
-    Chunk chunk{};
     if (specialisation().is_regular) {
-      if (count > 0) chunk = bit_cast<Chunk>(load_vector<RawChunk>(first));
-      return chunk;
+      RawChunk words;
+      ptx::load_16_bytes_if(count > 0, words.at, first);
+      return bit_cast<Chunk>(words);
     }
+    Chunk chunk{};
 #pragma unroll
     for (int i = 0; i < length; ++i) {
       if (i < count) chunk.at[i] = first[i * step];
@@ -64,15 +65,17 @@ struct VectorGemm {
     const Input* x = matrix_of<Input>(arguments.b, tile.batch) + (tile.first_k + own_k) * step;
     Accumulator sum{};
 #pragma unroll 1
-    for (Index left = row < tile.rows ? tile.depth - own_k : 0; left > 0;
-         left -= in_flight * apart) {
+    for (Index left = tile.depth; left > 0; left -= in_flight * apart) {
+      const int own_left = row < tile.rows ? within_int(left) - share * length : 0;
       Chunk of_a[in_flight];
       Chunk of_x[in_flight];
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i, a += apart, x += apart * step) {
-        const int count = within_int(left) - i * static_cast<int>(apart);
+      for (int i = 0; i < in_flight; ++i) {
+        const int count = own_left - i * static_cast<int>(apart);
         of_a[i] = chunk_at(a, 1, count);
         of_x[i] = chunk_at(x, step, count);
+        ptx::advance(a, apart);
+        ptx::advance(x, apart * step);
       }
 #pragma unroll
       for (int i = 0; i < in_flight * length; ++i)
@@ -99,15 +102,17 @@ struct VectorGemm {
     const Input* x = matrix_of<Input>(arguments.b, tile.batch) + (tile.first_k + share) * step;
     Accumulator sums[length] = {};
 #pragma unroll 1
-    for (Index left = row < tile.rows ? tile.depth - share : 0; left > 0;
-         left -= Index{in_flight} * sharers) {
+    for (Index left = tile.depth; left > 0; left -= Index{in_flight} * sharers) {
+      const int own_left = row < tile.rows ? within_int(left) - share : 0;
       Chunk of_a[in_flight];
       Input of_x[in_flight] = {};
 #pragma unroll
-      for (int i = 0; i < in_flight; ++i, a += sharers * pitch, x += sharers * step) {
-        const bool is_inside = i * sharers < within_int(left);
+      for (int i = 0; i < in_flight; ++i) {
+        const bool is_inside = i * sharers < own_left;
         of_a[i] = chunk_at(a, 1, is_inside ? tile.rows - row : 0);
         if (is_inside) of_x[i] = *x;
+        ptx::advance(a, sharers * pitch);
+        ptx::advance(x, sharers * step);
       }
 #pragma unroll
       for (int i = 0; i < in_flight * length; ++i)

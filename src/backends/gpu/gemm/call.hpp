@@ -15,11 +15,18 @@ class GemmCall {
 
   const GemmFacts& facts() const { return facts_; }
   DeviceFacts& device() { return device_; }
+  const DeviceFacts& device() const { return device_; }
 
   Plan best_plan() const;
   Plan best_plan_on(const DeviceFacts& device) const;
+  double time_of(const Plan& plan) const {
+    return estimate(facts_, device_, plan, plan.kernel->speed, overheads);
+  }
 
   Index scratch_bytes(const Plan& plan) const;
+
+  /// For each input that has somewhere to go.
+  PackArguments packing_into(const std::array<std::optional<StoredBatch>, 2>& places) const;
 
   /// Queues nothing, and gives false, if the driver gives no workspace or no tensor map.
   bool queue(const Plan& plan) const;
@@ -50,5 +57,10 @@ class GemmCall {
   Launcher launcher_;
   DeviceFacts device_;
 };
+
+inline Index blocks_of(const PackArguments& packing) {
+  const auto& [a, b] = packing.jobs;
+  return Index{a.blocks} * a.batch_count + Index{b.blocks} * b.batch_count;
+}
 
 }  // namespace cublas_lazy::builtin

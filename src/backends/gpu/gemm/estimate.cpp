@@ -167,7 +167,8 @@ class Estimate {
   double writing() const {
     const bool is_fast =
         plan_.splits > 1 ||
-        (kernel_.method == Method::warpgroup ? facts_.stores_directly : facts_.output.is_aligned);
+        (kernel_.method == Method::warpgroup && !kernel_.is_f64() ? facts_.stores_directly
+                                                                  : facts_.output.is_aligned);
     const double filled =
         output_bytes() / (blocks() * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
     return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);

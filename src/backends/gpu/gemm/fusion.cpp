@@ -40,7 +40,8 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
   const Epilogue& epilogue = problem.epilogue;
   of_inputs_.a_is_e5m2 = product.a.type == Type::e5m2;
   of_inputs_.b_is_e5m2 = product.b.type == Type::e5m2;
-  of_inputs_.promotes_sums = is_fp8(product.a.type) && !problem.allows_fast_accumulation;
+  of_inputs_.promotes_sums =
+      problem.promotes_bf16_sums || (is_fp8(product.a.type) && !problem.allows_fast_accumulation);
 
   Specialisation whole{};
   whole.has_bias = epilogue.has_bias;
@@ -53,14 +54,15 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
   whole.has_factor_vectors = epilogue.alphas.step != 0 || epilogue.betas.step != 0 ||
                              epilogue.a_scale.step != 0 || epilogue.b_scale.step != 0;
   whole.has_amax = epilogue.d_amax != nullptr || epilogue.aux_amax != nullptr;
+  const bool is_converted = size_of(d_type_) == 1 || problem.sums_in_int32;
   // The scale and the amax of D come only with a D of 8 bits.
   has_only_bias_and_single_scales_ = epilogue.activation == Activation::none &&
                                      !whole.has_factor_vectors && epilogue.c.data == nullptr &&
-                                     size_of(product.c.type) > 1;
+                                     !is_converted;
   const bool has_plain_aux = epilogue.activation == Activation::gelu && !is_fp8(product.a.type) &&
                              epilogue.aux_type == d_type_ && has_whole_vectors(problem);
   fits_registers_ = !is_gradient(epilogue.activation) && !whole.has_factor_vectors &&
-                    !whole.has_amax && size_of(d_type_) > 1 && (!epilogue.has_aux || has_plain_aux);
+                    !whole.has_amax && !is_converted && (!epilogue.has_aux || has_plain_aux);
   if (has_only_bias_and_single_scales_ && !whole.has_bias && !whole.has_scales) return;
 
   whole.is_fused = 1;
@@ -74,7 +76,7 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
 
 Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
-  const bool is_warpgroup = kernel.method == Method::warpgroup;
+  const bool is_warpgroup = kernel.method == Method::warpgroup && !kernel.is_f64();
   const bool takes_columns =
       is_warpgroup && (kernel.precision != Precision::tf32 || kernel.is_k_major[0]);
   const bool is_in_registers = takes_columns && facts.stores_directly;
@@ -96,16 +98,18 @@ Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const 
     if (how.is_regular && plan.splits == 1 && size_of(d_type_) == 2)
       how.d_type = number_of(d_type_) & 15U;
   }
-  how.shares_tail = plan.shares_tail;
   how.a_is_e5m2 = of_inputs_.a_is_e5m2;
   how.b_is_e5m2 = of_inputs_.b_is_e5m2;
-  how.promotes_sums = is_warpgroup && of_inputs_.promotes_sums;
+  how.promotes_sums =
+      (is_warpgroup || (kernel.method == Method::tensor && kernel.precision == Precision::bf16)) &&
+      of_inputs_.promotes_sums;
   return how;
 }
 
 std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
   std::vector<Specialisation> all(1);
-  if (kernel.method != Method::vector && kernel.method != Method::warpgroup) return all;
+  if (kernel.method != Method::vector && (kernel.method != Method::warpgroup || kernel.is_f64()))
+    return all;
   const Type narrow = kernel.precision == Precision::f16    ? Type::f16
                       : kernel.precision == Precision::bf16 ? Type::bf16
                                                             : Type::f32;
@@ -113,10 +117,7 @@ std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
   how.is_regular = 1;
   for (const Type type : {Type::f32, narrow}) {
     how.d_type = number_of(type) & 15U;
-    for (const bool shares_tail : {false, true}) {
-      how.shares_tail = shares_tail;
-      if (!shares_tail || kernel.method == Method::warpgroup) all.push_back(how);
-    }
+    all.push_back(how);
     if (type == narrow) break;
   }
   return all;

@@ -3,6 +3,7 @@
 
 #include "loader/os/os.hpp"
 #include "src/backends/gpu/gemm/call.hpp"
+#include "src/backends/gpu/gemm/emulation.hpp"
 #include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/plan_cache.hpp"
 #include "src/blas/ops/host_numbers.hpp"
@@ -19,7 +20,8 @@ bool may_round_to_tf32(const Product& problem) {
   return problem.allows_tf32 && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
 }
 
-Precision precision_of(const Product& problem) {
+Precision precision_of(const FusedProduct& fused) {
+  const Product& problem = fused.product;
   switch (problem.a.type) {
     case Type::f16: return Precision::f16;
     case Type::bf16: return Precision::bf16;
@@ -29,7 +31,8 @@ Precision precision_of(const Product& problem) {
     case Type::e4m3:
     case Type::e5m2: return Precision::fp8;
     case Type::ci8: return Precision::ci8;
-    case Type::i8: return problem.c.type == Type::f32 ? Precision::i8f : Precision::i8;
+    case Type::i8:
+      return problem.c.type == Type::f32 && !fused.sums_in_int32 ? Precision::i8f : Precision::i8;
     default: return may_round_to_tf32(problem) ? Precision::tf32 : Precision::f32;
   }
 }
@@ -100,6 +103,30 @@ FusedProduct with_a_row_as_column(FusedProduct problem) {
   return problem;
 }
 
+bool queue_if_emulation_gains(const FusedProduct& problem, const GemmCall& native, const Plan& plan,
+                              const blas::Queue& queue) {
+  if (!problem.product.allows_emulation || problem.epilogue.c.data != nullptr ||
+      !EmulatedGemm::takes(native))
+    return false;
+  const EmulatedGemm emulated(problem.product, native, queue);
+  return emulated.time() < native.time_of(plan) && emulated.queue();
+}
+
+/// Tensor cores add int8 in int32, which is exact for so short a k.
+bool queue_if_int32_sums_gain(const FusedProduct& problem, const GemmCall& in_f32, const Plan& plan,
+                              const blas::Queue& queue) {
+  const GemmFacts& facts = in_f32.facts();
+  if (facts.precision != Precision::i8f || facts.is_fused || facts.k >= 1 << 17 ||
+      in_f32.device().tier < Tier::turing)
+    return false;
+  FusedProduct in_int32 = problem;
+  in_int32.sums_in_int32 = true;
+  in_int32.epilogue.c_type = Type::f32;
+  const GemmCall call(in_int32, queue);
+  const Plan its_plan = call.best_plan();
+  return call.time_of(its_plan) < in_f32.time_of(plan) && call.queue(its_plan);
+}
+
 }  // namespace
 
 GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
@@ -112,7 +139,7 @@ GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
              stored(problem.product.c, problem.product.batch_count, false)},
       whole_(arguments_of(problem, given_)),
       fusion_(problem),
-      facts_{precision_of(problem.product),
+      facts_{precision_of(problem),
              std::max(bytes_of(problem.product.c.type), 4),
              whole_.m,
              whole_.n,
@@ -152,9 +179,6 @@ Plan GemmCall::best_plan() const {
   roomy.scratch_bytes = launcher_.device().scratch_bytes;
   const Plan beyond = best_plan_on(roomy);
   if (scratch_bytes(beyond) <= device_.scratch_bytes) return within;
-  const auto time_of = [&](const Plan& plan) {
-    return estimate(facts_, device_, plan, plan.kernel->speed, overheads);
-  };
   return time_of(within) > least_gain * time_of(beyond) ? beyond : within;
 }
 
@@ -165,7 +189,9 @@ void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm
   if (algorithm && !plan.is_of(algorithm->family.id, algorithm->splits))
     plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device())
                .value_or(plan);
-  if (call.queue(plan)) return;
+  if (queue_if_emulation_gains(problem, call, plan, queue) ||
+      queue_if_int32_sums_gain(problem, call, plan, queue) || call.queue(plan))
+    return;
   if (call.queue(call.best_plan_on(call.device()))) return;
   // These plans need no tensor maps, and a workspace only for a bias gradient.
   DeviceFacts plain = call.device();

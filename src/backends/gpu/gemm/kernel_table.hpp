@@ -43,6 +43,8 @@ struct GemmKernel {
   int stage_bytes;
   int epilogue_bytes;
   int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
+
+  bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
 };
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.

@@ -90,7 +90,9 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices&
     return encode_tensor_map(map, matrix, arguments.pairing == halved_by ? lines / 2 : lines,
                              rounds);
   };
-  arguments.has_map_of_c = !how.is_fused && (how.is_regular || facts_.output.suits_tma);
+  arguments.has_map_of_c = facts_.precision != Precision::f64 &&
+                           facts_.precision != Precision::c64 && !how.is_fused &&
+                           (how.is_regular || facts_.output.suits_tma);
   if (arguments.has_map_of_c &&
       !encode_tensor_map(arguments.c, matrices[2], store_box_lines, false))
     return false;
@@ -106,18 +108,25 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices&
          encode_input(arguments.b, 1, Pairing::shares_b);
 }
 
-void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {
+PackArguments GemmCall::packing_into(
+    const std::array<std::optional<StoredBatch>, 2>& places) const {
   PackArguments arguments{whole_, {}};
-  Index all_blocks = 0;
   for (const size_t input : {0U, 1U}) {
-    if (!plan.packs[input]) continue;
-    const StoredBatch& to = packed[input];
-    const Index blocks = blocks_for(to.columns, pack_side) * blocks_for(to.rows, pack_side);
-    arguments.jobs[input] = {given_[input].matrix, to.matrix, to.columns, narrow(to.batch_count),
+    const std::optional<StoredBatch>& to = places[input];
+    if (!to) continue;
+    const Index blocks = blocks_for(to->columns, pack_side) * blocks_for(facts_.k, pack_side);
+    arguments.jobs[input] = {given_[input].matrix, to->matrix, to->columns, narrow(to->batch_count),
                              narrow(blocks)};
-    all_blocks += blocks * to.batch_count;
   }
-  launcher_.launch(kernel, {{all_blocks, 1, 1}, vector_threads}, &arguments);
+  return arguments;
+}
+
+void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {
+  const auto place_of = [&](size_t input) {
+    return plan.packs[input] ? std::optional(packed[input]) : std::nullopt;
+  };
+  const PackArguments arguments = packing_into({place_of(0), place_of(1)});
+  launcher_.launch(kernel, {{blocks_of(arguments), 1, 1}, vector_threads}, &arguments);
 }
 
 /// The order of the tiles, and what is fetched ahead of them.
@@ -138,6 +147,9 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
   // With an alpha of 0, A and B need not exist.
   if (facts_.k == 0 || whole_.alpha.on_device != nullptr || blas::is_known_to_be(whole_.alpha, 0))
     return;
+  // Other kernels start too late to gain, unless latency is most of their time.
+  constexpr double longest_microseconds = 15;
+  if (kernel.method != Method::warpgroup && time_of(plan) > longest_microseconds) return;
   for (const size_t input : {0U, 1U}) {
     if (!plan.packs[input])
       product.prefetches[input] = prefetch_of(given_[input], plan, device_.cache_bytes / 12);

@@ -16,12 +16,12 @@ double product(Factors... factors) {
 }
 
 bool is_superseded(const GemmKernel& kernel, Tier tier) {
+  if (kernel.tier == Tier::volta || kernel.tier == Tier::turing) return kernel.tier != tier;
+  const bool is_scalar = kernel.tier == Tier::portable;
   switch (kernel.precision) {
-    case Precision::f16:
-    case Precision::bf16: return kernel.tier == Tier::portable && tier != Tier::portable;
-    case Precision::f64:
-    case Precision::c64: return kernel.tier != tier;
-    default: return false;
+    case Precision::f16: return is_scalar && tier != Tier::portable;
+    case Precision::bf16: return is_scalar && tier >= Tier::tensor;
+    default: return kernel.is_f64() && tier >= Tier::tensor && kernel.tier != tier;
   }
 }
 
@@ -40,6 +40,9 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;
   if (kernel.method != Method::warpgroup) return true;
+  if (kernel.is_f64() &&
+      (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
+    return false;
   if (facts.promotes_sums && kernel.tile_m > tallest_promoting_tile) return false;
   return !facts.is_triangle && facts.k > 0 &&
          product(std::max({facts.m, facts.n, facts.k})) < index_limit;
@@ -47,8 +50,7 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
 
 /// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.
 std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& facts, size_t input) {
-  if (kernel.tier == Tier::portable || kernel.precision == Precision::f64 ||
-      kernel.precision == Precision::c64)
+  if (kernel.tier == Tier::portable || (kernel.is_f64() && kernel.method == Method::tensor))
     return {true, false};
   const MatrixFacts& matrix = facts.inputs[input];
   const bool uses_tma = kernel.method == Method::warpgroup;
@@ -59,7 +61,7 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
   const bool is_awkward = !(uses_tma ? matrix.suits_tma : matrix.is_aligned) ||
                           (needs_transposing && !matrix.is_k_major);
   return {kernel.is_k_major[input] == matrix.is_k_major && (!uses_tma || matrix.suits_tma),
-          kernel.is_k_major[input] && is_awkward && (uses_tma || matrix.element_bytes <= 4) &&
+          kernel.is_k_major[input] && is_awkward && matrix.element_bytes <= (uses_tma ? 8 : 4) &&
               facts.k > 0};
 }
 
@@ -133,6 +135,8 @@ void for_each_arrangement(const GemmFacts& facts, const DeviceFacts& device, Pla
     if ((pairing == Pairing::shares_a && facts.n <= kernel.tile_n) ||
         (pairing == Pairing::shares_b && facts.m <= kernel.tile_m))
       continue;
+    // f64 takes too long over a slice to be held up by L2.
+    if (pairing != Pairing::none && kernel.is_f64()) return;
     plan.pairing = pairing;
     for (const bool is_alone : {false, true}) {
       plan.is_alone = is_alone;
@@ -145,7 +149,8 @@ void for_each_arrangement(const GemmFacts& facts, const DeviceFacts& device, Pla
 template <class Visit>
 void for_each_sharing(const GemmFacts& facts, const DeviceFacts& device, Plan plan, Visit visit) {
   for_each_split(facts, device, plan, visit);
-  plan.shares_tail = plan.kernel->method == Method::warpgroup && facts.stores_directly &&
+  plan.shares_tail = plan.kernel->method == Method::warpgroup &&
+                     (facts.stores_directly || plan.kernel->is_f64()) &&
                      plan.resident_blocks() == 1;
   if (tail_of(facts, device, plan).tiles > 0 && fits(facts, device, plan)) visit(plan);
 }
@@ -205,7 +210,8 @@ bool serves(const GemmKernel& kernel, Tier tier) {
 
 std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {
   std::vector<const GemmKernel*> found;
-  for (const Tier its_tier : {Tier::hopper, Tier::tensor, Tier::portable}) {
+  for (const Tier its_tier :
+       {Tier::hopper, Tier::tensor, Tier::turing, Tier::volta, Tier::portable}) {
     for_each_kernel(precision, [&](const GemmKernel& kernel) {
       if (kernel.tier == its_tier && serves(kernel, tier)) found.push_back(&kernel);
     });

@@ -1,14 +1,10 @@
 #include "src/backends/gpu/gemm/prefetch.hpp"
 
-#include <cstdlib>
 #include <utility>
 
 namespace cublas_lazy::builtin {
 
 Prefetch prefetch_of(const StoredBatch& input, const Plan& plan, Index bytes) {
-  static const Index line_bytes = getenv("PF_LINE") ? atoi(getenv("PF_LINE")) : 128;
-  static const double more = getenv("PF_MORE") ? atof(getenv("PF_MORE")) : 1;
-  bytes = static_cast<Index>(static_cast<double>(bytes) * more);
   const GemmMatrix& matrix = input.matrix;
   if (matrix.is_pointer_array || bytes < cache_line_bytes) return {};
   const Index size = input.element_bytes;
@@ -36,15 +32,14 @@ Prefetch prefetch_of(const StoredBatch& input, const Plan& plan, Index bytes) {
   // Runs that adjoin are one.
   if (run == pitch || runs == 1) run *= std::exchange(runs, 1);
   if (run == part_step && runs == 1) run *= std::exchange(parts, 1);
-  const Index lines_in_run = blocks_for(run, line_bytes);
+  const Index lines_in_run = blocks_for(run, cache_line_bytes);
   return {static_cast<const char*>(matrix.data),
           pitch,
           part_step,
           Divisor::of(lines_in_run),
           Divisor::of(runs),
           static_cast<unsigned>(run - 1),
-          static_cast<unsigned>(std::min(lines_in_run * runs * parts, bytes / line_bytes)),
-          static_cast<unsigned>(line_bytes)};
+          static_cast<unsigned>(std::min(lines_in_run * runs * parts, bytes / cache_line_bytes))};
 }
 
 }  // namespace cublas_lazy::builtin

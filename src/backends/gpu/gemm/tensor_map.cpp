@@ -37,7 +37,7 @@ bool encode_tensor_map(TensorMap& map, const StoredBatch& batch, int box_columns
                        bool rounds_to_tf32) {
   const GemmMatrix& matrix = batch.matrix;
   const bool is_one = matrix.batch_stride == 0;
-  // A complex number goes as two floats.
+  // A wider element goes as several words.
   const int part_bytes = std::min(batch.element_bytes, 4);
   const auto type = rounds_to_tf32    ? driver::CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
                     : part_bytes == 1 ? driver::CU_TENSOR_MAP_DATA_TYPE_UINT8
@@ -52,13 +52,17 @@ bool encode_tensor_map(TensorMap& map, const StoredBatch& batch, int box_columns
       wide((is_one ? matrix.leading_dimension : matrix.batch_stride) * batch.element_bytes)};
   const std::array box{narrow(box_line_bytes / part_bytes), narrow(box_columns), narrow(1)};
   const std::array<uint32_t, 3> every_element{1, 1, 1};
+  // A long row that streams from memory comes faster two lines at a time.
+  constexpr Index least_streamed_bytes = 16 << 20;
+  const bool is_streamed = matrix.is_k_major && batch.rows * batch.element_bytes >= 2048 &&
+                           batch.rows * batch.columns * batch.element_bytes >= least_streamed_bytes;
+  const auto promotion = is_streamed ? driver::CU_TENSOR_MAP_L2_PROMOTION_L2_256B
+                                     : driver::CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
   static_assert(sizeof map == sizeof(driver::CUtensorMap));
   return driver::newer::cuTensorMapEncodeTiled(
              reinterpret_cast<driver::CUtensorMap*>(&map), type, 3, matrix.data, sizes.data(),
              strides.data(), box.data(), every_element.data(),
-             driver::CU_TENSOR_MAP_INTERLEAVE_NONE, driver::CU_TENSOR_MAP_SWIZZLE_128B,
-             static_cast<decltype(driver::CU_TENSOR_MAP_L2_PROMOTION_L2_128B)>(
-                 getenv("PROMO") ? atoi(getenv("PROMO")) : 2),
+             driver::CU_TENSOR_MAP_INTERLEAVE_NONE, driver::CU_TENSOR_MAP_SWIZZLE_128B, promotion,
              driver::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == 0;
 }
 

@@ -46,7 +46,6 @@ struct Prefetch {
   Divisor runs_in_part;
   unsigned last_byte_of_run;
   unsigned lines;
-  unsigned line_bytes;
 };
 
 /// A grid's x counts tiles, its y the splits of split-K, and its z the batch.
@@ -100,6 +99,24 @@ struct PackArguments {
 };
 
 constexpr int pack_side = 64;
+
+/// f32 as a sum of three bf16. Of the nine products of these parts, six reach the bits of f32.
+constexpr int emulating_products = 6;
+
+/// What the kernels of an emulated product tell one another. It starts as zeros.
+struct EmulationState {
+  /// For A and B, the bits of the greatest magnitude, and the inverted bits of the least that is
+  /// not 0.
+  unsigned greatest[2];
+  unsigned inverted_least[2];
+  /// alpha and beta of the emulated product, and of the native one. One pair changes nothing.
+  float scalars[2][2];
+};
+
+struct EmulationArguments {
+  PackArguments packing;
+  EmulationState* state;
+};
 
 /// A CUtensorMap, which tells TMA how a batch of matrices lies in memory.
 struct alignas(64) TensorMap {

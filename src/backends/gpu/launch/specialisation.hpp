@@ -37,7 +37,7 @@ struct Specialisation {
   /// For the vector kernel, that it reads whole and aligned chunks. For a warpgroup kernel, that it
   /// writes such chunks and beta is 0. Either then takes C's type from `d_type`.
   unsigned is_regular : 1;
-  unsigned shares_tail : 1;
+  unsigned unused : 1;
 };
 
 /// A taller Hopper tile has no registers for a second set of sums.

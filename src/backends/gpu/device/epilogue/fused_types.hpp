@@ -29,7 +29,7 @@ struct FusedTypes<Bfloat16, float> : FusedTypesOf16Bits<Bfloat16> {};
 template <>
 struct FusedTypes<signed char, unsigned> {
   using Real = float;
-  using OfC = OneOf<signed char>;
+  using OfC = OneOf<signed char, float>;
   using OfBias = OneOf<float>;
   using OfD = OfC;
 };

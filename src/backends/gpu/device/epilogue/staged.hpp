@@ -46,7 +46,8 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
   static_assert(Rectangle::threads % down == 0);
   constexpr int apart = Rectangle::threads / down;
   // Several at a time, so that the waits for memory overlap.
-  constexpr int together = minimum(4, (Rectangle::columns + apart - 1) / apart);
+  constexpr int together =
+      minimum(sizeof(StoredVector) <= 4 ? 8 : 4, (Rectangle::columns + apart - 1) / apart);
   const int thread = thread_index() % Rectangle::threads;
   const int row = thread % down * length;
   if (row >= rows) return;

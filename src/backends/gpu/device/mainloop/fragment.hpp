@@ -13,12 +13,6 @@ struct Fragment {
   unsigned at[4];
 };
 
-/// Of f64. The two halves of the lines alternate.
-template <class Input, int count>
-struct WideFragment {
-  Input at[count];
-};
-
 template <>
 struct Fragment<Complex<float>> {
   Complex<float> at[2];
@@ -49,6 +43,16 @@ DEVICE void multiply(Accumulator (&c)[4], const Fragment<Input>& a, const Fragme
   } else {
     ptx::mma_m16n8k32_s8(c, a.at, b0, b1);
   }
+}
+
+/// The tensor cores truncate as they add, so an emulated f32 keeps its sums outside them.
+DEVICE void multiply_and_promote_if_asked(float (&c)[4], const Fragment<Bfloat16>& a,
+                                          const Fragment<Bfloat16>& b, Index half) {
+  if (!specialisation().promotes_sums) return multiply(c, a, b, half);
+  float of_step[4] = {};
+  multiply(of_step, a, b, half);
+#pragma unroll
+  for (int i = 0; i < 4; ++i) c[i] += of_step[i];
 }
 
 /// Two of the four fp8 in a register, as f16. That of an e4m3 is 256 times too small, which saves
@@ -94,44 +98,6 @@ DEVICE void multiply(Complex<float> (&c)[4], const Fragment<Complex<float>>& a,
   };
   add(&Complex<float>::real, b.at[half].real, negated_if(true, b.at[half].imaginary));
   add(&Complex<float>::imaginary, b.at[half].imaginary, b.at[half].real);
-}
-
-DEVICE void multiply(double (&c)[4], const WideFragment<double, 2>& a,
-                     const WideFragment<double, 2>& b, Index half) {
-  ptx::mma_m16n8k4_f64(c[0], c[1], c[2], c[3], a.at[0], a.at[1], b.at[half]);
-}
-
-#if CAPABILITY >= 90
-DEVICE void multiply(double (&c)[4], const WideFragment<double, 4>& a,
-                     const WideFragment<double, 4>& b, Index half) {
-  ptx::mma_m16n8k8_f64(c, a.at, b.at[half], b.at[2 + half]);
-}
-#endif
-
-/// As four real products.
-template <int count>
-DEVICE void multiply(Complex<double> (&c)[4], const WideFragment<Complex<double>, count>& a,
-                     const WideFragment<Complex<double>, count>& b, Index half) {
-  using Part = double Complex<double>::*;
-  constexpr Part real = &Complex<double>::real;
-  constexpr Part imaginary = &Complex<double>::imaginary;
-  const auto add = [&](Part of_c, Part of_a, Part of_b) {
-    WideFragment<double, count> parts_of_a;
-    WideFragment<double, count> parts_of_b;
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-      parts_of_a.at[i] = a.at[i].*of_a;
-      parts_of_b.at[i] = negated_if(of_a == imaginary && of_b == imaginary, b.at[i].*of_b);
-    }
-    double parts[4] = {c[0].*of_c, c[1].*of_c, c[2].*of_c, c[3].*of_c};
-    multiply(parts, parts_of_a, parts_of_b, half);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) c[i].*of_c = parts[i];
-  };
-  add(real, real, real);
-  add(imaginary, real, imaginary);
-  add(real, imaginary, imaginary);
-  add(imaginary, imaginary, real);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -17,9 +17,8 @@ struct OperandOf {
 
 template <class Config, bool is_a>
 struct OperandOf<Config, is_a, true> {
-  using Type =
-      WideOperand<typename Config::Input, is_a ? Config::tile_m : Config::tile_n, Config::tile_k,
-                  Config::threads, Config::stages == 3 ? ptx::deepest_f64_mma : 4>;
+  using Type = WideOperand<typename Config::Input, is_a ? Config::tile_m : Config::tile_n,
+                           Config::tile_k, Config::threads>;
 };
 
 template <class Config>
@@ -39,8 +38,7 @@ struct TensorMainloop {
   static constexpr int warps_down = Config::tile_m / Config::subtile_m;
   static constexpr int warps_across = Config::tile_n / Config::subtile_n;
   static constexpr int groups = Config::threads / 32 / warps_down / warps_across;
-  static constexpr int group_bytes = tile_k * sizeof(Input) / groups;
-  static_assert(groups == 1 || group_bytes % 128 == 0);
+  static_assert(groups == 1 || tile_k * sizeof(Input) / groups % 128 == 0);
 
   static constexpr int stage_bytes = A::slice_bytes + B::slice_bytes;
   static constexpr int steps = tile_k / groups / A::step_depth;
@@ -58,7 +56,6 @@ struct TensorMainloop {
     typename B::Loaded of_b[fragments_across];
 
     DEVICE void read(const A& a, const B& b, const char* stage, int step) {
-      stage += Index{group()} * group_bytes;
 #pragma unroll
       for (int i = 0; i < fragments_down; ++i)
         of_a[i] = a.fragment(stage, first_row() + i * 16, step);
@@ -71,8 +68,14 @@ struct TensorMainloop {
 #pragma unroll
       for (int j = 0; j < 2 * fragments_across; ++j) {
 #pragma unroll
-        for (int i = 0; i < fragments_down; ++i)
-          multiply(accumulators[i][j], of_a[i], of_b[j / 2], j % 2);
+        for (int i = 0; i < fragments_down; ++i) {
+          if constexpr (__is_same(Input, Bfloat16) && Config::a_is_k_major &&
+                        Config::b_is_k_major) {
+            multiply_and_promote_if_asked(accumulators[i][j], of_a[i], of_b[j / 2], j % 2);
+          } else {
+            multiply(accumulators[i][j], of_a[i], of_b[j / 2], j % 2);
+          }
+        }
       }
     }
   };
@@ -82,6 +85,10 @@ struct TensorMainloop {
                          const Tile& tile, char* shared) {
     A a(arguments.a, tile, tile.row, tile.rows);
     B b(arguments.b, tile, tile.column, tile.columns);
+    if constexpr (groups > 1) {
+      a.skip(group() * tile_k / groups);
+      b.skip(group() * tile_k / groups);
+    }
     Fragments fragments[2];
     constexpr Index lead = Index{stages - 1} * tile_k;
     int stage = 0;

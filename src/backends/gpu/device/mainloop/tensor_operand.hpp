@@ -19,6 +19,8 @@ class TensorOperand {
   static constexpr int step_depth = 32 / size;
   using Loaded = Fragment<Input>;
 
+  DEVICE static constexpr int line_of(int group) { return group; }
+
   DEVICE TensorOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
       : pitch_(matrix.leading_dimension * size),
         lines_(lines),

@@ -1,14 +1,11 @@
-// The warp-specialised mainloop of Hopper. A producer thread fills a ring of stages by TMA, and
-// consumer warpgroups multiply them by wgmma. Each stage has a `full` and an `empty` barrier.
+// The mainloop of wgmma, in which consumer warpgroups multiply the stages that TMA fills.
 //
 // A warpgroup takes 64 columns and computes the transposed product, which gives a thread neighbours
 // in C's columns. Only where A comes through registers does it take rows.
 #pragma once
 
+#include "src/backends/gpu/device/mainloop/tma_ring.hpp"
 #include "src/backends/gpu/device/mainloop/warpgroup_fragments.hpp"
-#include "src/backends/gpu/device/ptx/tma.hpp"
-#include "src/backends/gpu/device/ptx/warp.hpp"
-#include "src/backends/gpu/device/scheduler/persistent.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -27,7 +24,6 @@ DEVICE ptx::MatrixDescriptor descriptor_of(ptx::SharedAddress start, int step) {
   return swizzle_128_bytes | stride_byte_offset / 16 << 32 | leading_byte_offset / 16 << 16 | place;
 }
 
-/// `buffer_bytes` of shared memory for each consumer warp lie between the stages and the barriers.
 template <class Config, int buffer_bytes>
 struct WarpgroupMainloop {
   using Input = typename Config::Input;
@@ -54,129 +50,8 @@ struct WarpgroupMainloop {
   static constexpr int steps = box_line_bytes / 32;
   static constexpr int consumer_warps =
       has_a_in_registers ? tile_m * sizeof(Input) / warp_share_bytes : tile_n / store_box_lines;
-  static constexpr int barrier_bytes = most_stages * 16;
-  static_assert(consumer_warps * buffer_bytes + barrier_bytes == Config::epilogue_bytes);
-  static_assert(tile_k * sizeof(Input) == box_line_bytes);
-
-  /// A stage of the ring, and the phase of its barriers.
-  class PipelineState {
-   public:
-    DEVICE PipelineState(const Ring& ring, const char* shared)
-        : shared_(ptx::shared_address(shared)),
-          a_bytes_(ring.input_bytes[0]),
-          stage_bytes_(a_bytes_ + ring.input_bytes[1]),
-          ring_bytes_(ring.stages * stage_bytes_),
-          barriers_(shared_ + ring_bytes_ + consumer_warps * buffer_bytes),
-          full_(barriers_) {}
-
-    DEVICE int stage_bytes() const { return stage_bytes_; }
-    DEVICE int buffers_start() const { return ring_bytes_; }
-    DEVICE int offset_of(int input) const { return offset_ + input * a_bytes_; }
-    DEVICE ptx::SharedAddress address_of(int input) const { return shared_ + offset_of(input); }
-    DEVICE ptx::Mbarrier full() const { return {full_}; }
-    DEVICE ptx::Mbarrier empty() const { return {full_ + 8}; }
-    DEVICE int phase() const { return phase_; }
-
-    DEVICE void advance() {
-      const bool wraps = offset_ + stage_bytes_ == ring_bytes_;
-      offset_ = wraps ? 0 : offset_ + stage_bytes_;
-      full_ = wraps ? barriers_ : full_ + 16;
-      phase_ ^= wraps ? 1 : 0;
-    }
-
-   private:
-    ptx::SharedAddress shared_;
-    int a_bytes_;
-    int stage_bytes_;
-    int ring_bytes_;
-    ptx::SharedAddress barriers_;
-    ptx::SharedAddress full_;
-    int offset_ = 0;
-    int phase_ = 0;
-  };
-
-  DEVICE static const WarpgroupArguments* maps() {
-    return ptx::grid_constant<WarpgroupArguments>();
-  }
-  DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
-
-  DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp,
-                                   PipelineState pipeline) {
-    if (is_producer(warp)) {
-      ptx::prefetch_tensor_map(&maps()->a);
-      ptx::prefetch_tensor_map(&maps()->b);
-      if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&maps()->c);
-#pragma unroll 1
-      for (; pipeline.phase() == 0; pipeline.advance()) {
-        pipeline.full().init(1);
-        pipeline.empty().init(consumer_warps << log2_of_cluster(arguments));
-      }
-      ptx::fence_mbarrier_init();
-      ptx::fence_async_proxy();
-    }
-    arguments.pairing != Pairing::none ? ptx::sync_cluster() : ptx::sync_threads();
-  }
-
-  /// The boxes of one input that this block loads. A K-major slice is one box, and another has one
-  /// for each 128 bytes of lines. Of a shared input, each block loads half of every box.
-  template <int input>
-  class Boxes {
-   public:
-    DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile)
-        : is_shared_(arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
-          bytes_(arguments.ring.input_bytes[input]),
-          box_bytes_(is_k_major ? bytes_ : tile_k * box_line_bytes),
-          first_byte_(is_shared_ ? ptx::rank_in_cluster() * box_bytes_ / 2 : 0) {
-      const auto line = static_cast<int>(input == 0 ? tile.row : tile.column);
-      const auto k = static_cast<int>(tile.first_k);
-      next_ = {(is_k_major ? k : line) * reals,
-               (is_k_major ? line : k) + first_byte_ / box_line_bytes,
-               matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.batch)};
-    }
-
-    DEVICE void load_next_slice(const PipelineState& pipeline) {
-      constexpr int boxes = is_k_major ? 1 : (input == 0 ? tile_m : tile_n) / tile_k;
-#pragma unroll
-      for (int box = 0; box < boxes; ++box) {
-        if (box > 0 && box * box_bytes_ >= bytes_) break;
-        ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_,
-                      input == 0 ? &maps()->a : &maps()->b,
-                      {next_.row + box * tile_k * reals, next_.column, next_.batch},
-                      pipeline.full(), is_shared_);
-      }
-      next_.row += is_k_major ? tile_k * reals : 0;
-      next_.column += is_k_major ? 0 : tile_k;
-    }
-
-   private:
-    static constexpr int reals = is_complex ? 2 : 1;
-    static constexpr bool is_k_major = input == 0 ? a_is_k_major : b_is_k_major;
-    bool is_shared_;
-    int bytes_;
-    int box_bytes_;
-    int first_byte_;
-    ptx::Coordinates next_;
-  };
-
-  DEVICE static void produce(const WarpgroupArguments& arguments, const Tile& tile,
-                             PipelineState& pipeline) {
-    Boxes<0> a(arguments, arguments.product.a, tile);
-    Boxes<1> b(arguments, arguments.product.b, tile);
-    ptx::wait_for_prior_grid();
-#pragma unroll 1
-    for (auto left = static_cast<int>(tile.depth); left > 0; left -= tile_k, pipeline.advance()) {
-      pipeline.empty().wait(pipeline.phase() ^ 1);
-      pipeline.full().arrive_expecting(pipeline.stage_bytes());
-      a.load_next_slice(pipeline);
-      b.load_next_slice(pipeline);
-    }
-  }
-
-  /// Tells every producer of the cluster that this warp is done with a stage.
-  DEVICE static void release(const WarpgroupArguments& arguments, ptx::Mbarrier empty) {
-    const int lane = thread_index() % 32;
-    if (lane <= log2_of_cluster(arguments)) empty.arrive_in(lane);
-  }
+  using Pipeline = TmaRing<Config, consumer_warps, buffer_bytes>;
+  using PipelineState = typename Pipeline::State;
 
   /// Starts a whole slice as one group of wgmma.
   DEVICE static void multiply_from_shared(Accumulators& accumulators, int warp,
@@ -229,7 +104,7 @@ struct WarpgroupMainloop {
       multiply_from_shared(of_slice, warp, pipeline, false);
       ptx::wgmma_wait_group<0>();
       ptx::register_fence(of_slice);
-      release(arguments, pipeline.empty());
+      Pipeline::release(arguments, pipeline.empty());
 #pragma unroll
       for (int i = 0; i < wgmma_n / 2; ++i) accumulators[i] += of_slice[i];
     }
@@ -258,7 +133,7 @@ struct WarpgroupMainloop {
         multiply_from_shared(accumulators, warp, pipeline, true);
       }
       ptx::wgmma_wait_group<1>();
-      if (k > 0) release(arguments, in_use);
+      if (k > 0) Pipeline::release(arguments, in_use);
       if constexpr (uses_registers) {
         multiply_from_registers<steps / 2>(accumulators, product, warp, pipeline, shared);
         ptx::wgmma_wait_group<1>();
@@ -268,7 +143,7 @@ struct WarpgroupMainloop {
     }
     ptx::wgmma_wait_group<0>();
     ptx::register_fence(accumulators);
-    if (depth > 0) release(arguments, in_use);
+    if (depth > 0) Pipeline::release(arguments, in_use);
   }
 };
 

@@ -1,54 +1,63 @@
-// One operand of a tensor-core GEMM in real or complex f64. cp.async moves such elements one by
-// one, so it makes every layout K-major on the way to shared memory, and one kernel serves them
-// all.
+// One operand of a tensor-core GEMM in real or complex f64. A slice lies in shared memory as it
+// does in global memory, in padded rows. Only steps differ between layouts, so one kernel serves
+// them all.
 #pragma once
 
 #include "src/backends/gpu/device/common/operands.hpp"
-#include "src/backends/gpu/device/mainloop/fragment.hpp"
+#include "src/backends/gpu/device/mainloop/wide_fragment.hpp"
 #include "src/backends/gpu/device/ptx/cp_async.hpp"
 #include "src/backends/gpu/device/scheduler/tile.hpp"
 
 namespace cublas_lazy::builtin {
 
-template <class Input, int side, int depth, int threads, int its_step_depth>
+template <class Input, int side, int depth, int threads>
 class WideOperand {
  public:
   static constexpr int size = sizeof(Input);
-  static constexpr int slice_bytes = side * depth * size;
-  static constexpr int step_depth = its_step_depth;
-  using Loaded = WideFragment<Input, step_depth / 2>;
+  static constexpr int slice_bytes = side * depth * size + maximum(side, depth) * chunk_bytes;
+  static constexpr int step_depth = 4;
+  using Loaded = WideFragment<Input, 2>;
+  using Order = WideOrder<Input>;
+
+  DEVICE static constexpr int line_of(int group) { return Order::line_of(group); }
 
   DEVICE WideOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
-      : line_step_(matrix.is_k_major ? matrix.leading_dimension * size : size),
-        k_step_(matrix.is_k_major ? size : matrix.leading_dimension * size),
-        is_conjugated_(matrix.is_conjugated) {
-    const int thread = thread_index();
-    const int line = matrix.is_k_major ? thread / patch_depth : thread % patch_lines;
-    own_k_ = matrix.is_k_major ? thread % patch_depth : thread / patch_lines;
-    own_place_ = place_of(line, own_k_);
-    lines_left_ = lines - line;
-    next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch)) +
-            (first_line + line) * line_step_ + (tile.first_k + own_k_) * k_step_;
+      : is_k_major_(matrix.is_k_major), is_conjugated_(matrix.is_conjugated), lines_(lines) {
+    const Index pitch = matrix.leading_dimension * size;
+    next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch) +
+                                          (is_k_major_ ? tile.first_k : first_line)) +
+            (is_k_major_ ? first_line : tile.first_k) * pitch;
+    const Index row_length = is_k_major_ ? tile.depth : lines;
+    has_whole_chunks_ = is_aligned<chunk_bytes>(next_, pitch | row_length * size);
+    const int log2_of_unit = has_whole_chunks_ ? 4 : 3;
+    const int log2_of_row = __builtin_ctz(is_k_major_ ? depth * size : side * size);
+    rows_in_pass_ = threads << log2_of_unit >> log2_of_row;
+    own_row_ = thread_index() << log2_of_unit >> log2_of_row;
+    own_byte_ = (thread_index() << log2_of_unit) - (own_row_ << log2_of_row);
+    next_ += own_row_ * pitch + own_byte_;
+    pass_step_ = rows_in_pass_ * pitch;
+    slice_step_ = depth * (is_k_major_ ? size : pitch);
+    const int lane = thread_index() % 32;
+    own_read_ = Order::line_of(lane / 4) * line_step() + Order::k_of_lane(lane % 4) * k_step();
   }
 
-  /// Starts to copy the next slice. `k_left` counts from its start, and what lies past that is
-  /// zero. Lines past the edge may hold anything, since they reach no element that is written.
+  /// For a warp that takes only a later part of each slice.
+  DEVICE void skip(int ks) { own_read_ += ks * k_step(); }
+
+  /// Starts to copy the next slice. `k_left` counts from its start. Past an edge it is zero.
   DEVICE void fetch(char* slice, int k_left) {
     if (k_left <= 0) return;
-    size == 8 || is_aligned<16>(next_, 0) ? copy<size>(slice, k_left) : copy<8>(slice, k_left);
-    next_ += depth * k_step_;
+    has_whole_chunks_ ? copy<chunk_bytes>(slice, k_left) : copy<8>(slice, k_left);
+    next_ += slice_step_;
   }
 
   /// The 16 lines from `line`, at a step along k.
   DEVICE Loaded fragment(const char* slice, int line, int step) const {
-    const int lane = thread_index() % 32;
     Loaded loaded;
 #pragma unroll
-    for (int i = 0; i < step_depth / 2; ++i) {
-      const int at =
-          sum_of(place_of(lane / 4, lane % 4), place_of(i % 2 * 8, step * step_depth + i / 2 * 4));
-      __builtin_memcpy(&loaded.at[i],
-                       __builtin_assume_aligned(slice + (line * depth * size + at), size), size);
+    for (int i = 0; i < 2; ++i) {
+      const int at = own_read_ + (line + i * 8) * line_step() + Order::k_of_step(step) * k_step();
+      __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
       if constexpr (size == 16)
         loaded.at[i].imaginary = negated_if(is_conjugated_, loaded.at[i].imaginary);
     }
@@ -56,47 +65,37 @@ class WideOperand {
   }
 
  private:
-  // The threads copy a patch at a time, which is near to square so that it suits either layout.
-  static constexpr int patch_lines = threads >= 128 ? 16 : 8;
-  static constexpr int patch_depth = minimum(threads / patch_lines, depth);
-  static_assert(patch_lines * patch_depth == threads && depth * size % 128 == 0);
+  static_assert(depth * size % 128 == 0 && maximum(side, depth) * size <= threads * 8);
 
-  /// The swizzle avoids bank conflicts along a line, across lines, and in a fragment.
-  DEVICE static constexpr int place_of(int line, int k) {
-    const int swizzle = size == 8 ? line % 4 * 4 + line / 4 % 4 : line % 2 * 4 + line / 2 % 4;
-    return (line * depth + (k ^ swizzle)) * size;
-  }
+  DEVICE int row_pitch() const { return (is_k_major_ ? depth : side) * size + chunk_bytes; }
+  DEVICE int line_step() const { return is_k_major_ ? row_pitch() : size; }
+  DEVICE int k_step() const { return is_k_major_ ? size : row_pitch(); }
 
-  /// The place of a sum of lines and of ks, where neither sum carries.
-  DEVICE static int sum_of(int own, int constant) {
-    return (own ^ constant % 128) + constant / 128 * 128;
-  }
-
-  template <int at_once>
+  template <int unit>
   DEVICE void copy(char* slice, int k_left) const {
-    const ptx::SharedAddress start = ptx::shared_address(slice);
+    const bool is_in_row = own_byte_ < (is_k_major_ ? k_left : lines_) * size;
+    const int rows = is_in_row ? (is_k_major_ ? lines_ : k_left) - own_row_ : 0;
+    ptx::SharedAddress to = ptx::shared_address(slice) + own_row_ * row_pitch() + own_byte_;
+    const char* from = next_;
 #pragma unroll
-    for (int k = 0; k < depth; k += patch_depth) {
-      const char* from = next_ + k * k_step_;
-#pragma unroll
-      for (int line = 0; line < side; line += patch_lines, from += patch_lines * line_step_) {
-#pragma unroll
-        for (int part = 0; part < size; part += at_once) {
-          ptx::cp_async_or_zero_if<at_once>(line < lines_left_, own_k_ + k < k_left,
-                                            start + sum_of(own_place_, place_of(line, k)) + part,
-                                            from + part);
-        }
-      }
+    for (int pass = 0; pass < side * depth * size / unit / threads; ++pass) {
+      ptx::cp_async_or_zero<unit>(pass * rows_in_pass_ < rows, to, from);
+      to += rows_in_pass_ * row_pitch();
+      from += pass_step_;
     }
   }
 
-  const char* next_;
-  Index line_step_;
-  Index k_step_;
-  int own_k_;
-  int own_place_;
-  int lines_left_;
+  bool is_k_major_;
   bool is_conjugated_;
+  bool has_whole_chunks_;
+  int lines_;
+  int rows_in_pass_;
+  int own_row_;
+  int own_byte_;
+  int own_read_;
+  const char* next_;
+  Index pass_step_;
+  Index slice_step_;
 };
 
 }  // namespace cublas_lazy::builtin

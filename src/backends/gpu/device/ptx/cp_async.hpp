@@ -24,11 +24,10 @@ DEVICE void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
 
 /// Unless it `reads`, it writes zeros.
 template <int bytes>
-DEVICE void cp_async_or_zero_if(bool is_wanted, bool reads, SharedAddress to, const char* from) {
-#define CP_ASYNC(cache)                                                           \
-  asm volatile("{.reg .pred p; setp.ne.b32 p, %4, 0; @p cp.async." cache          \
-               ".shared.global [%0], [%1], %2, %3;}" ::"r"(to),                   \
-               "l"(from), "n"(bytes), "r"(reads ? bytes : 0), "r"(int{is_wanted}) \
+DEVICE void cp_async_or_zero(bool reads, SharedAddress to, const char* from) {
+#define CP_ASYNC(cache)                                                                     \
+  asm volatile("cp.async." cache ".shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), \
+               "n"(bytes), "r"(reads ? bytes : 0)                                           \
                : "memory")
   // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
   if constexpr (bytes == 16) {

@@ -1,4 +1,5 @@
-// ldmatrix and mma, which the 32 threads of a warp execute together. From capability 8.0.
+// ldmatrix and mma, which the 32 threads of a warp execute together. ldmatrix needs capability 7.5,
+// and an mma 8.0 unless it says otherwise.
 #pragma once
 
 #include "src/backends/gpu/device/ptx/thread.hpp"
@@ -38,6 +39,37 @@ DEFINE_MMA(mma_m16n8k8_tf32, float, "+f", "m16n8k8.row.col.f32.tf32.tf32.f32")
 DEFINE_MMA(mma_m16n8k32_s8, unsigned, "+r", "m16n8k32.row.col.s32.s8.s8.s32")
 #undef DEFINE_MMA
 
+/// From capability 7.0. Each of four groups of 8 lanes computes a product of its own.
+template <bool a_is_k_major, bool b_is_k_major>
+DEVICE void mma_m8n8k4_f16(float* c, const unsigned* a, const unsigned* b) {
+#define MMA(layouts)                                                                        \
+  asm("mma.sync.aligned.m8n8k4." layouts                                                    \
+      ".f32.f16.f16.f32 {%0,%1,%2,%3,%4,%5,%6,%7}, {%8,%9}, {%10,%11}, "                    \
+      "{%0,%1,%2,%3,%4,%5,%6,%7};"                                                          \
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]), "+f"(c[4]), "+f"(c[5]), "+f"(c[6]), \
+        "+f"(c[7])                                                                          \
+      : "r"(a[0]), "r"(a[1]), "r"(b[0]), "r"(b[1]))
+  if constexpr (a_is_k_major && b_is_k_major) MMA("row.col");
+  if constexpr (a_is_k_major && !b_is_k_major) MMA("row.row");
+  if constexpr (!a_is_k_major && b_is_k_major) MMA("col.col");
+  if constexpr (!a_is_k_major && !b_is_k_major) MMA("col.row");
+#undef MMA
+}
+
+// These two are from capability 7.5.
+DEVICE void mma_m16n8k8_f16(float* c, const unsigned* a, unsigned b) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+      : "r"(a[0]), "r"(a[1]), "r"(b));
+}
+
+DEVICE void mma_m8n8k16_s8(unsigned* c, unsigned a, unsigned b) {
+  asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+r"(c[0]), "+r"(c[1])
+      : "r"(a), "r"(b));
+}
+
 /// Before Hopper it takes two of m8n8k4, which Hopper runs at half the rate.
 DEVICE void mma_m16n8k4_f64(double& c0, double& c1, double& c2, double& c3, double a0, double a1,
                             double b) {
@@ -53,8 +85,6 @@ DEVICE void mma_m16n8k4_f64(double& c0, double& c1, double& c2, double& c3, doub
       : "d"(a0), "d"(a1), "d"(b));
 #endif
 }
-
-constexpr int deepest_f64_mma = CAPABILITY >= 90 ? 8 : 4;
 
 DEVICE void mma_m16n8k8_f64(double (&c)[4], const double (&a)[4], double b0, double b1) {
   asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "

@@ -30,6 +30,15 @@ DEVICE void raise_to(unsigned* place, unsigned least) {
   asm volatile("red.max.u32 [%0], %1;" ::"l"(place), "r"(least) : "memory");
 }
 
+/// Gives zeros unless it `is_wanted`. The compiler would split such a load into its words.
+DEVICE void load_16_bytes_if(bool is_wanted, unsigned (&to)[4], const void* from) {
+  to[0] = to[1] = to[2] = to[3] = 0;
+  asm volatile("{.reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.u32 {%0,%1,%2,%3}, [%4];}"
+               : "+r"(to[0]), "+r"(to[1]), "+r"(to[2]), "+r"(to[3])
+               : "l"(from), "r"(int{is_wanted})
+               : "memory");
+}
+
 /// The bits of the Specialisation. The host finds this instruction by its parentheses.
 DEVICE unsigned specialisation_bits() {
   unsigned bits = 0;
@@ -63,17 +72,25 @@ DEVICE void prefetch_to_l2(const void* address) {
 /// would split vector loads and delay prefetches.
 DEVICE void compiler_fence() { asm volatile("" ::: "memory"); }
 
-/// Moves a value to another register: adding -0 changes nothing else.
-DEVICE void move_to_new_register(float& number) {
-  asm volatile("add.rn.f32 %0, %0, 0f80000000;" : "+f"(number));
-}
-
 /// Tells the compiler that a pointer is to global memory, and not possibly to shared.
 template <class Value>
 DEVICE Value* in_global_memory(Value* pointer) {
   using Global = __attribute__((address_space(1))) Value*;
   // NOLINTNEXTLINE(performance-no-int-to-ptr,modernize-avoid-c-style-cast)
   return (Value*)(Global)(unsigned long long)pointer;
+}
+
+/// Hides the sum from the compiler, which would keep a pointer for each step of an unrolled loop.
+template <class Value>
+DEVICE void advance(const Value*& pointer, Index step) {
+  pointer += step;
+  asm volatile("" : "+l"(pointer));
+  pointer = in_global_memory(pointer);
+}
+
+/// Moves a value to another register: adding -0 changes nothing else.
+DEVICE void move_to_new_register(float& number) {
+  asm volatile("add.rn.f32 %0, %0, 0f80000000;" : "+f"(number));
 }
 
 // NOLINTBEGIN(bugprone-dynamic-static-initializers): shared memory is never initialised.

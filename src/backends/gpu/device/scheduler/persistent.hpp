@@ -41,7 +41,8 @@ DEVICE Tile own_half_of(const WarpgroupArguments& arguments, unsigned number) {
 template <class Config, class Visit>
 DEVICE void for_each_job_of_block(const WarpgroupArguments& arguments, Visit visit) {
   const GemmArguments& product = arguments.product;
-  const SharedTail tail = specialisation().shares_tail ? arguments.tail : SharedTail{};
+  const bool may_share = sizeof(RealOf<typename Config::Input>) == 8 || specialisation().is_regular;
+  const SharedTail tail = may_share ? arguments.tail : SharedTail{};
   const unsigned clusters = static_cast<unsigned>(ptx::block_count()) >> log2_of_cluster(arguments);
   const unsigned helpers = clusters - tail.tiles;
   const unsigned cluster = static_cast<unsigned>(ptx::block_index()) >> log2_of_cluster(arguments);
@@ -51,7 +52,7 @@ DEVICE void for_each_job_of_block(const WarpgroupArguments& arguments, Visit vis
   const unsigned end = unshared + (cluster < helpers ? tail.tiles * tail.pieces : clusters);
 #pragma unroll 1
   for (unsigned next = cluster; next < end;) {
-    const Role role = specialisation().shares_tail && next >= unshared ? in_tail : Role::alone;
+    const Role role = may_share && next >= unshared ? in_tail : Role::alone;
     const unsigned piece = next - unshared - (role == Role::owner ? helpers : 0);
     unsigned number = role == Role::alone ? next : unshared + piece;
     int pieces_before = role == Role::owner ? static_cast<int>(tail.pieces) : 0;

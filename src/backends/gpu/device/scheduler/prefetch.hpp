@@ -12,7 +12,7 @@ DEVICE void prefetch(const Prefetch& memory, unsigned first, unsigned step) {
     const auto [runs, in_run] = memory.lines_in_run.divide(line);
     const auto [part, run] = memory.runs_in_part.divide(runs);
     ptx::prefetch_to_l2(memory.start + part * memory.part_step + run * memory.run_step +
-                        minimum(in_run * memory.line_bytes, memory.last_byte_of_run));
+                        minimum(in_run * cache_line_bytes, memory.last_byte_of_run));
   }
 }
 

@@ -1,0 +1,144 @@
+// The warp-specialised pipeline of Hopper. A producer thread fills a ring of stages by TMA, and
+// consumer warps multiply them. Each stage has a `full` and an `empty` barrier.
+#pragma once
+
+#include "src/backends/gpu/device/ptx/tma.hpp"
+#include "src/backends/gpu/device/ptx/warp.hpp"
+#include "src/backends/gpu/device/scheduler/persistent.hpp"
+
+namespace cublas_lazy::builtin {
+
+/// `buffer_bytes` of shared memory for each consumer warp lie between the stages and the barriers.
+template <class Config, int its_consumer_warps, int buffer_bytes>
+struct TmaRing {
+  using Input = typename Config::Input;
+  static constexpr int consumer_warps = its_consumer_warps;
+  static constexpr int tile_k = Config::tile_k;
+  static_assert(tile_k * sizeof(Input) == box_line_bytes);
+  static_assert(consumer_warps * buffer_bytes + most_stages * 16 == Config::epilogue_bytes);
+
+  /// A stage of the ring, and the phase of its barriers.
+  class State {
+   public:
+    DEVICE State(const Ring& ring, const char* shared)
+        : shared_(ptx::shared_address(shared)),
+          a_bytes_(ring.input_bytes[0]),
+          stage_bytes_(a_bytes_ + ring.input_bytes[1]),
+          ring_bytes_(ring.stages * stage_bytes_),
+          barriers_(shared_ + ring_bytes_ + consumer_warps * buffer_bytes),
+          full_(barriers_) {}
+
+    DEVICE int stage_bytes() const { return stage_bytes_; }
+    DEVICE int buffers_start() const { return ring_bytes_; }
+    DEVICE int offset_of(int input) const { return offset_ + input * a_bytes_; }
+    DEVICE ptx::SharedAddress address_of(int input) const { return shared_ + offset_of(input); }
+    DEVICE ptx::Mbarrier full() const { return {full_}; }
+    DEVICE ptx::Mbarrier empty() const { return {full_ + 8}; }
+    DEVICE int phase() const { return phase_; }
+
+    DEVICE void advance() {
+      const bool wraps = offset_ + stage_bytes_ == ring_bytes_;
+      offset_ = wraps ? 0 : offset_ + stage_bytes_;
+      full_ = wraps ? barriers_ : full_ + 16;
+      phase_ ^= wraps ? 1 : 0;
+    }
+
+   private:
+    ptx::SharedAddress shared_;
+    int a_bytes_;
+    int stage_bytes_;
+    int ring_bytes_;
+    ptx::SharedAddress barriers_;
+    ptx::SharedAddress full_;
+    int offset_ = 0;
+    int phase_ = 0;
+  };
+
+  DEVICE static const WarpgroupArguments* maps() {
+    return ptx::grid_constant<WarpgroupArguments>();
+  }
+  DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
+
+  DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp, State pipeline) {
+    if (is_producer(warp)) {
+      ptx::prefetch_tensor_map(&maps()->a);
+      ptx::prefetch_tensor_map(&maps()->b);
+      if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&maps()->c);
+#pragma unroll 1
+      for (; pipeline.phase() == 0; pipeline.advance()) {
+        pipeline.full().init(1);
+        pipeline.empty().init(consumer_warps << log2_of_cluster(arguments));
+      }
+      ptx::fence_mbarrier_init();
+      ptx::fence_async_proxy();
+    }
+    arguments.pairing != Pairing::none ? ptx::sync_cluster() : ptx::sync_threads();
+  }
+
+  /// The boxes of one input that this block loads. A K-major slice is one box, and another has one
+  /// for each 128 bytes of lines. Of a shared input, each block loads half of every box.
+  template <int input>
+  class Boxes {
+   public:
+    DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile)
+        : is_k_major_(sizeof(RealOf<Input>) == 8 ? matrix.is_k_major
+                      : input == 0               ? Config::a_is_k_major
+                                                 : Config::b_is_k_major),
+          is_shared_(arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
+          bytes_(arguments.ring.input_bytes[input]),
+          box_bytes_(is_k_major_ ? bytes_ : tile_k * box_line_bytes),
+          first_byte_(is_shared_ ? ptx::rank_in_cluster() * box_bytes_ / 2 : 0) {
+      const auto line = static_cast<int>(input == 0 ? tile.row : tile.column);
+      const auto k = static_cast<int>(tile.first_k);
+      next_ = {(is_k_major_ ? k : line) * words,
+               (is_k_major_ ? line : k) + first_byte_ / box_line_bytes,
+               matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.batch)};
+    }
+
+    DEVICE void load_next_slice(const State& pipeline) {
+      constexpr int boxes = (input == 0 ? Config::tile_m : Config::tile_n) / tile_k;
+#pragma unroll
+      for (int box = 0; box < boxes; ++box) {
+        if (box > 0 && (is_k_major_ || box * box_bytes_ >= bytes_)) break;
+        ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_,
+                      input == 0 ? &maps()->a : &maps()->b,
+                      {next_.row + box * tile_k * words, next_.column, next_.batch},
+                      pipeline.full(), is_shared_);
+      }
+      next_.row += is_k_major_ ? tile_k * words : 0;
+      next_.column += is_k_major_ ? 0 : tile_k;
+    }
+
+   private:
+    /// A map counts wider elements in 32-bit words.
+    static constexpr int words = maximum<int>(sizeof(Input) / 4, 1);
+    bool is_k_major_;
+    bool is_shared_;
+    int bytes_;
+    int box_bytes_;
+    int first_byte_;
+    ptx::Coordinates next_;
+  };
+
+  DEVICE static void produce(const WarpgroupArguments& arguments, const Tile& tile,
+                             State& pipeline) {
+    Boxes<0> a(arguments, arguments.product.a, tile);
+    Boxes<1> b(arguments, arguments.product.b, tile);
+    ptx::wait_for_prior_grid();
+#pragma unroll 1
+    for (auto left = static_cast<int>(tile.depth); left > 0; left -= tile_k, pipeline.advance()) {
+      pipeline.empty().wait(pipeline.phase() ^ 1);
+      pipeline.full().arrive_expecting(pipeline.stage_bytes());
+      a.load_next_slice(pipeline);
+      b.load_next_slice(pipeline);
+    }
+  }
+
+  /// Tells every producer of the cluster that this warp is done with a stage.
+  DEVICE static void release(const WarpgroupArguments& arguments, ptx::Mbarrier empty) {
+    const int lane = thread_index() % 32;
+    if (lane <= log2_of_cluster(arguments)) empty.arrive_in(lane);
+  }
+};
+
+}  // namespace cublas_lazy::builtin

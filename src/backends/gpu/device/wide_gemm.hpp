@@ -1,0 +1,145 @@
+// GEMM in real and complex f64 on Hopper: mma, on the stages that TMA fills. No warp waits for
+// another, so one reads its fragments while its neighbour multiplies.
+#pragma once
+
+#include "src/backends/gpu/device/mainloop/wide_fragment.hpp"
+#include "src/backends/gpu/device/persistent_gemm.hpp"
+
+namespace cublas_lazy::builtin {
+
+template <class Config>
+struct WideConsumer {
+  using Number = typename Config::Input;
+  using Order = WideOrder<Number>;
+  using Loaded = WideFragment<Number, 4>;
+  static constexpr int size = sizeof(Number);
+  static constexpr int warps_down = Config::tile_m / Config::subtile_m;
+  static constexpr int consumer_warps = warps_down * Config::tile_n / Config::subtile_n;
+  using Pipeline = TmaRing<Config, consumer_warps, 0>;
+
+  // A warp's subtile, in products of 16 by 8.
+  static constexpr int down = Config::subtile_m / 16;
+  static constexpr int across = Config::subtile_n / 8;
+  using Accumulators = Number[across * down * 4];
+
+  /// Reads a warp's lines of one input. Every 128 bytes' worth of lines is a square of elements,
+  /// whichever way the input lies.
+  class Reader {
+   public:
+    DEVICE Reader(const GemmMatrix& matrix, int first_line)
+        : is_k_major_(matrix.is_k_major),
+          is_conjugated_(matrix.is_conjugated),
+          own_(first_line * box_line_bytes + place_of(Order::line_of(thread_index() % 32 / 4),
+                                                      Order::k_of_lane(thread_index() % 4))) {}
+
+    /// 16 lines, at two steps along k.
+    DEVICE Loaded fragment(const char* boxes, int first_line, int first_step) const {
+      Loaded loaded;
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const int line = first_line + i % 2 * 8;
+        const int in_square = line % Config::tile_k;
+        const int at = (own_ ^ place_of(in_square, Order::k_of_step(first_step + i / 2))) +
+                       (line - in_square) * box_line_bytes;
+        __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(boxes + at, size), size);
+        if constexpr (Order::is_complex)
+          loaded.at[i].imaginary = negated_if(is_conjugated_, loaded.at[i].imaginary);
+      }
+      return loaded;
+    }
+
+   private:
+    /// The place of a sum of lines and of ks that does not carry is the XOR of their places.
+    DEVICE int place_of(int line, int k) const {
+      const auto swizzled = [](int row, int along) {
+        return row * box_line_bytes + (along * size ^ row % 8 * chunk_bytes);
+      };
+      return is_k_major_ ? swizzled(line, k) : swizzled(k, line);
+    }
+
+    bool is_k_major_;
+    bool is_conjugated_;
+    int own_;
+  };
+
+  DEVICE static void multiply_slice(Accumulators& accumulators, const Reader& a, const Reader& b,
+                                    const char* of_a, const char* of_b) {
+#pragma unroll
+    for (int step = 0; step < Config::tile_k / 4; step += 2) {
+      Loaded columns[across / 2];
+#pragma unroll
+      for (int j = 0; j < across / 2; ++j) columns[j] = b.fragment(of_b, j * 16, step);
+#pragma unroll
+      for (int i = 0; i < down; ++i) {
+        const Loaded rows = a.fragment(of_a, i * 16, step);
+#pragma unroll
+        for (int j = 0; j < across; ++j)
+          multiply(*reinterpret_cast<Number(*)[4]>(&accumulators[(j * down + i) * 4]), rows,
+                   columns[j / 2], j % 2);
+      }
+    }
+  }
+
+  /// Straight from the registers, as 8 lanes hold 8 neighbouring rows.
+  DEVICE static void write(const Accumulators& accumulators, const GemmArguments& product,
+                           const Tile& tile, const Scaling<Number>& scaling, int first_row,
+                           int first_column) {
+    using Stored = Aligned<Number, 1>;
+    const int row = first_row + Order::line_of(thread_index() % 32 / 4);
+    const int column = first_column + Order::line_of(thread_index() % 4 * 2);
+    const Index pitch = product.c.leading_dimension;
+    Number* own = matrix_of<Number>(product.c, tile.batch_of_c) + tile.row + row +
+                  (tile.column + column) * pitch;
+    const bool reads_c = !equals(scaling.beta, 0);
+#pragma unroll
+    for (int j = 0; j < 2 * across; ++j) {
+      const int further = j / 2 * 8 + Order::line_of(j % 2);
+      const int rows = column + further < tile.columns ? tile.rows - row : 0;
+      auto* places = reinterpret_cast<Stored*>(own + further * pitch);
+      Stored before[2 * down] = {};
+#pragma unroll
+      for (Index i = 0; i < Index{2} * down; ++i) {
+        if (reads_c && i * 8 < rows) before[i] = places[i * 8];
+      }
+#pragma unroll
+      for (Index i = 0; i < Index{2} * down; ++i) {
+        const Number sum = accumulators[(Index{j / 2} * down + i / 2) * 4 + i % 2 * 2 + j % 2];
+        if (i * 8 < rows)
+          places[i * 8] = {{plus_product(scaling.beta * before[i].at[0], scaling.alpha, sum)}};
+      }
+    }
+  }
+
+  DEVICE static void consume_jobs(const WarpgroupArguments& arguments,
+                                  const Scaling<Number>& scaling, int warp,
+                                  typename Pipeline::State& pipeline, const char* shared) {
+    const GemmArguments& product = arguments.product;
+    const int first_row = warp % warps_down * Config::subtile_m;
+    const int first_column = warp / warps_down * Config::subtile_n;
+    const Reader a(product.a, first_row);
+    const Reader b(product.b, first_column);
+    for_each_job_of_block<Config>(arguments, [&](const Job& job) {
+      const Tile& tile = job.tile;
+      ptx::wait_for_prior_grid();
+      const bool has_elements = first_row < tile.rows && first_column < tile.columns;
+      Accumulators accumulators = {};
+#pragma unroll 1
+      for (int left = scaling.has_product ? static_cast<int>(tile.depth) : 0; left > 0;
+           left -= Config::tile_k, pipeline.advance()) {
+        pipeline.full().wait(pipeline.phase());
+        if (has_elements)
+          multiply_slice(accumulators, a, b, shared + pipeline.offset_of(0),
+                         shared + pipeline.offset_of(1));
+        ptx::sync_warp();
+        Pipeline::release(arguments, pipeline.empty());
+      }
+      if (has_elements && gather_sums<consumer_warps>(accumulators, arguments, job, warp))
+        write(accumulators, product, tile, scaling, first_row, first_column);
+    });
+  }
+};
+
+template <class Config>
+struct WideGemm : PersistentGemm<Config, WideConsumer<Config>> {};
+
+}  // namespace cublas_lazy::builtin
