@@ -64,7 +64,7 @@ int cuPointerGetAttribute(size_t* number, int attribute, size_t memory) {
 /* The newest PTX that a driver reads, times ten, by NVIDIA's table. */
 static int newest_ptx(void) {
   const int cuda = fake_setting("FAKE_DRIVER_CUDA", 13000);
-  return cuda < 11000 ? 64 : (cuda / 1000 - 4) * 10 + cuda % 1000 / 10;
+  return cuda < 11000 ? 63 + cuda % 1000 / 10 : (cuda / 1000 - 4) * 10 + cuda % 1000 / 10;
 }
 
 static _Atomic int launches;

@@ -13,7 +13,7 @@ define_own_library(beside_cublas CUBLAS_LAZY_OWN_CUBLAS libcublas)
 
 add_test_program(builtin_tests LIBRARIES beside_cublas bench_encoding SEPARATE random_gemm.cpp SOURCES
                  builtin_emulation_test.cpp builtin_gemm_test.cpp builtin_scratch_test.cpp builtin_test.cpp
-                 builtin_triangle_test.cpp builtin_workspace_test.cpp driver_table_test.cpp)
+                 builtin_triangle_test.cpp builtin_workspace_test.cpp driver_table_test.cpp few_columns_test.cpp)
 # The reference is the work here.
 set_source_files_properties(random_gemm.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
@@ -21,6 +21,8 @@ set_source_files_properties(random_gemm.cpp PROPERTIES COMPILE_OPTIONS -O2)
 if(CUBLAS_LAZY_SANITIZE)
   return()
 endif()
+
+add_test_run(cpu.few_columns CUBLAS_LAZY_BACKEND=cpu builtin_tests --gtest_filter=*FewColumns*)
 
 function(add_gpu_run name environment)
   add_test_run(gpu.${name} "${environment}" ${ARGN})

@@ -12,12 +12,22 @@
 namespace cublas_lazy::test {
 namespace {
 
-class BuiltinGemmTriangle : public Device, public testing::WithParamInterface<cudaDataType> {
+/// The type, and whether the matrices are given by arrays of pointers, which TMA cannot follow.
+class BuiltinGemmTriangle : public Device,
+                            public testing::WithParamInterface<std::tuple<cudaDataType, bool>> {
  protected:
-  static constexpr Index order = 37;
+  const bool is_by_pointer = std::get<bool>(GetParam());
+  const Index order = is_by_pointer ? 37 : 150;
   static constexpr Index depth = 150;
   /// The matrices start this many rows into their columns.
-  static constexpr Index margin = 3;
+  const Index margin = is_by_pointer ? 3 : 2;
+
+  void SetUp() override {
+    Device::SetUp();
+    if (handle != nullptr && !is_by_pointer &&
+        builtin::Launcher(nullptr).device().tier != Tier::hopper)
+      GTEST_SKIP() << "only Hopper's kernels use TMA";
+  }
 
   std::vector<Number> whole_numbers(Index count) {
     const auto part = [&] { return std::uniform_int_distribution(-3, 3)(random); };
@@ -33,14 +43,14 @@ class BuiltinGemmTriangle : public Device, public testing::WithParamInterface<cu
     return made;
   }
 
-  Matrix block_by_pointer(void* memory, Index columns) {
-    Matrix whole =
-        blas::dense(upload(std::vector{memory}), blas::known_type(type), pitch, columns, pitch);
-    whole.is_pointer_array = true;
+  Matrix block_in(void* memory, Index columns) {
+    Matrix whole = blas::dense(is_by_pointer ? upload(std::vector{memory}) : memory,
+                               blas::known_type(type), pitch, columns, pitch);
+    whole.is_pointer_array = is_by_pointer;
     return blas::rows_of(whole, {margin, pitch});
   }
 
-  static size_t place(Index row, Index column) {
+  size_t place(Index row, Index column) const {
     return static_cast<size_t>(margin + row + column * pitch);
   }
 
@@ -59,8 +69,8 @@ class BuiltinGemmTriangle : public Device, public testing::WithParamInterface<cu
     return result;
   }
 
-  static constexpr Index pitch = margin + order;
-  const cudaDataType type = GetParam();
+  const Index pitch = margin + order;
+  const cudaDataType type = std::get<cudaDataType>(GetParam());
   std::mt19937 random{20261230};
   const Number alpha{2, is_complex(type) ? -3.0 : 0.0};
   const Number beta{-1, is_complex(type) ? 2.0 : 0.0};
@@ -72,10 +82,10 @@ class BuiltinGemmTriangle : public Device, public testing::WithParamInterface<cu
 TEST_P(BuiltinGemmTriangle, EveryPlanWritesItAndNothingElse) {
   const Bytes before = encode(c, type);
   unsigned char* output = upload(before);
-  const Matrix square = block_by_pointer(output, order);
+  const Matrix square = block_in(output, order);
   Product problem{scalar(alpha),
-                  block_by_pointer(upload(encode(a, type)), depth),
-                  blas::transposed(block_by_pointer(upload(encode(b, type)), depth)),
+                  block_in(upload(encode(a, type)), depth),
+                  blas::transposed(block_in(upload(encode(b, type)), depth)),
                   scalar(beta),
                   {}};
   problem.allows_tf32 = true;
@@ -85,6 +95,8 @@ TEST_P(BuiltinGemmTriangle, EveryPlanWritesItAndNothingElse) {
     problem.c = triangle;
     const std::vector<Number> expected = expected_for(triangle);
     builtin::GemmCall call({problem}, {});
+    // So that a persistent grid takes several tiles, and shares its tail.
+    if (!is_by_pointer) call.device().multiprocessors = 5;
     int split_plans = 0;
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
       if (plan.splits > 2) continue;
@@ -100,7 +112,9 @@ TEST_P(BuiltinGemmTriangle, EveryPlanWritesItAndNothingElse) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemmTriangle,
-                         testing::Values(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F));
+                         testing::Combine(testing::Values(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F,
+                                                          CUDA_C_64F),
+                                          testing::Bool()));
 
 }  // namespace
 }  // namespace cublas_lazy::test

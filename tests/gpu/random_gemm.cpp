@@ -9,6 +9,8 @@ int up_to(int most, std::mt19937& random) { return std::uniform_int_distribution
 
 Number random_scalar(const Types& types, int zero_once_in, std::mt19937& random) {
   if (up_to(zero_once_in - 1, random) == 0) return 0;
+  // Its low bytes are 0, should one read it as another type.
+  if (up_to(3, random) == 0) return 1;
   return decode(encode({random_number(random, types, 3)}, types.scalar), types.scalar)[0];
 }
 

@@ -110,7 +110,7 @@ def warpgroup(
 def wide(name: str, *, size: Extent, subtile: Extent, resident_blocks: int = 1) -> Tile:
     """For the planner it is a warpgroup kernel, though its consumers are single warps."""
     input_bytes = PRECISIONS[name].input_bytes
-    producer_warps = 4 if subtile[0] * subtile[1] * input_bytes > 8192 else 1
+    producer_warps = 4 if subtile[0] * subtile[1] * input_bytes**2 > 65536 else 1
     stage_bytes = sum(size) * 128
     return Tile(
         method="warpgroup",
@@ -192,6 +192,7 @@ def portable_tiles(name: str) -> list[Tile]:
             portable(size=(128, 64), subtile=(8, 8), k=8, resident_blocks=3),
             portable(size=(64, 64), subtile=(8, 8), k=16, k_groups=2, resident_blocks=3),
             portable(size=(32, 32), k=16, resident_blocks=10),
+            portable(size=(64, 32), subtile=(8, 4), k=32, k_groups=4, resident_blocks=2),
             portable(size=(64, 16), k=32, k_groups=2, resident_blocks=4),
             portable(size=(16, 64), k=32, k_groups=2, resident_blocks=4),
             portable(size=(64, 8), k=64, k_groups=8, resident_blocks=3),
@@ -205,17 +206,21 @@ def tensor_tiles(name: str) -> list[Tile]:
     """Each fits in the 99 KB of shared memory that the least card of the tier has."""
     line = 128 // PRECISIONS[name].input_bytes
     if name in WIDE:
-        largest = (128, 64) if name == "f64" else (64, 64)
+        largest = (
+            tensor(name, size=(128, 64), subtile=(64, 32), k=line, stages=3, resident_blocks=2)
+            if name == "f64"
+            else tensor(name, size=(64, 64), subtile=(32, 16), k=line, resident_blocks=1)
+        )
         return [
+            largest,
             tensor(
                 name,
-                size=largest,
-                subtile=(largest[0] // 2, 32),
+                size=(64, 32),
+                subtile=(32, 16),
                 k=line,
                 stages=3,
-                resident_blocks=2,
+                resident_blocks=3 if name == "f64" else 2,
             ),
-            tensor(name, size=(64, 32), subtile=(32, 16), k=line, stages=3, resident_blocks=3),
             tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
             tensor(name, size=(16, 16), subtile=(16, 16), k=line, resident_blocks=12),
             tensor(
@@ -287,12 +292,10 @@ def hopper_tiles(name: str) -> list[Tile]:
         ]
     if name == "c64":
         return [
-            wide(name, size=(128, 64), subtile=(32, 32)),
             wide(name, size=(64, 64), subtile=(32, 16)),
             wide(name, size=(64, 32), subtile=(16, 16)),
             wide(name, size=(32, 32), subtile=(16, 16), resident_blocks=2),
             *tensor_tiles(name),
-            tensor(name, size=(32, 16), subtile=(16, 16), k=32, k_groups=4, resident_blocks=2),
         ]
     if name == "f64":
         return [
@@ -302,7 +305,6 @@ def hopper_tiles(name: str) -> list[Tile]:
             wide(name, size=(64, 32), subtile=(16, 16), resident_blocks=2),
             tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
             tensor(name, size=(64, 64), subtile=(32, 32), k=16, stages=3, resident_blocks=3),
-            *tensor_tiles(name)[1:],
-            tensor(name, size=(32, 16), subtile=(16, 16), k=64, k_groups=4, resident_blocks=2),
+            *tensor_tiles(name)[2:],
         ]
     return warpgroup_tiles(name, _layouts_for(name))

@@ -1,7 +1,9 @@
 // Times the plans of GEMMs, which tools/fit-speeds fits the planner to.
 //
-//   gemm_tuner COUNT SEED >times    of COUNT random products for each type
-//   gemm_tuner REGEX >times         of the suite's products whose names match
+//   gemm_tuner REGEX COUNT SEED >times    of COUNT random products for each type
+//   gemm_tuner REGEX >times               of the suite's products
+//
+// It takes only those whose names match REGEX.
 #include <algorithm>
 #include <cmath>
 #include <iostream>
@@ -19,10 +21,13 @@ using bench::GemmBench;
 using bench::StreamTimer;
 using builtin::Plan;
 
+constexpr size_t most_plans = 48;
+
 /// A lower tier's own kernels are tuned by pretending to have no higher one.
-bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& name, Tier highest) {
+bool measure(const StreamTimer& timer, const blas::Queue& queue, GemmBench& matrices,
+             const std::string& name, Tier highest) {
   const auto next_call = [&] {
-    builtin::GemmCall call({blas::product_of(matrices.next())}, {timer.stream()});
+    builtin::GemmCall call({blas::product_of(matrices.next())}, queue);
     call.device().tier = std::min(call.device().tier, highest);
     return call;
   };
@@ -37,7 +42,7 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
   double least = HUGE_VAL;
   for (const Plan& plan : plans) {
     if (guess(plan) > 4 + 1.8 * least) break;
-    if (getenv("TOP") && trial.times.size() >= static_cast<size_t>(atoi(getenv("TOP")))) break;
+    if (trial.times.size() == most_plans) break;
     const int calls = static_cast<int>(std::clamp(120 / guess(plans[0]), 1.0, 12.0));
     const StreamTimer::Graph graph = timer.capture([&] {
       bool is_queued = true;
@@ -57,6 +62,12 @@ bool measure(const StreamTimer& timer, GemmBench& matrices, const std::string& n
 int measure_all(const std::vector<bench::TimedGemm>& gemms, bool tries_lower_tiers) {
   const StreamTimer timer;
   GemmBench matrices;
+  // Every plan gets its scratch, which a capture could otherwise go without.
+  blas::Workspace workspace{nullptr, size_t{1} << 30};
+  if (cudaMalloc(&workspace.data, workspace.bytes) != cudaSuccess)
+    throw std::runtime_error("the workspace does not fit on the GPU");
+  const blas::Queue queue{timer.stream(), workspace};
+  int status = 0;
   unsigned number = 0;
   for (const bench::TimedGemm& gemm : gemms) {
     if (tries_lower_tiers) ++number;
@@ -68,18 +79,19 @@ int measure_all(const std::vector<bench::TimedGemm>& gemms, bool tries_lower_tie
                          : number % 23 == 22               ? Tier::portable
                          : number % 7 == 6 && suits_turing ? Tier::turing
                                                            : Tier::hopper;
-    if (measure(timer, matrices, gemm.name(), highest)) continue;
+    if (measure(timer, queue, matrices, gemm.name(), highest)) continue;
     std::cerr << gemm.name() << " failed\n";
-    return 1;
+    status = 1;
   }
-  return 0;
+  return status;
 }
 
-std::vector<bench::TimedGemm> of_the_suite(const std::regex& wanted) {
-  std::vector<bench::TimedGemm> gemms;
-  for (const bench::TimedGemm& gemm : bench::standard_gemms()) {
-    if (std::regex_search(gemm.name(), wanted)) gemms.push_back(gemm);
-  }
+std::vector<bench::TimedGemm> matching(const char* pattern, std::vector<bench::TimedGemm> gemms) {
+  const std::regex wanted(pattern);
+  const auto is_unwanted = [&](const auto& gemm) {
+    return !std::regex_search(gemm.name(), wanted);
+  };
+  gemms.erase(std::remove_if(gemms.begin(), gemms.end(), is_unwanted), gemms.end());
   return gemms;
 }
 
@@ -88,12 +100,14 @@ std::vector<bench::TimedGemm> of_the_suite(const std::regex& wanted) {
 
 int main(int argc, char** argv) try {
   using namespace cublas_lazy;
-  if (argc == 2) return tuner::measure_all(tuner::of_the_suite(std::regex(argv[1])), false);
-  if (argc == 3) {
-    const auto seed = static_cast<unsigned>(std::atoi(argv[2]));
-    return tuner::measure_all(bench::random_gemms(std::atoi(argv[1]), seed), true);
+  using tuner::matching;
+  if (argc == 2) return tuner::measure_all(matching(argv[1], bench::standard_gemms()), false);
+  if (argc == 4) {
+    const auto seed = static_cast<unsigned>(std::atoi(argv[3]));
+    return tuner::measure_all(matching(argv[1], bench::random_gemms(std::atoi(argv[2]), seed)),
+                              true);
   }
-  std::cerr << "usage: gemm_tuner COUNT SEED >times\n       gemm_tuner REGEX >times\n";
+  std::cerr << "usage: gemm_tuner REGEX [COUNT SEED] >times\n";
   return 2;
 } catch (const std::exception& error) {
   std::cerr << "gemm_tuner: " << error.what() << '\n';

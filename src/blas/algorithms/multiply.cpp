@@ -31,15 +31,18 @@ void multiply_vector(Product problem, const Queue& queue) {
 /// Room for a general copy of a matrix, which lies in memory the same way round.
 class Copy {
  public:
-  Copy(const Matrix& original, bool is_wanted)
+  Copy(const Matrix& original, bool is_wanted, Index batch_count)
       : original_(original),
+        batch_count_(batch_count),
         is_by_rows_(is_walked_by_rows(original)),
         pitch_(((is_by_rows_ ? original.columns : original.rows) + 3) / 4 * 4),
         lines_(!is_wanted    ? 0
                : is_by_rows_ ? original.rows
                              : original.columns) {}
 
-  Index bytes() const { return (pitch_ * lines_ * size_of(original_.type) + 255) / 256 * 256; }
+  Index bytes() const {
+    return (pitch_ * lines_ * batch_count_ * size_of(original_.type) + 255) / 256 * 256;
+  }
 
   /// Gives the original if no copy is wanted.
   Matrix make(char* memory, const Queue& queue) const {
@@ -47,12 +50,13 @@ class Copy {
     const Index length = is_by_rows_ ? original_.columns : original_.rows;
     const Matrix stored = dense(memory, original_.type, length, lines_, pitch_);
     const Matrix copy = is_by_rows_ ? transposed(stored) : stored;
-    copy_matrix(original_, copy, 1, queue);
+    copy_matrix(original_, copy, batch_count_, queue);
     return copy;
   }
 
  private:
   const Matrix& original_;
+  Index batch_count_;
   bool is_by_rows_;
   Index pitch_;
   Index lines_;
@@ -60,8 +64,8 @@ class Copy {
 
 // NOLINTBEGIN(misc-no-recursion): each step halves the problem.
 bool try_with_copies(const Product& problem, bool is_in_place, const Queue& queue) {
-  const Copy of_a(problem.a, problem.c.columns > 1);
-  const Copy of_b(problem.b, is_in_place);
+  const Copy of_a(problem.a, problem.c.columns > 1, problem.batch_count);
+  const Copy of_b(problem.b, is_in_place, problem.batch_count);
   const auto work = [&](char* scratch, const Queue& meanwhile) {
     Product general = problem;
     general.a = of_a.make(scratch, meanwhile);
@@ -91,9 +95,51 @@ Product part_of(Product problem, Range of_c, Range of_b) {
   return problem;
 }
 
+/// The same part for several squares on the diagonal, which lie `apart` rows from one another.
+Product repeated(Product part, Index count, Index apart) {
+  part.batch_count = count;
+  part.a.batch_step = apart * (part.a.row_step + part.a.column_step);
+  part.b.batch_step = apart * part.b.row_step;
+  part.c.batch_step = apart * part.c.row_step;
+  return part;
+}
+
+/// With few columns, copying A or a launch for each half would take longer than the product. So the
+/// halving is done from the diagonal outwards, with the blocks of each size as one batch.
+bool try_by_batches(const Product& problem, const Queue& queue) {
+  constexpr Index least = 256;
+  const Index order = problem.a.rows;
+  if (order < 4 * least || problem.batch_count > 1 || problem.c.columns == 1 ||
+      problem.c.columns > least)
+    return false;
+  const Range first{0, least};
+  if (!try_with_copies(repeated(part_of(problem, first, first), order / least, least), false,
+                       queue))
+    return false;
+  if (const Range rest{order / least * least, order}; rest.first < order)
+    multiply(part_of(problem, rest, rest), queue);
+  const auto add_blocks = [&](Index start, Index side, Index count) {
+    const Range upper{start, start + side};
+    const Range lower{upper.end, std::min(upper.end + side, order)};
+    if (count == 0 || lower.first >= order) return;
+    const bool is_symmetric = problem.a.symmetry != Symmetry::none;
+    if (is_symmetric || is_lower(problem.a))
+      multiply(repeated(part_of(problem, lower, upper), count, 2 * side), queue);
+    if (is_symmetric || !is_lower(problem.a))
+      multiply(repeated(part_of(problem, upper, lower), count, 2 * side), queue);
+  };
+  for (Index side = least; side < order; side *= 2) {
+    const Index pairs = order / (2 * side);
+    add_blocks(0, side, pairs);
+    add_blocks(pairs * 2 * side, side, 1);
+  }
+  return true;
+}
+
 void multiply_structured(const Product& problem, bool is_in_place, const Queue& queue) {
   const Index order = problem.a.rows;
   if (order == 1) return multiply_row(problem, queue);
+  if (!is_in_place && try_by_batches(problem, queue)) return;
   const bool is_symmetric = problem.a.symmetry != Symmetry::none;
   if ((is_symmetric || order <= largest_copied_triangle || problem.c.columns == 1) &&
       try_with_copies(problem, is_in_place, queue))

@@ -1,5 +1,5 @@
 // Copies A, B or both to the aligned K-major layout that the fastest kernels need. It only moves
-// bytes, so any Input of the elements' size serves.
+// bytes, so any Input of the elements' size serves, if it reads alpha right.
 #pragma once
 
 #include "src/backends/gpu/device/common/operands.hpp"
@@ -63,7 +63,7 @@ struct Pack {
   /// B.
   template <class Write>
   DEVICE static void read_and(const PackArguments& arguments, Write write_patch) {
-    auto& square = ptx::static_shared<Square, 4>();
+    auto& square = ptx::static_shared<Square, 8>();
     auto block = static_cast<unsigned>(ptx::block_index());
     const unsigned blocks_of_first = arguments.jobs[0].blocks * arguments.jobs[0].batch_count;
     const bool is_second = block >= blocks_of_first;

@@ -49,7 +49,7 @@ struct PortableGemm {
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     constexpr int subtile_m = Config::subtile_m;
     auto& shared = ptx::static_shared<SharedStorage, 16>();
-    const Tile tile = tile_of_block<Config>(arguments);
+    const Tile tile = tile_of_block(arguments, Config::tile_m, Config::tile_n);
     prefetch_inputs(arguments, Config::threads);
     ptx::wait_for_prior_grid();
     if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))

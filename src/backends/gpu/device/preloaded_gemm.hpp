@@ -75,7 +75,7 @@ struct PreloadedGemm {
 
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
-    const Tile tile = tile_of_block<Config>(arguments);
+    const Tile tile = tile_of_block(arguments, Config::tile_m, Config::tile_n);
     prefetch_inputs(arguments, Config::threads);
     ptx::wait_for_prior_grid();
     Accumulators accumulators = {};

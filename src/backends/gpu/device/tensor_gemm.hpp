@@ -26,7 +26,7 @@ struct TensorGemm {
 
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
-    const Tile tile = tile_of_block<Config>(arguments);
+    const Tile tile = tile_of_block(arguments, Config::tile_m, Config::tile_n);
     prefetch_inputs(arguments, Config::threads);
     ptx::wait_for_prior_grid();
     ptx::release_next_grid();
@@ -50,7 +50,7 @@ struct TensorGemm {
       const int down = i / 4 % Mainloop::fragments_down;
       const int across = i / 4 / Mainloop::fragments_down;
       own[(across * 8 + line_of(i % 2)) * Rectangle::pitch + down * 16 + i % 4 / 2 * 8] =
-          corrected(accumulators[down][across][i % 4]);
+          corrected(Mainloop::Sums::total_of(accumulators[down][across][i % 4], arguments));
     }
     ptx::sync_threads();
     write_staged_or_masked<typename Config::Input>(arguments, tile, scaling,

@@ -136,8 +136,7 @@ struct VectorGemm {
   KERNEL(threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     auto& partials =
         ptx::static_shared<Accumulator[Config::a_is_k_major ? threads : threads * length]>();
-    Tile tile = tile_at(arguments, 1 << arguments.log2_of_rows, 1,
-                        static_cast<unsigned>(ptx::block_index()), ptx::block_y(), ptx::block_z());
+    const Tile tile = tile_of_block(arguments, 1 << arguments.log2_of_rows, 1);
     prefetch_inputs(arguments, threads);
     ptx::wait_for_prior_grid();
     const Scaling<Accumulator> scaling(arguments);

@@ -20,7 +20,8 @@ struct WideConsumer {
   // A warp's subtile, in products of 16 by 8.
   static constexpr int down = Config::subtile_m / 16;
   static constexpr int across = Config::subtile_n / 8;
-  using Accumulators = Number[across * down * 4];
+  using Accumulators = typename Running<Number>::Sum[across * down][4];
+  using Totals = Number[across * down * 4];
 
   /// Reads a warp's lines of one input. Every 128 bytes' worth of lines is a square of elements,
   /// whichever way the input lies.
@@ -28,7 +29,6 @@ struct WideConsumer {
    public:
     DEVICE Reader(const GemmMatrix& matrix, int first_line)
         : is_k_major_(matrix.is_k_major),
-          is_conjugated_(matrix.is_conjugated),
           own_(first_line * box_line_bytes + place_of(Order::line_of(thread_index() % 32 / 4),
                                                       Order::k_of_lane(thread_index() % 4))) {}
 
@@ -42,8 +42,6 @@ struct WideConsumer {
         const int at = (own_ ^ place_of(in_square, Order::k_of_step(first_step + i / 2))) +
                        (line - in_square) * box_line_bytes;
         __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(boxes + at, size), size);
-        if constexpr (Order::is_complex)
-          loaded.at[i].imaginary = negated_if(is_conjugated_, loaded.at[i].imaginary);
       }
       return loaded;
     }
@@ -58,7 +56,6 @@ struct WideConsumer {
     }
 
     bool is_k_major_;
-    bool is_conjugated_;
     int own_;
   };
 
@@ -74,16 +71,14 @@ struct WideConsumer {
         const Loaded rows = a.fragment(of_a, i * 16, step);
 #pragma unroll
         for (int j = 0; j < across; ++j)
-          multiply(*reinterpret_cast<Number(*)[4]>(&accumulators[(j * down + i) * 4]), rows,
-                   columns[j / 2], j % 2);
+          multiply(accumulators[j * down + i], rows, columns[j / 2], j % 2);
       }
     }
   }
 
   /// Straight from the registers, as 8 lanes hold 8 neighbouring rows.
-  DEVICE static void write(const Accumulators& accumulators, const GemmArguments& product,
-                           const Tile& tile, const Scaling<Number>& scaling, int first_row,
-                           int first_column) {
+  DEVICE static void write(const Totals& totals, const GemmArguments& product, const Tile& tile,
+                           const Scaling<Number>& scaling, int first_row, int first_column) {
     using Stored = Aligned<Number, 1>;
     const int row = first_row + Order::line_of(thread_index() % 32 / 4);
     const int column = first_column + Order::line_of(thread_index() % 4 * 2);
@@ -91,21 +86,32 @@ struct WideConsumer {
     Number* own = matrix_of<Number>(product.c, tile.batch_of_c) + tile.row + row +
                   (tile.column + column) * pitch;
     const bool reads_c = !equals(scaling.beta, 0);
+    const auto own_diagonal = static_cast<int>(tile.column + column - tile.row - row);
 #pragma unroll
     for (int j = 0; j < 2 * across; ++j) {
       const int further = j / 2 * 8 + Order::line_of(j % 2);
-      const int rows = column + further < tile.columns ? tile.rows - row : 0;
+      // These count rows from the thread's first.
+      const int diagonal = own_diagonal + further;
+      const int first = product.written == Written::lower ? diagonal : 0;
+      int end = column + further < tile.columns ? tile.rows - row : 0;
+      if (product.written == Written::upper) end = minimum(end, diagonal + 1);
+      const auto as_meant = [&](int down_by, Number number) {
+        return scaling.makes_diagonal_real && down_by == diagonal
+                   ? from_real<Number>(real_part(number))
+                   : number;
+      };
       auto* places = reinterpret_cast<Stored*>(own + further * pitch);
       Stored before[2 * down] = {};
 #pragma unroll
-      for (Index i = 0; i < Index{2} * down; ++i) {
-        if (reads_c && i * 8 < rows) before[i] = places[i * 8];
+      for (int i = 0; i < 16 * down; i += 8) {
+        if (reads_c && i >= first && i < end) before[i / 8] = places[i];
       }
 #pragma unroll
-      for (Index i = 0; i < Index{2} * down; ++i) {
-        const Number sum = accumulators[(Index{j / 2} * down + i / 2) * 4 + i % 2 * 2 + j % 2];
-        if (i * 8 < rows)
-          places[i * 8] = {{plus_product(scaling.beta * before[i].at[0], scaling.alpha, sum)}};
+      for (int i = 0; i < 16 * down; i += 8) {
+        const Number sum = totals[(j / 2 * down + i / 16) * 4 + i / 8 % 2 * 2 + j % 2];
+        const Number kept = scaling.beta * as_meant(i, before[i / 8].at[0]);
+        if (i >= first && i < end)
+          places[i] = {{as_meant(i, plus_product(kept, scaling.alpha, sum))}};
       }
     }
   }
@@ -133,8 +139,12 @@ struct WideConsumer {
         ptx::sync_warp();
         Pipeline::release(arguments, pipeline.empty());
       }
-      if (has_elements && gather_sums<consumer_warps>(accumulators, arguments, job, warp))
-        write(accumulators, product, tile, scaling, first_row, first_column);
+      Totals totals;
+#pragma unroll
+      for (int i = 0; i < across * down * 4; ++i)
+        totals[i] = Running<Number>::total_of(accumulators[i / 4][i % 4], product);
+      if (has_elements && gather_sums<consumer_warps>(totals, arguments, job, warp))
+        write(totals, product, tile, scaling, first_row, first_column);
     });
   }
 };

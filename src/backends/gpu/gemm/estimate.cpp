@@ -12,12 +12,6 @@ constexpr double measured_megahertz = 1980;
 
 double real(Index count) { return static_cast<double>(count); }
 
-/// A smooth maximum, for two things that overlap: up to a quarter more if they take equally long.
-double overlapped(double one, double other) {
-  const auto [shorter, longer] = std::minmax(one, other);
-  return longer > 0 ? longer + shorter * shorter / (4 * longer) : 0;
-}
-
 /// In a cycle of one multiprocessor, of the kernel's own type.
 double multiply_adds_of(const GemmKernel& kernel, const Rates& rates) {
   const bool is_scalar = kernel.tier == Tier::portable;
@@ -45,6 +39,7 @@ class Estimate {
         speed_(speed),
         costs_(costs),
         grid_(tile_grid_of(facts, plan)),
+        tail_(tail_of(facts, device, plan)),
         slowness_(measured_megahertz / device.rates.megahertz) {}
 
   double blocks() const {
@@ -57,7 +52,7 @@ class Estimate {
   double to_multiply() const {
     const double in_blocks = kernel_.method == Method::direct ? without_tiles() : with_tiles();
     return speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) +
-           overlapped(in_blocks * slowness_, overlapped(in_memory(), in_cache()));
+           to_hand_over() + overlapped(in_blocks * slowness_, overlapped(in_memory(), in_cache()));
   }
 
   double to_pack() const {
@@ -86,6 +81,13 @@ class Estimate {
   }
 
  private:
+  /// A smooth maximum.
+  double overlapped(double one, double other) const {
+    const auto [shorter, longer] = std::minmax(one, other);
+    const double share = longer > 0 ? shorter / longer : 0;
+    return longer * (1 + costs_.overlap * share * share * share);
+  }
+
   double at_peak_rate(double megabytes) const {
     return megabytes * 1e3 / device_.rates.memory_bytes_per_ns;
   }
@@ -118,23 +120,26 @@ class Estimate {
            measured_megahertz;
   }
 
-  /// How many lines of the cache a slice touches, for each that it needs.
-  double lines_touched(size_t input) const {
+  /// The share by which an input comes slower than a stream would.
+  double scattering_of(size_t input) const {
     const MatrixFacts& matrix = facts_.inputs[input];
-    if (plan_.packs[input] || kernel_.method == Method::direct) return 1;
-    const Index lines = facts_.lines_of(input);
+    if (plan_.packs[input] || kernel_.method == Method::direct) return 0;
     const Index side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
-    const bool is_whole = matrix.is_k_major ? kernel_.tile_k >= facts_.k : side >= lines;
-    const Index run = (matrix.is_k_major ? kernel_.tile_k : side) * matrix.element_bytes;
-    return is_whole ? 1 : std::max(cache_line_bytes / real(run), 1.0);
+    const Index depth = kernel_.tile_k / (kernel_.method == Method::vector ? kernel_.stages : 1);
+    const bool is_whole = matrix.is_k_major ? depth >= facts_.k : side >= facts_.lines_of(input);
+    const Index run = (matrix.is_k_major ? depth : side) * matrix.element_bytes;
+    return (is_whole ? 0 : costs_.narrow_reads * cache_line_bytes / real(run)) +
+           (matrix.is_aligned ? 0 : costs_.unaligned_reads * 4 / matrix.element_bytes);
   }
 
   double in_memory() const {
     double megabytes = output_bytes() / megabyte;
     for (const size_t input : {0U, 1U}) {
-      megabytes += megabytes_of(input) * real(facts_.batch_count_of(input)) *
-                   (1 + costs_.narrow_reads * (lines_touched(input) - 1));
+      megabytes +=
+          megabytes_of(input) * real(facts_.batch_count_of(input)) * (1 + scattering_of(input));
     }
+    const Index helped_slices = Index{tail_.tiles} * tail_.pieces * plan_.cluster_size() * tail_.piece_depth / kernel_.tile_k;
+    megabytes += costs_.tail_reads * real(helped_slices) * kernel_.stage_bytes / megabyte;
     return at_peak_rate(megabytes) * costs_.memory_share;
   }
 
@@ -142,7 +147,9 @@ class Estimate {
     if (kernel_.method <= Method::vector) return 0;
     const auto read = [&](size_t input, Index times) {
       const bool starts_lines = plan_.packs[input] || facts_.inputs[input].starts_lines;
-      return megabytes_of(input) * real(times) * (starts_lines ? 1 : 1 + costs_.split_lines);
+      const bool is_shared = plan_.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b);
+      return megabytes_of(input) * real(times) * (is_shared ? costs_.pair_reads : 1) *
+             (starts_lines ? 1 : 1 + costs_.split_lines);
     };
     constexpr double measured_multiprocessors = 132;
     return (read(0, grid_.across) + read(1, grid_.down)) * computed_share() *
@@ -174,30 +181,32 @@ class Estimate {
     return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);
   }
 
+  double to_hand_over() const {
+    if (tail_.tiles == 0) return 0;
+    const double bytes = kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes;
+    return costs_.handover_start + tail_.pieces * costs_.handover_rate * bytes / megabyte;
+  }
+
   double with_tiles() const {
     const double tiles = real(on_busiest());
     const double waves = real(blocks_for(on_busiest(), plan_.resident_blocks()));
     double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
     double slice = speed_.slice;
     double slice_latency = speed_.slice_latency;
-    double handovers = 0;
     if (kernel_.method == Method::warpgroup) {
       const Ring ring = ring_of(facts_, device_, plan_);
       const double loaded = real(ring.input_bytes[0] + ring.input_bytes[1]) / kernel_.stage_bytes;
       slice *= (1 + loaded) / 2;
       slice_latency *= kernel_.stages / std::max<double>(ring.stages, kernel_.stages);
-      if (const SharedTail tail = tail_of(facts_, device_, plan_); tail.tiles > 0) {
-        slices -= real(Index{tail.pieces} * tail.piece_depth) / kernel_.tile_k / tiles;
-        handovers = costs_.handover_start + tail.pieces * costs_.handover_rate * kernel_.tile_m *
-                                                kernel_.tile_n * facts_.accumulator_bytes /
-                                                megabyte;
-      }
+      slices -= real(Index{tail_.pieces} * tail_.piece_depth) / kernel_.tile_k / tiles;
     }
     slice = std::max(slice * slowed_by_reads(), least_for_slice());
-    return overlapped(tiles * (slices * slice + writing() * speed_.tile),
-                      waves * (slices * slice_latency * slowed_by_reads() +
-                               writing() * speed_.tile_latency)) +
-           handovers;
+    // Its warps that have no columns leave the tensor cores to the others.
+    if (kernel_.method == Method::warpgroup && kernel_.is_f64() && 2 * facts_.n <= kernel_.tile_n)
+      slice *= 0.6;
+    return overlapped(
+        tiles * (slices * slice + writing() * speed_.tile),
+        waves * (slices * slice_latency * slowed_by_reads() + writing() * speed_.tile_latency));
   }
 
   /// The extra cache lines that a warp of a direct kernel touches in a step, for want of
@@ -236,6 +245,7 @@ class Estimate {
   const Speed& speed_;
   const Overheads& costs_;
   TileGrid grid_;
+  SharedTail tail_;
   double slowness_;
 };
 

@@ -49,10 +49,15 @@ struct GemmKernel {
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.
 struct Overheads {
+  double overlap;  ///< The share that is added where two things that overlap take equally long.
   double memory_share;  ///< The inverse of the share of its peak rate that memory reaches.
   double cache_rate;
-  double split_lines;   ///< The share by which L2 is slower, where columns start inside its lines.
-  double narrow_reads;  ///< The same for memory, where a block reads half a line of a column.
+  double split_lines;  ///< The share by which L2 is slower, where columns start inside its lines.
+  double
+      narrow_reads;  ///< The same for memory, where a block reads one line of a column at a time.
+  double unaligned_reads;  ///< The same, where it reads single elements.
+  double pair_reads;  ///< What a pair's shared input costs of L2, where a single block's costs 1.
+  double tail_reads;  ///< The share of the helpers' reads that L2 no longer has.
   double pairing_start;
   double handover_start;
   double handover_rate;

@@ -12,13 +12,13 @@ namespace {
 
 unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 
-/// Packing only moves bytes, so one kernel serves all types of a size.
+/// Packing only moves bytes, so one kernel serves all types of a size that have the same alpha.
 const char* pack_kernel(const GemmFacts& facts) {
   switch (facts.inputs[0].element_bytes) {
     case 1: return "portable_pack_i8";
     case 2: return "portable_pack_f16";
     case 4: return "portable_pack_tf32";
-    default: return "portable_pack_ctf32";
+    default: return facts.precision == Precision::f64 ? "portable_pack_f64" : "portable_pack_ctf32";
   }
 }
 
@@ -140,6 +140,10 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
   product.order = {Divisor::of(grid.down * grid.across), Divisor::of(band_height * grid.across),
                    Divisor::of(band_height), Divisor::of((grid.down - 1) % band_height + 1),
                    narrow((grid.down - 1) / band_height)};
+  if (facts_.is_triangle && kernel.method == Method::warpgroup) {
+    product.order.all = Divisor::of(grid.computed);
+    product.order.in_band = Divisor::of(grid.down + 1);
+  }
   product.batch_count = narrow(facts_.batch_count);
   product.splits = Divisor::of(plan.splits);
   product.split_depth = plan.split_depth;

@@ -44,15 +44,22 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
       (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
     return false;
   if (facts.promotes_sums && kernel.tile_m > tallest_promoting_tile) return false;
-  return !facts.is_triangle && facts.k > 0 &&
+  const bool takes_triangles =
+      kernel.is_f64() && kernel.tile_m == kernel.tile_n && facts.m == facts.n;
+  return (!facts.is_triangle || takes_triangles) && facts.k > 0 &&
          product(std::max({facts.m, facts.n, facts.k})) < index_limit;
 }
 
 /// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.
 std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& facts, size_t input) {
-  if (kernel.tier == Tier::portable || (kernel.is_f64() && kernel.method == Method::tensor))
-    return {true, false};
   const MatrixFacts& matrix = facts.inputs[input];
+  if (kernel.tier == Tier::portable) {
+    const bool has_floats =
+        kernel.precision == Precision::f32 || kernel.precision == Precision::c32;
+    return {true,
+            has_floats && kernel.method == Method::portable && !matrix.is_aligned && facts.k > 0};
+  }
+  if (kernel.is_f64() && kernel.method == Method::tensor) return {true, false};
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
       matrix.element_bytes == 1 ||

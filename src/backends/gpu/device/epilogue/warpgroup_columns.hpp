@@ -31,15 +31,19 @@ class ColumnEpilogue {
     const ptx::Coordinates start{static_cast<int>(tile.row),
                                  static_cast<int>(tile.column + column_),
                                  static_cast<int>(tile.batch_of_c)};
+    if (!equals(scaling.alpha, 1)) {
+#pragma unroll
+      for (Accumulator& sum : accumulators) sum *= scaling.alpha;
+    }
     if (how.has_aux) {
       with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-        write_by_tma<decltype(stored), 0>(accumulators, &maps()->aux, start, scaling.alpha);
+        write_by_tma<decltype(stored), 0>(accumulators, &maps()->aux, start);
       });
     }
-    const Accumulator alpha = activate(accumulators, scaling.alpha);
+    activate(accumulators);
     with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
       write_by_tma<decltype(stored), sizeof stored == 2 ? held_boxes : 0>(accumulators, &maps()->c,
-                                                                          start, alpha);
+                                                                          start);
     });
   }
 
@@ -65,8 +69,8 @@ class ColumnEpilogue {
   }
 
  private:
-  /// The buffer takes two boxes. The others of 16-bit numbers wait in registers for the next tile's
-  /// mainloop, so that the tensor cores need not wait for memory.
+  /// The buffer takes two boxes. The others of 16-bit numbers wait in registers for the next
+  /// tile's mainloop, so that the tensor cores need not wait for memory.
   static constexpr int pairs_in_a_box = 16;
   static constexpr int held_boxes =
       sizeof(Input) <= 2 && __is_same(Accumulator, float) ? maximum(count / 32 - 2, 0) : 0;
@@ -75,21 +79,17 @@ class ColumnEpilogue {
     return ptx::grid_constant<WarpgroupArguments>();
   }
 
-  /// Gives what is left to do of the scaling.
-  DEVICE static Accumulator activate(Accumulator (&accumulators)[count], Accumulator alpha) {
+  DEVICE static void activate(Accumulator (&accumulators)[count]) {
     if constexpr (__is_same(Accumulator, float)) {
       const auto activation = static_cast<Activation>(specialisation().activation);
-      if (activation == Activation::none) return alpha;
       if (activation == Activation::relu) {
 #pragma unroll
-        for (float& sum : accumulators) sum = passes_relu(alpha * sum) ? alpha * sum : 0;
-      } else {
+        for (float& sum : accumulators) sum = passes_relu(sum) ? sum : 0;
+      } else if (activation == Activation::gelu) {
 #pragma unroll
-        for (float& sum : accumulators) sum = Gelu<float, fast_logistic>::of(alpha * sum);
+        for (float& sum : accumulators) sum = Gelu<float, fast_logistic>::of(sum);
       }
-      return 1;
     }
-    return alpha;
   }
 
   /// Which of the warp's columns is the thread's first or second. They are neighbours where B came
@@ -140,26 +140,24 @@ class ColumnEpilogue {
   }
 
   template <class Stored>
-  DEVICE static void narrow(unsigned* pairs, const Accumulator* sums, Accumulator alpha) {
+  DEVICE static void narrow(unsigned* pairs, const Accumulator* sums) {
     constexpr auto narrowed = __is_same(Stored, Half) ? ptx::f32_to_f16x2 : ptx::f32_to_bf16x2;
 #pragma unroll
-    for (Index i = 0; i < pairs_in_a_box; ++i)
-      pairs[i] = narrowed(alpha * sums[2 * i], alpha * sums[2 * i + 1]);
+    for (Index i = 0; i < pairs_in_a_box; ++i) pairs[i] = narrowed(sums[2 * i], sums[2 * i + 1]);
   }
 
   template <class Stored>
-  DEVICE static void stage(char* box, const Accumulator* sums, Accumulator alpha) {
+  DEVICE static void stage(char* box, const Accumulator* sums) {
     if constexpr (sizeof(Stored) == 2) {
       unsigned pairs[pairs_in_a_box];
-      narrow<Stored>(pairs, sums, alpha);
+      narrow<Stored>(pairs, sums);
       stage_pairs(box, pairs);
     } else {
       const int lane = thread_index() % 32;
 #pragma unroll
       for (int i = 0; i < 16; i += 2) {
-        *reinterpret_cast<Vector<Accumulator, 2>*>(
-            place_in(box, own_column(lane, i / 2 % 2), i / 4 * 32 + lane % 4 * 8)) = {
-            alpha * sums[i], alpha * sums[i + 1]};
+        *reinterpret_cast<Vector<Accumulator, 2>*>(place_in(
+            box, own_column(lane, i / 2 % 2), i / 4 * 32 + lane % 4 * 8)) = {sums[i], sums[i + 1]};
       }
     }
   }
@@ -179,23 +177,23 @@ class ColumnEpilogue {
   /// For beta 0. The warp goes on to its next tile while the last stores run.
   template <class Stored, int boxes_to_hold>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
-                           ptx::Coordinates start, Accumulator alpha) {
+                           ptx::Coordinates start) {
     constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;
     constexpr int boxes_to_store = count / in_a_box - boxes_to_hold;
 #pragma unroll
     for (int box = 0; box < boxes_to_store; ++box, start.row += 2 * in_a_box) {
       store_box(map, start,
-                [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box], alpha); });
+                [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box]); });
     }
     if constexpr (boxes_to_hold > 0) {
 #pragma unroll
       for (Index box = 0; box < boxes_to_hold; ++box)
         narrow<Stored>(&held_[box * pairs_in_a_box],
-                       &accumulators[(boxes_to_store + box) * in_a_box], alpha);
+                       &accumulators[(boxes_to_store + box) * in_a_box]);
       next_held_ = start;
       boxes_left_ = boxes_to_hold;
       // The second set of sums needs these registers.
-      if (specialisation().promotes_sums) store_held_boxes();
+      if (specialisation().promotes_sums || !specialisation().is_regular) store_held_boxes();
     }
   }
 

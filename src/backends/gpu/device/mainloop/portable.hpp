@@ -103,6 +103,11 @@ struct PortableMainloop {
       k_left -= Config::tile_k;
       a.fetch(clamped(k_left));
       b.fetch(clamped(k_left));
+      // Few such blocks share a multiprocessor, and a slice is over before memory has answered.
+      if (subtile_n == 8 && Config::tile_k >= 16 && k_left > 2 * Config::tile_k) {
+        a.prefetch();
+        b.prefetch();
+      }
 #pragma unroll
       for (int step = 0; step < steps; ++step) {
         if (step + 1 < steps) fragments[(step + 1) % 2].read(stages[stage], step + 1);

@@ -76,6 +76,15 @@ class PortableOperand {
     next_ += is_k_major_ ? depth : depth * leading_;
   }
 
+  /// Of the slice after the next.
+  DEVICE void prefetch() const {
+    const Index ahead = depth * (is_k_major_ ? 1 : leading_);
+#pragma unroll
+    for (int pass = 0; pass < passes; ++pass) {
+      if (is_inside_) ptx::prefetch_to_l2(start_of(pass) + ahead);
+    }
+  }
+
   DEVICE void store(Slice& slice) const {
     // Each plane's vectors, one for each pass.
     Vector<Real, vector_length> vectors[planes * passes];

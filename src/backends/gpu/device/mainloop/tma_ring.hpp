@@ -84,7 +84,8 @@ struct TmaRing {
         : is_k_major_(sizeof(RealOf<Input>) == 8 ? matrix.is_k_major
                       : input == 0               ? Config::a_is_k_major
                                                  : Config::b_is_k_major),
-          is_shared_(arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
+          is_shared_(sizeof(RealOf<Input>) < 8 &&
+                     arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
           bytes_(arguments.ring.input_bytes[input]),
           box_bytes_(is_k_major_ ? bytes_ : tile_k * box_line_bytes),
           first_byte_(is_shared_ ? ptx::rank_in_cluster() * box_bytes_ / 2 : 0) {

@@ -44,30 +44,44 @@ DEVICE void multiply(double (&c)[4], const WideFragment<double, 4>& a,
 }
 #endif
 
-/// As four real products.
+/// The four real products of complex numbers are summed apart. Registers then serve as they were
+/// loaded, and every other instruction would hold the tensor cores up.
+struct ComplexSums {
+  Complex<double> by_real;  ///< Of A's numbers times the real parts of B's.
+  Complex<double> by_imaginary;
+};
+
 template <int count>
-DEVICE void multiply(Complex<double> (&c)[4], const WideFragment<Complex<double>, count>& a,
+DEVICE void multiply(ComplexSums (&c)[4], const WideFragment<Complex<double>, count>& a,
                      const WideFragment<Complex<double>, count>& b, Index half) {
-  using Part = double Complex<double>::*;
-  constexpr Part real = &Complex<double>::real;
-  constexpr Part imaginary = &Complex<double>::imaginary;
-  const auto add = [&](Part of_c, Part of_a, Part of_b) {
-    WideFragment<double, count> parts_of_a;
-    WideFragment<double, count> parts_of_b;
 #pragma unroll
-    for (int i = 0; i < count; ++i) {
-      parts_of_a.at[i] = a.at[i].*of_a;
-      parts_of_b.at[i] = negated_if(of_a == imaginary && of_b == imaginary, b.at[i].*of_b);
-    }
-    double parts[4] = {c[0].*of_c, c[1].*of_c, c[2].*of_c, c[3].*of_c};
-    multiply(parts, parts_of_a, parts_of_b, half);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) c[i].*of_c = parts[i];
-  };
-  add(real, real, real);
-  add(imaginary, real, imaginary);
-  add(real, imaginary, imaginary);
-  add(imaginary, imaginary, real);
+  for (Index i = 0; i < count; ++i) {
+    const auto add = [&](Complex<double>& first, Complex<double>& second, double of_b) {
+      ptx::mma_m16n8k4_f64(first.real, second.real, first.imaginary, second.imaginary, a.at[i].real,
+                           a.at[i].imaginary, of_b);
+    };
+    ComplexSums* row = &c[i % 2 * 2];
+    add(row[0].by_real, row[1].by_real, b.at[i / 2 * 2 + half].real);
+    add(row[0].by_imaginary, row[1].by_imaginary, b.at[i / 2 * 2 + half].imaginary);
+  }
 }
+
+/// What a mainloop of mma keeps for an element of C.
+template <class Accumulator>
+struct Running {
+  using Sum = Accumulator;
+  DEVICE static Accumulator total_of(Sum sum, const GemmArguments& /*product*/) { return sum; }
+};
+
+template <>
+struct Running<Complex<double>> {
+  using Sum = ComplexSums;
+  DEVICE static Complex<double> total_of(Sum sum, const GemmArguments& product) {
+    const auto [real, imaginary] = conjugated_if(product.a.is_conjugated, sum.by_imaginary);
+    const Complex<double> turned{-imaginary, real};
+    return conjugated_if(product.a.is_conjugated, sum.by_real) +
+           (product.b.is_conjugated ? -turned : turned);
+  }
+};
 
 }  // namespace cublas_lazy::builtin

@@ -22,7 +22,7 @@ class WideOperand {
   DEVICE static constexpr int line_of(int group) { return Order::line_of(group); }
 
   DEVICE WideOperand(const GemmMatrix& matrix, const Tile& tile, Index first_line, int lines)
-      : is_k_major_(matrix.is_k_major), is_conjugated_(matrix.is_conjugated), lines_(lines) {
+      : is_k_major_(matrix.is_k_major), lines_(lines) {
     const Index pitch = matrix.leading_dimension * size;
     next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch) +
                                           (is_k_major_ ? tile.first_k : first_line)) +
@@ -58,8 +58,6 @@ class WideOperand {
     for (int i = 0; i < 2; ++i) {
       const int at = own_read_ + (line + i * 8) * line_step() + Order::k_of_step(step) * k_step();
       __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
-      if constexpr (size == 16)
-        loaded.at[i].imaginary = negated_if(is_conjugated_, loaded.at[i].imaginary);
     }
     return loaded;
   }
@@ -86,7 +84,6 @@ class WideOperand {
   }
 
   bool is_k_major_;
-  bool is_conjugated_;
   bool has_whole_chunks_;
   int lines_;
   int rows_in_pass_;

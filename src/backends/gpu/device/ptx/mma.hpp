@@ -86,6 +86,7 @@ DEVICE void mma_m16n8k4_f64(double& c0, double& c1, double& c2, double& c3, doub
 #endif
 }
 
+/// From capability 9.0.
 DEVICE void mma_m16n8k8_f64(double (&c)[4], const double (&a)[4], double b0, double b1) {
   asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
       "{%0,%1,%2,%3};"

@@ -25,8 +25,12 @@ DEVICE Tile own_half_of(const WarpgroupArguments& arguments, unsigned number) {
   const int lies_down = arguments.pairing == Pairing::shares_b ? 1 : 0;
   const auto [layer, in_layer] = arguments.product.order.all.divide(number);
   const auto [batch, split] = arguments.product.splits.divide(layer);
+  const bool is_triangle =
+      sizeof(RealOf<typename Config::Input>) == 8 && arguments.product.written != Written::all;
+  const TilePlace place = is_triangle ? place_in_triangle(arguments.product, in_layer)
+                                      : place_in_bands(arguments.product, in_layer);
   Tile tile = tile_at(arguments.product, Config::tile_m << lies_down, Config::tile_n << lies_across,
-                      in_layer, split, batch);
+                      place, split, batch);
   const int row = (ptx::rank_in_cluster() & lies_down) * Config::tile_m;
   const int column = (ptx::rank_in_cluster() & lies_across) * Config::tile_n;
   tile.row += row;

@@ -30,16 +30,36 @@ DEVICE bool is_skipped(const GemmArguments& arguments, const Tile& tile) {
   return !meets_diagonal(tile) && !is_written(arguments, tile.row, tile.column);
 }
 
+/// A tile's number down and across.
+struct TilePlace {
+  unsigned down;
+  unsigned across;
+};
+
 /// Every other band runs backwards, so that it starts with the columns that are still in L2.
-DEVICE Tile tile_at(const GemmArguments& arguments, int rows, int columns, unsigned number,
-                    unsigned split, unsigned batch_in_grid) {
+DEVICE TilePlace place_in_bands(const GemmArguments& arguments, unsigned number) {
   const TileOrder& order = arguments.order;
   const auto [band, in_band] = order.in_band.divide(number);
   const auto [across, down] = band == order.last_band ? order.last_band_height.divide(in_band)
                                                       : order.band_height.divide(in_band);
-  const Index row = Index{band * order.band_height.value + down} * rows;
-  const Index column =
-      Index{band % 2 == 0 ? across : arguments.tiles_across.value - 1 - across} * columns;
+  return {band * order.band_height.value + down,
+          band % 2 == 0 ? across : arguments.tiles_across.value - 1 - across};
+}
+
+/// Counts only a triangle's own square tiles. A band is then a long column and a short one.
+DEVICE TilePlace place_in_triangle(const GemmArguments& arguments, unsigned number) {
+  const auto [band, in_band] = arguments.order.in_band.divide(number);
+  const unsigned side = arguments.tiles_down.value;
+  const bool is_in_long = band + in_band < side;
+  const unsigned down = is_in_long ? band + in_band : in_band - 1;
+  const unsigned across = is_in_long ? band : side - 1 - band;
+  return arguments.written == Written::lower ? TilePlace{down, across} : TilePlace{across, down};
+}
+
+DEVICE Tile tile_at(const GemmArguments& arguments, int rows, int columns, TilePlace place,
+                    unsigned split, unsigned batch_in_grid) {
+  const Index row = Index{place.down} * rows;
+  const Index column = Index{place.across} * columns;
   const Index batch = arguments.first_batch + batch_in_grid;
   const Index first_k = split * arguments.split_depth;
   return {batch,
@@ -53,10 +73,10 @@ DEVICE Tile tile_at(const GemmArguments& arguments, int rows, int columns, unsig
 }
 
 /// For a grid with one block for each tile.
-template <class Config>
-DEVICE Tile tile_of_block(const GemmArguments& arguments) {
-  return tile_at(arguments, Config::tile_m, Config::tile_n,
-                 static_cast<unsigned>(ptx::block_index()), ptx::block_y(), ptx::block_z());
+DEVICE Tile tile_of_block(const GemmArguments& arguments, int rows, int columns) {
+  return tile_at(arguments, rows, columns,
+                 place_in_bands(arguments, static_cast<unsigned>(ptx::block_index())),
+                 ptx::block_y(), ptx::block_z());
 }
 
 }  // namespace cublas_lazy::builtin
