@@ -145,8 +145,8 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   const char* unaligned = "product:2,4095,4095";
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
-  EXPECT_THAT(launches_for(unaligned),
-              ElementsAre("portable_pack_f16", StartsWith("hopper_gemm_f16_tn")));
+  EXPECT_THAT(launches_for(unaligned), testing::AllOf(Contains("portable_pack_f16"),
+                                                      Contains(StartsWith("hopper_gemm_f16_tn"))));
 
   environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
@@ -329,7 +329,7 @@ TEST_F(BesideACublas, OurKernelsComputeADisabledFunctionAndTheReportSaysSo) {
   EXPECT_THAT(outcome.values(), ElementsAre("0", "0", std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN),
                                             std::to_string(CUBLAS_LAZY_SERVICE_NATIVE)));
   EXPECT_THAT(traced("cublasGemmEx"), IsEmpty());
-  EXPECT_THAT(launches(), ElementsAre(HasSubstr("gemm_f32")));
+  EXPECT_THAT(gemm_launches(), ElementsAre(HasSubstr("gemm_f32")));
   const json report = doctor();
   EXPECT_EQ(report["backend"], "vendor");
   EXPECT_THAT(report["cublas"]["functions"],

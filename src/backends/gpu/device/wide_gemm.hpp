@@ -11,7 +11,8 @@ template <class Config>
 struct WideConsumer {
   using Number = typename Config::Input;
   using Order = WideOrder<Number>;
-  using Loaded = WideFragment<Number, 4>;
+  static constexpr int steps_in_half = Config::tile_k / 8;
+  using Loaded = WideFragment<Number, 2 * steps_in_half>;
   static constexpr int size = sizeof(Number);
   static constexpr int warps_down = Config::tile_m / Config::subtile_m;
   static constexpr int consumer_warps = warps_down * Config::tile_n / Config::subtile_n;
@@ -32,11 +33,11 @@ struct WideConsumer {
           own_(first_line * box_line_bytes + place_of(Order::line_of(thread_index() % 32 / 4),
                                                       Order::k_of_lane(thread_index() % 4))) {}
 
-    /// 16 lines, at two steps along k.
+    /// 16 lines, in half of a slice.
     DEVICE Loaded fragment(const char* boxes, int first_line, int first_step) const {
       Loaded loaded;
 #pragma unroll
-      for (int i = 0; i < 4; ++i) {
+      for (int i = 0; i < 2 * steps_in_half; ++i) {
         const int line = first_line + i % 2 * 8;
         const int in_square = line % Config::tile_k;
         const int at = (own_ ^ place_of(in_square, Order::k_of_step(first_step + i / 2))) +
@@ -59,20 +60,54 @@ struct WideConsumer {
     int own_;
   };
 
-  DEVICE static void multiply_slice(Accumulators& accumulators, const Reader& a, const Reader& b,
-                                    const char* of_a, const char* of_b) {
+  struct HalfSlice {
+    DEVICE void read(const Reader& a, const Reader& b, const typename Pipeline::State& pipeline,
+                     const char* shared, int half) {
 #pragma unroll
-    for (int step = 0; step < Config::tile_k / 4; step += 2) {
-      Loaded columns[across / 2];
+      for (int j = 0; j < across / 2; ++j)
+        columns[j] = b.fragment(shared + pipeline.offset_of(1), j * 16, half * steps_in_half);
 #pragma unroll
-      for (int j = 0; j < across / 2; ++j) columns[j] = b.fragment(of_b, j * 16, step);
+      for (int i = 0; i < down; ++i)
+        rows[i] = a.fragment(shared + pipeline.offset_of(0), i * 16, half * steps_in_half);
+    }
+
+    DEVICE void add_to(Accumulators& accumulators) const {
 #pragma unroll
-      for (int i = 0; i < down; ++i) {
-        const Loaded rows = a.fragment(of_a, i * 16, step);
-#pragma unroll
-        for (int j = 0; j < across; ++j)
-          multiply(accumulators[j * down + i], rows, columns[j / 2], j % 2);
+      for (int i = 0; i < down * across; ++i) {
+        const int j = i % across;
+        multiply(accumulators[j * down + i / across], rows[i / across], columns[j / 2], j % 2);
       }
+    }
+
+    Loaded rows[down];
+    Loaded columns[across / 2];
+  };
+
+  DEVICE static void mainloop(Accumulators& accumulators, const WarpgroupArguments& arguments,
+                              const Reader& a, const Reader& b, int depth, bool has_elements,
+                              typename Pipeline::State& pipeline, const char* shared) {
+    // With one warp for each tensor core, no neighbour multiplies while it reads.
+    constexpr bool reads_ahead = consumer_warps <= 4;
+    HalfSlice halves[2] = {};
+    const auto start_slice = [&] {
+      pipeline.full().wait(pipeline.phase());
+      halves[0].read(a, b, pipeline, shared, 0);
+    };
+    if (reads_ahead && depth > 0) start_slice();
+#pragma unroll 1
+    for (int left = depth; left > 0; left -= Config::tile_k) {
+      if (!reads_ahead) start_slice();
+      const ptx::Mbarrier empty = pipeline.empty();
+      if (has_elements) {
+        halves[1].read(a, b, pipeline, shared, 1);
+        halves[0].add_to(accumulators);
+        if (!reads_ahead) halves[1].add_to(accumulators);
+      }
+      pipeline.advance();
+      if (reads_ahead && left > Config::tile_k) start_slice();
+      if (reads_ahead && has_elements) halves[1].add_to(accumulators);
+      ptx::sync_warp();
+      Pipeline::release(arguments, empty);
     }
   }
 
@@ -129,16 +164,9 @@ struct WideConsumer {
       ptx::wait_for_prior_grid();
       const bool has_elements = first_row < tile.rows && first_column < tile.columns;
       Accumulators accumulators = {};
-#pragma unroll 1
-      for (int left = scaling.has_product ? static_cast<int>(tile.depth) : 0; left > 0;
-           left -= Config::tile_k, pipeline.advance()) {
-        pipeline.full().wait(pipeline.phase());
-        if (has_elements)
-          multiply_slice(accumulators, a, b, shared + pipeline.offset_of(0),
-                         shared + pipeline.offset_of(1));
-        ptx::sync_warp();
-        Pipeline::release(arguments, pipeline.empty());
-      }
+      mainloop(accumulators, arguments, a, b,
+               scaling.has_product ? static_cast<int>(tile.depth) : 0, has_elements, pipeline,
+               shared);
       Totals totals;
 #pragma unroll
       for (int i = 0; i < across * down * 4; ++i)

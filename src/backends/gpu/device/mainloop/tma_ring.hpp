@@ -97,7 +97,7 @@ struct TmaRing {
     }
 
     DEVICE void load_next_slice(const State& pipeline) {
-      constexpr int boxes = (input == 0 ? Config::tile_m : Config::tile_n) / tile_k;
+      constexpr int boxes = maximum((input == 0 ? Config::tile_m : Config::tile_n) / tile_k, 1);
 #pragma unroll
       for (int box = 0; box < boxes; ++box) {
         if (box > 0 && (is_k_major_ || box * box_bytes_ >= bytes_)) break;
