@@ -145,8 +145,9 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   const char* unaligned = "product:2,4095,4095";
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
-  EXPECT_THAT(launches_for(unaligned), testing::AllOf(Contains("portable_pack_f16"),
-                                                      Contains(StartsWith("hopper_gemm_f16_tn"))));
+  EXPECT_THAT(launches_for(unaligned),
+              testing::AllOf(testing::Contains("portable_pack_f16"),
+                             testing::Contains(StartsWith("hopper_gemm_f16_tn"))));
 
   environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
@@ -164,6 +165,38 @@ TEST_F(WithOnlyADriver, EachDeviceGetsItsOwnKernels) {
               ElementsAre(StartsWith("portable_gemm_f16"), StartsWith("tensor_gemm_f16_nn")));
   EXPECT_EQ(outcome.values().back(), "8");
   EXPECT_THAT(outcome.err, HasSubstr("the builtin backend leaves out"));
+}
+
+TEST_F(WithOnlyADriver, WarmCompilesForEachKindOfCardAndSaysWhere) {
+  set_driver(13000, "7.5,8.6,7.5,3.0");
+  // The fake keeps no cache, so any folder with files in it stands for one.
+  environment["CUDA_CACHE_PATH"] = scratch.path();
+  const Outcome outcome = run(built("cublas-lazy"), {"warm", "--json"});
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.out;
+  const json answer = json::parse(outcome.out);
+  EXPECT_EQ(answer["cache"], environment["CUDA_CACHE_PATH"]);
+  const json& gpus = answer["gpus"];
+  ASSERT_THAT(gpus, SizeIs(2));
+  EXPECT_EQ(gpus[0]["tier"], "turing");
+  EXPECT_EQ(gpus[1]["tier"], "tensor");
+  EXPECT_THAT(traced("cuModuleLoadDataEx"),
+              SizeIs(gpus[0]["kernels"].get<size_t>() + gpus[1]["kernels"].get<size_t>()));
+  EXPECT_THAT(launches(), IsEmpty());
+}
+
+TEST_F(WithOnlyADriver, WarmFailsWhereNothingIsKept) {
+  set_driver(13000, "6.1");
+  const auto complaint = [&] {
+    const Outcome outcome = run(built("cublas-lazy"), {"warm"});
+    EXPECT_EQ(outcome.exit_code, 1);
+    return outcome.err;
+  };
+  environment["CUDA_CACHE_PATH"] = scratch / "empty";
+  EXPECT_THAT(complaint(), HasSubstr("the driver kept nothing in"));
+  environment["FAKE_COMPILER_LOG"] = "out of registers";
+  EXPECT_THAT(complaint(), HasSubstr("out of registers"));
+  environment["CUDA_CACHE_DISABLE"] = "1";
+  EXPECT_THAT(complaint(), HasSubstr("CUDA_CACHE_DISABLE"));
 }
 
 TEST_F(WithOnlyADriver, ACardOrADriverThatIsTooOldIsNamed) {

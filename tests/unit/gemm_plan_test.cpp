@@ -187,6 +187,35 @@ TEST(GemmPlan, ALongKernelThatLeavesRoomOnTheDeviceIsNoDependentLaunch) {
   EXPECT_TRUE(has_dependent_launch(7000, 3000));
 }
 
+TEST(GemmPlan, ACardsRatesFollowFromWhatItsDriverTells) {
+  EXPECT_EQ(of_h100.memory_bytes_per_ns, 3352);
+  EXPECT_EQ(of_h100.tensor_f64, 128);
+  EXPECT_EQ(of_rtx_4090.memory_bytes_per_ns, 1008);
+  EXPECT_EQ(of_rtx_4090.tensor_f64, 2);
+}
+
+TEST(GemmPlan, ACardWithFewF64UnitsWastesNoneOfThemOnPadding) {
+  const GemmFacts facts = aligned({Precision::f64, 8, 8}, 8192, 40, 8192);
+  const DeviceFacts consumer{Tier::tensor, 128, 101376, gigabyte, 72 * megabyte, of_rtx_4090};
+  const Plan plan = *best_plan(facts, consumer);
+  EXPECT_LE(plan.kernel->tile_n, 16);
+  const double at_peak = 8192.0 * 40 * 8192 / (128 * 2 * 2520);
+  EXPECT_GE(estimate(facts, consumer, plan, plan.kernel->speed, overheads), at_peak);
+}
+
+TEST(Divisor, GivesWhatADivisionWould) {
+  std::mt19937 random(5);
+  for (int round = 0; round < 100'000; ++round) {
+    const auto below_2_to_31 = [&] {
+      return static_cast<unsigned>(random() >> (1 + random() % 31));
+    };
+    const unsigned divisor = std::max(below_2_to_31(), 1U);
+    const unsigned number = round % 2 == 0 ? below_2_to_31() : 0x7fffffff / divisor * divisor - 1;
+    const auto [quotient, remainder] = Divisor::of(divisor).divide(number);
+    ASSERT_EQ(std::pair(quotient, remainder), std::pair(number / divisor, number % divisor));
+  }
+}
+
 TEST(GemmPlan, SplitKIsOnlyForProductsThatWouldLeaveTheDeviceIdle) {
   EXPECT_GT(best_plan(aligned(f16, 100, 100, 100'000), h100)->splits, 30);
   EXPECT_EQ(best_plan(aligned(f16, 10'000, 10'000, 100'000), h100)->splits, 1);
