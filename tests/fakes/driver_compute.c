@@ -14,6 +14,8 @@ enum {
 
 static char contexts[16];
 static _Thread_local char* current;
+static _Thread_local char* pushed_aside[8];
+static _Thread_local size_t pushes;
 
 int cuDevicePrimaryCtxRetain(char** context, int device) {
   *context = &contexts[device];
@@ -22,6 +24,20 @@ int cuDevicePrimaryCtxRetain(char** context, int device) {
 
 int cuCtxSetCurrent(char* context) {
   current = context;
+  return 0;
+}
+
+int cuCtxPushCurrent_v2(char* context) {
+  if (pushes == sizeof pushed_aside / sizeof *pushed_aside) return OUT_OF_MEMORY;
+  pushed_aside[pushes++] = current;
+  current = context;
+  return 0;
+}
+
+int cuCtxPopCurrent_v2(char** context) {
+  if (pushes == 0) return INVALID_CONTEXT;
+  *context = current;
+  current = pushed_aside[--pushes];
   return 0;
 }
 
@@ -117,8 +133,6 @@ int cuModuleUnload(void) {
   fake_trace(__func__);
   return 0;
 }
-
-int cuCtxPushCurrent_v2(void) { return 0; }
 
 int cuFuncSetAttribute(void) { return 0; }
 

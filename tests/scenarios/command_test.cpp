@@ -19,7 +19,7 @@ class Tool : public Node {
 
 TEST_F(Tool, HelpHasAnExampleAndWrongUsageExitsWith2) {
   for (const char* command :
-       {"doctor", "gemm", "check", "run", "fleet", "config", "enable", "disable"}) {
+       {"doctor", "gemm", "check", "run", "fleet", "config", "warm", "enable", "disable"}) {
     const Outcome help = tool({command, "--help"});
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("Example"));

@@ -16,7 +16,7 @@ Numbers = NDArray[np.float64]
 _TIMINGS = SOURCE_ROOT / "tools/tuner/timings"
 _SPEEDS = SOURCE_ROOT / "src/backends/gpu/gemm/generated/gemm_speeds.inc"
 
-# Where the terms of kernel_table.hpp start from, and what they keep to where no time says otherwise.
+# Where the terms of kernel_table.hpp start from, and stay unless the times say otherwise.
 _OVERHEADS = (0.2, 1.1, 0.04, 0.3, 0.05, 0.1, 1.2, 0.1, 0.2, 1, 15, 2, 2, 0.6, 1.3, 1.2, 0.1)
 _SPEED = (1.8, 0.3, 0.4, 1, 0.5, 0.2, 0.3)
 _PULL_OF_START = 0.03

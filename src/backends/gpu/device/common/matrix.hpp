@@ -29,7 +29,7 @@ DEVICE void prefetch(const Scalar& scalar) {
 template <class Element>
 DEVICE void prefetch_chunks(const Matrix& vector) {
   constexpr Index early_blocks = 512;
-  constexpr Index in_a_block = vector_threads * chunks_in_flight * chunk_bytes / sizeof(Element);
+  constexpr Index in_a_block = chunk_bytes / sizeof(Element) * vector_threads * chunks_in_flight;
   const Index own =
       ptx::block_index() * in_a_block + thread_index() * (in_a_block / vector_threads);
   if (ptx::block_index() < early_blocks && vector.row_step == 1 && own < vector.rows)
