@@ -83,7 +83,7 @@ struct Pack {
     write_patch(square, job.to, patch, is_second);
   }
 
-  KERNEL(threads, sizeof(Input) <= 4 ? 6 : 4) void run(const PackArguments arguments) {
+  KERNEL(threads, 4) void run(const PackArguments arguments) {
     read_and(arguments, [](const Square& square, const GemmMatrix& to, const Patch& patch,
                            bool /*is_b*/) { write(square, to, patch); });
   }

@@ -138,7 +138,8 @@ class Estimate {
       megabytes +=
           megabytes_of(input) * real(facts_.batch_count_of(input)) * (1 + scattering_of(input));
     }
-    const Index helped_slices = Index{tail_.tiles} * tail_.pieces * plan_.cluster_size() * tail_.piece_depth / kernel_.tile_k;
+    const Index helped_slices = Index{tail_.tiles} * tail_.pieces * plan_.cluster_size() *
+                                tail_.piece_depth / kernel_.tile_k;
     megabytes += costs_.tail_reads * real(helped_slices) * kernel_.stage_bytes / megabyte;
     return at_peak_rate(megabytes) * costs_.memory_share;
   }
