@@ -12,18 +12,18 @@ namespace cublas_lazy {
 enum class Tier { portable, volta, turing, tensor, hopper };
 
 struct TierNeeds {
-  Tier tier;
   std::string_view name;
+  Tier tier;
   Version capability;
   Version driver;  ///< The first CUDA whose driver reads the tier's PTX and has the calls we make.
   bool serves_later_cards = true;
 };
 
-constexpr TierNeeds tier_needs[] = {{Tier::portable, "portable", {3, 5}, {10, 1}},
-                                    {Tier::volta, "volta", {7, 0}, {10, 1}},
-                                    {Tier::turing, "turing", {7, 5}, {10, 2}},
-                                    {Tier::tensor, "tensor", {8, 0}, {11, 0}},
-                                    {Tier::hopper, "hopper", {9, 0}, {12, 0}, false}};
+constexpr TierNeeds tier_needs[] = {{"portable", Tier::portable, {3, 5}, {10, 1}},
+                                    {"volta", Tier::volta, {7, 0}, {10, 1}},
+                                    {"turing", Tier::turing, {7, 5}, {10, 2}},
+                                    {"tensor", Tier::tensor, {8, 0}, {11, 0}},
+                                    {"hopper", Tier::hopper, {9, 0}, {12, 0}, false}};
 
 constexpr const TierNeeds& needs_of(Tier tier) { return tier_needs[static_cast<int>(tier)]; }
 

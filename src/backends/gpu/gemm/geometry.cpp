@@ -58,7 +58,7 @@ Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan
   constexpr int reserved_bytes = 1024;
   const GemmKernel& kernel = *plan.kernel;
   Ring ring{};
-  for (const size_t input : {0U, 1U}) {
+  for (size_t input = 0; input < 2; ++input) {
     // The swizzle repeats every 8 lines, and a pair halves a box.
     const int unit = kernel.is_k_major[input] ? 8 * plan.cluster_size() : kernel.tile_k;
     const Index lines =

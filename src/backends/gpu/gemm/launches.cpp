@@ -134,7 +134,7 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
   const TileGrid grid = tile_grid_of(facts_, plan);
   const Index rows = Index{kernel.tile_m} * (plan.pairing == Pairing::shares_b ? 2 : 1);
-  const Index band_height = std::min(grid.down, std::min<Index>(2048 / rows, 16));
+  const Index band_height = std::min({grid.down, 2048 / rows, Index{16}});
   product.tiles_down = Divisor::of(grid.down);
   product.tiles_across = Divisor::of(grid.across);
   product.order = {Divisor::of(grid.down * grid.across), Divisor::of(band_height * grid.across),
