@@ -11,7 +11,7 @@ static const int shapes[SHAPES][3] = {
     {4096, 1, 4096}, {4096, 16, 4096}, {128, 128, 32768}, {1023, 1025, 511},  {3072, 2048, 768}};
 static const cudaDataType types[TYPES] = {CUDA_R_32F, CUDA_R_64F, CUDA_R_16BF};
 
-static int multiply(cublasHandle_t handle, char* memory, int number) {
+static cublasStatus_t multiply(cublasHandle_t handle, char* memory, int number) {
   static const float floats[] = {1, 0};
   static const double doubles[] = {1, 0};
   const cudaDataType type = types[number % TYPES];
@@ -34,7 +34,7 @@ int main(void) {
   int fails = cublasCreate(&handle) || cudaMalloc((void**)&memory, (size_t)2 * MATRIX_BYTES) ||
               cudaMemset(memory, 0, MATRIX_BYTES);
   for (int number = 0; number < SHAPES * TYPES && !fails; ++number)
-    fails = multiply(handle, memory, number);
+    fails = multiply(handle, memory, number) != CUBLAS_STATUS_SUCCESS;
   fails = fails || cudaDeviceSynchronize();
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
