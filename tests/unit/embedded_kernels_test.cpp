@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
-using testing::EndsWith;
 using testing::StartsWith;
 
 const fs::path generated = fs::path(test::source_folder) / "src/backends/gpu/generated";

@@ -1,5 +1,7 @@
 #include "tools/bench/gemm_bench.hpp"
 
+#include <cuda_runtime_api.h>
+
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>

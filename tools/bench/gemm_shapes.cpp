@@ -112,6 +112,25 @@ Shape small_shape(std::mt19937& random, const Types& /*types*/) {
   return {"small", size(), size(), size()};
 }
 
+Shape general_shape(std::mt19937& random, const Types& types, int step) {
+  const auto one_in = [&](unsigned count) { return random() % count == 0; };
+  const auto bytes = static_cast<double>(element_size(types.input));
+  const auto size = [&](double least, double most) {
+    return random_size(random, least, most, step);
+  };
+  const bool is_batch = one_in(4);
+  const double least = one_in(4) ? 1 : !is_batch && one_in(3) ? 256 : 16;
+  const auto side = [&] { return size(least == 16 && one_in(5) ? 1 : least, 16384); };
+  for (;;) {
+    const Shape shape{"random", side(), side(), size(least, one_in(4) ? 262144 : 8192),
+                      is_batch ? random_size(random, 2, 8192, 1) : 1};
+    const double m = shape.m, n = shape.n, k = shape.k;
+    const double footprint = (m * k + k * n) * bytes + m * n * std::max(bytes, 4.0);
+    if (m * n * k * shape.count <= most_terms(types) && footprint * shape.count <= 5e8)
+      return shape;
+  }
+}
+
 Shape random_shape(std::mt19937& random, const Types& types) {
   const auto one_in = [&](unsigned count) { return random() % count == 0; };
   const auto bytes = static_cast<double>(element_size(types.input));
@@ -131,17 +150,7 @@ Shape random_shape(std::mt19937& random, const Types& types) {
         bytes * std::max(shape.m, shape.n) * shape.k <= 5e8)
       return shape;
   }
-  const bool is_batch = one_in(4);
-  const double least = one_in(4) ? 1 : !is_batch && one_in(3) ? 256 : 16;
-  const auto side = [&] { return size(least == 16 && one_in(5) ? 1 : least, 16384); };
-  for (;;) {
-    const Shape shape{"random", side(), side(), size(least, one_in(4) ? 262144 : 8192),
-                      is_batch ? random_size(random, 2, 8192, 1) : 1};
-    const double m = shape.m, n = shape.n, k = shape.k;
-    const double footprint = (m * k + k * n) * bytes + m * n * std::max(bytes, 4.0);
-    if (m * n * k * shape.count <= most_terms(types) && footprint * shape.count <= 5e8)
-      return shape;
-  }
+  return general_shape(random, types, step);
 }
 
 cublasOperation_t operation(bool transposes) { return transposes ? CUBLAS_OP_T : CUBLAS_OP_N; }
