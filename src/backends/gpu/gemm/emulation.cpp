@@ -11,7 +11,7 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-constexpr int part_bytes = 2;
+constexpr int bf16_bytes = 2;
 constexpr Index split_k_bytes = Index{4} << 20;
 
 /// A split-K would add the parts in another order, and a product with 1 would then not be exact.
@@ -32,10 +32,10 @@ EmulatedGemm::EmulatedGemm(const Product& problem, const GemmCall& native, const
     : problem_(problem),
       native_(native),
       queue_(queue),
-      depth_(emulating_products * scratch_pitch(native.facts().k, part_bytes)) {
+      depth_(emulating_products * scratch_pitch(native.facts().k, bf16_bytes)) {
   const GemmFacts& facts = native.facts();
   const auto bytes_of = [&](size_t input) {
-    return facts.lines_of(input) * facts.batch_count_of(input) * depth_ * part_bytes;
+    return facts.lines_of(input) * facts.batch_count_of(input) * depth_ * bf16_bytes;
   };
   const std::array<Index, 4> sizes{bytes_of(0), bytes_of(1), sizeof(EmulationState), split_k_bytes};
   for (size_t area = 0; area < sizes.size(); ++area)
@@ -50,7 +50,7 @@ StoredBatch EmulatedGemm::parts_of(size_t input, char* scratch) const {
       depth_,
       lines,
       count,
-      part_bytes};
+      bf16_bytes};
 }
 
 FusedProduct EmulatedGemm::product_of_parts(char* scratch) const {
