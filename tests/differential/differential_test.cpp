@@ -87,6 +87,7 @@ std::set<std::string> expect_only_known_differences(const Transcript& reference,
 class Recorded : public testing::TestWithParam<const char*> {};
 
 TEST_P(Recorded, EdgeArgumentsGiveTheStatusesAndOutputsOfCublas) {
+  if (GetParam() == std::string_view("builtin")) SKIP_IF_MACHINE(lacks_gpu());
   const fs::path source = source_folder;
   const Outcome ours = transcribe_cublas(GetParam(), "arguments");
   const std::string record = read_file(source / "tests/differential/generated/cublas_13.1.txt");
@@ -99,7 +100,7 @@ TEST_P(Recorded, EdgeArgumentsGiveTheStatusesAndOutputsOfCublas) {
   EXPECT_EQ(met.size(), known_differences().size());
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, Recorded, testing::Values("cpu", "emulator"));
+INSTANTIATE_TEST_SUITE_P(Backends, Recorded, testing::Values("cpu", "emulator", "builtin"));
 
 TEST(Scripts, CallEveryRuntimeFunctionOfTheBuiltinBackend) {
   std::string scripts;
