@@ -1,9 +1,9 @@
-# A script that writes the PTX under FOLDER to OUTPUT as C++. The kernels of one folder are alike, so
-# they are compressed together, as one xz file.
+# A script that writes the kernels under FOLDER to OUTPUT as C++. The PTX of one folder is alike, so
+# it is compressed together, as one xz file. The machine code comes in such files already.
 
 # The scripts in tools/ build many times over, and name a folder in which to keep the result.
 if(DEFINED ENV{CUBLAS_LAZY_CACHE})
-  file(GLOB inputs "${FOLDER}/*/*/*.ptx")
+  file(GLOB inputs "${FOLDER}/*/*/*.ptx" "${FOLDER}/machine_code/*")
   file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" key)
   foreach(input IN LISTS inputs)
     file(SHA256 "${input}" digest)
@@ -21,7 +21,28 @@ endif()
 set(piece_bytes 2000)
 set(piece_count 0)
 set(piece_rows "")
-set(kernel_rows "")
+
+# Each of the members, in their order in the archive, is a size and a name.
+function(embed archive members rows)
+  file(SIZE "${archive}" archive_bytes)
+  set(offset 0)
+  foreach(member IN LISTS members)
+    string(REGEX MATCH "^([0-9]+) (.*)" member "${member}")
+    string(APPEND ${rows} "{\"${CMAKE_MATCH_2}\", ${piece_count}, ${archive_bytes}, ${offset}, ${CMAKE_MATCH_1}},\n")
+    math(EXPR offset "${offset} + ${CMAKE_MATCH_1}")
+  endforeach()
+
+  foreach(offset RANGE 0 ${archive_bytes} ${piece_bytes})
+    file(READ "${archive}" piece OFFSET ${offset} LIMIT ${piece_bytes} HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" piece "${piece}")
+    string(APPEND piece_rows "\"${piece}\",\n")
+    math(EXPR piece_count "${piece_count} + 1")
+  endforeach()
+  foreach(result ${rows} piece_rows piece_count)
+    set(${result} "${${result}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
 file(GLOB groups LIST_DIRECTORIES true "${FOLDER}/*/*")
 foreach(group IN LISTS groups)
   file(GLOB kernels "${group}/*.ptx")
@@ -30,26 +51,26 @@ foreach(group IN LISTS groups)
   endif()
   execute_process(COMMAND "${CMAKE_COMMAND}" -E cat ${kernels} OUTPUT_FILE "${OUTPUT}.ptx" COMMAND_ERROR_IS_FATAL ANY)
   file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.xz" PATHS "${OUTPUT}.ptx" FORMAT raw COMPRESSION XZ COMPRESSION_LEVEL 6)
-  file(SIZE "${OUTPUT}.xz" archive_bytes)
-
-  set(offset 0)
+  set(members "")
   foreach(kernel IN LISTS kernels)
     get_filename_component(name "${kernel}" NAME_WE)
     file(SIZE "${kernel}" size)
-    string(APPEND kernel_rows "{\"${name}\", ${piece_count}, ${archive_bytes}, ${offset}, ${size}},\n")
-    math(EXPR offset "${offset} + ${size}")
+    list(APPEND members "${size} ${name}")
   endforeach()
-
-  foreach(offset RANGE 0 ${archive_bytes} ${piece_bytes})
-    file(READ "${OUTPUT}.xz" piece OFFSET ${offset} LIMIT ${piece_bytes} HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" piece "${piece}")
-    string(APPEND piece_rows "\"${piece}\",\n")
-    math(EXPR piece_count "${piece_count} + 1")
-  endforeach()
+  embed("${OUTPUT}.xz" "${members}" kernel_rows)
 endforeach()
 file(REMOVE "${OUTPUT}.ptx" "${OUTPUT}.xz")
+
+file(GLOB archives "${FOLDER}/machine_code/*.xz")
+foreach(archive IN LISTS archives)
+  string(REGEX REPLACE "xz$" "txt" listing "${archive}")
+  file(STRINGS "${listing}" members)
+  embed("${archive}" "${members}" cubin_rows)
+endforeach()
+
 file(WRITE "${OUTPUT}.new" "constexpr char pieces[][${piece_bytes} + 1] = {\n${piece_rows}};\n"
-                           "constexpr EmbeddedKernel kernels[] = {\n${kernel_rows}};\n")
+                           "constexpr EmbeddedKernel kernels[] = {\n${kernel_rows}};\n"
+                           "constexpr EmbeddedKernel cubins[] = {\n${cubin_rows}};\n")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")
 
 if(cached)

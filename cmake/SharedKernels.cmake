@@ -9,8 +9,8 @@ foreach(target cublas_lazy_kernels cublas_lazy_shared_kernels)
 endforeach()
 set_target_properties(cublas_lazy_kernels PROPERTIES EXPORT_NAME kernels)
 # A process may hold two versions of cublas_lazy, and each needs its own kernels.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${ptx_folder}/digest.txt")
-file(STRINGS "${ptx_folder}/digest.txt" digest REGEX "^[0-9a-f]+$")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${kernel_folder}/digest.txt")
+file(STRINGS "${kernel_folder}/digest.txt" digest REGEX "^[0-9a-f]+$")
 string(SUBSTRING ${digest} 0 8 digest)
 set_target_properties(cublas_lazy_shared_kernels PROPERTIES OUTPUT_NAME kernels_of_cublas_lazy_${digest}
                       EXPORT_NAME shared_kernels CXX_VISIBILITY_PRESET default)

@@ -100,6 +100,10 @@ int cuModuleLoadDataEx(const char** module, const char* image, unsigned count, c
   int minor = 0;
   int target = 0;
   fake_trace(__func__);
+  if (strncmp(image, "\177ELF", 4) == 0) {
+    fake_trace("cubin");
+    if (fake_setting("FAKE_CUBIN_STATUS", 0) != 0) return fake_setting("FAKE_CUBIN_STATUS", 0);
+  }
   if (is_held_up(image)) return INVALID_PTX;
   if (version != NULL &&
       sscanf(version, ".version %d.%d .target sm_%d", &major, &minor, &target) == 3) {

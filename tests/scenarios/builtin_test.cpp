@@ -113,6 +113,20 @@ TEST_F(WithOnlyADriver, OnlyTheKernelsThatACallNeedsAreCompiled) {
   EXPECT_THAT(launches(), SizeIs(3));
 }
 
+TEST_F(WithOnlyADriver, HopperGetsMachineCodeAndPtxOnlyIfItRefusesThat) {
+  const auto cubins_and_loads = [&](int driver, const char* gpu) {
+    set_driver(driver, gpu);
+    EXPECT_THAT(probe({"create", "product:2"}).values(), Each("0"));
+    EXPECT_THAT(launches(), SizeIs(1));
+    return std::vector{traced("cubin").size(), traced("cuModuleLoadDataEx").size()};
+  };
+  EXPECT_THAT(cubins_and_loads(12030, "9.0"), ElementsAre(1, 1));
+  EXPECT_THAT(cubins_and_loads(12020, "9.0"), ElementsAre(0, 1));
+  EXPECT_THAT(cubins_and_loads(13000, "10.0"), ElementsAre(0, 1));
+  environment["FAKE_CUBIN_STATUS"] = "209";
+  EXPECT_THAT(cubins_and_loads(13000, "9.0"), ElementsAre(1, 2));
+}
+
 TEST_F(WithOnlyADriver, TheTierFollowsTheCardTheDriverAndTheSetting) {
   const std::tuple<int, const char*, const char*, const char*> nodes[] = {
       {10010, "3.5", "auto", "portable"},     {13000, "7.5", "portable", "portable"},

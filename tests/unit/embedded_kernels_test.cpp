@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "loader/base/text.hpp"
-#include "src/backends/gpu/gemm/kernel_table.hpp"
+#include "src/backends/gpu/gemm/fusion.hpp"
 #include "src/backends/gpu/launch/edit_ptx.hpp"
-#include "src/backends/gpu/launch/embedded_ptx.hpp"
+#include "src/backends/gpu/launch/kernel_images.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
 #include "tests/support/this_build.hpp"
 
@@ -28,13 +28,29 @@ std::string text_of(const fs::path& file) {
 }
 
 TEST(EmbeddedKernels, AreTheGeneratedFiles) {
-  ptrdiff_t files = 0;
+  size_t files = 0;
   for (const fs::path& file : fs::recursive_directory_iterator(generated)) {
     if (file.extension() != ".ptx") continue;
     EXPECT_TRUE(embedded_ptx(file.stem().string()) == text_of(file)) << file;
     ++files;
   }
-  EXPECT_GT(files, all_gemm_kernels().end() - all_gemm_kernels().begin());
+  EXPECT_GT(files, all_gemm_kernels().size());
+}
+
+TEST(EmbeddedKernels, EveryPlainGemmOfRealFloatsHasMachineCodeForHopper) {
+  for (const Precision precision :
+       {Precision::f32, Precision::f64, Precision::f16, Precision::bf16, Precision::tf32}) {
+    for (const GemmKernel* kernel : kernels_on(Tier::hopper, precision)) {
+      for (const Specialisation how : plain_specialisations_of(*kernel)) {
+        const std::string name = specialised_name(kernel->name, how);
+        const std::string cubin = embedded_cubin(name).value_or("");
+        EXPECT_EQ(cubin.substr(0, 4), "\177ELF") << name;
+        EXPECT_NE(cubin.find(concat("cublas_lazy_", kernel->name) + '\0'), std::string::npos)
+            << name;
+      }
+    }
+  }
+  EXPECT_EQ(embedded_cubin("portable_gemm_f16_32x32x64"), std::nullopt);
 }
 
 TEST(EmbeddedKernels, EachHasAMeasuredSpeed) {

@@ -39,23 +39,24 @@ def _entry_of(job: Job) -> Path:
     return cache_root() / "results" / key.hexdigest()
 
 
-def _output_of(job: Job) -> tuple[str | None, bool]:
+def _output_of(job: Job) -> tuple[bytes | None, bool]:
     """None if it failed, and whether it had to run."""
     entry = _entry_of(job)
     if entry.exists():
-        return entry.read_text(), False
-    result = subprocess.run(job.command, capture_output=True, text=True)
+        return entry.read_bytes(), False
+    result = subprocess.run(job.command, capture_output=True)
     if result.returncode != 0:
-        print(shlex.join(job.command), result.stdout, result.stderr, sep="\n", file=sys.stderr)
+        printed = (result.stdout + result.stderr).decode(errors="replace")
+        print(shlex.join(job.command), printed, sep="\n", file=sys.stderr)
         return None, True
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=entry.parent, delete=False) as partial:
+    with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as partial:
         partial.write(result.stdout)
     Path(partial.name).replace(entry)
     return result.stdout, True
 
 
-def run_all(jobs: Sequence[Job]) -> list[str]:
+def run_all(jobs: Sequence[Job]) -> list[bytes]:
     """Gives what each printed. Exits, after running them all, if one failed."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(_output_of, jobs))

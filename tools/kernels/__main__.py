@@ -1,7 +1,8 @@
-"""Compiles the built-in backend's kernels to the PTX in src/backends/gpu/generated."""
+"""Compiles the built-in backend's kernels to the PTX and machine code in src/backends/gpu/generated."""
 
 import argparse
 import functools
+import lzma
 import os
 import sys
 from pathlib import Path
@@ -9,12 +10,14 @@ from pathlib import Path
 from checks.cached import SOURCE_ROOT, Job, run_all
 from checks.tidy import tidy_job
 from kernels.compile import MODULE, compile_job, digest_of, finished_ptx, flags_for, sources_of
+from kernels.machine_code import machine_code_of, packed
 from kernels.table import list_for_emulator, table_of_gemm_kernels
 from kernels.tiers import PORTABLE, TENSOR, TURING, VOLTA
 from kernels.variants import VARIANTS, Variant
 from releases.kits import fetch_kit
 
 _FOLDER = SOURCE_ROOT / "src/backends/gpu/generated"
+_MACHINE_CODE = _FOLDER / "machine_code"
 
 # No one ptxas knows them all.
 _ARCHITECTURES = {
@@ -36,31 +39,39 @@ def _file_of(variant: Variant) -> Path:
     return _FOLDER / variant.tier.name / variant.group / f"{variant.name}.ptx"
 
 
-def _generated_files(only_checks: bool) -> dict[Path, str]:
+def _generated_files(only_checks: bool) -> dict[Path, bytes]:
     """A check compiles one kernel of each template, and the digest speaks for the rest."""
     stored = [v for v in VARIANTS if only_checks and _file_of(v).exists()]
     ptx = {v: _file_of(v).read_text() for v in stored if v not in _ONE_OF_EACH_TEMPLATE}
     rest = [variant for variant in VARIANTS if variant not in ptx]
     for variant, text in zip(rest, run_all([compile_job(v) for v in rest]), strict=True):
-        ptx[variant] = finished_ptx(variant, text)
+        ptx[variant] = finished_ptx(variant, text.decode())
     files = {_file_of(variant): text for variant, text in ptx.items()}
-    files[_FOLDER / "digest.txt"] = digest_of(ptx)
+    machine_code = machine_code_of(ptx)
+    files[_FOLDER / "digest.txt"] = digest_of(ptx, machine_code)
     files[_FOLDER.parent / "gemm/generated/gemm_kernels.inc"] = table_of_gemm_kernels()
     for tier in (PORTABLE, VOLTA, TURING, TENSOR):
         files[SOURCE_ROOT / f"tests/emulator/generated/{tier.name}.inc"] = list_for_emulator(tier)
-    return files
+    return {path: text.encode() for path, text in files.items()} | {
+        _MACHINE_CODE / name: content for name, content in machine_code.items()
+    }
+
+
+def _content_of(path: Path) -> bytes:
+    """Unpacked, as another release of liblzma may pack the same bytes otherwise."""
+    return lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
 
 
 def _generate(only_checks: bool) -> None:
     wanted = _generated_files(only_checks)
-    for path in sorted({*wanted, *_FOLDER.rglob("*.ptx")}):
-        if path.exists() and path.read_text() == wanted.get(path):
+    for path in sorted({*wanted, *_FOLDER.rglob("*.ptx"), *_MACHINE_CODE.glob("*")}):
+        if path.exists() and _content_of(path) == wanted.get(path):
             continue
         if only_checks:
             sys.exit(f"{path} is out of date: run tools/compile-kernels")
         if path in wanted:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(wanted[path])
+            path.write_bytes(packed(wanted[path]) if path.suffix == ".xz" else wanted[path])
         else:
             path.unlink()
 

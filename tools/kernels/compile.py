@@ -78,8 +78,8 @@ def finished_ptx(variant: Variant, text: str) -> str:
     return BANNER + renamed("".join(f"{line}\n" for line in lines if line))
 
 
-def digest_of(ptx: dict[Variant, str]) -> str:
-    """Ties the PTX to all that it was made from."""
+def digest_of(ptx: dict[Variant, str], machine_code: dict[str, bytes]) -> str:
+    """Ties the kernels to all that they were made from."""
     sources = sorted({file for variant in ptx for file in sources_of(variant)})
     parts = [
         file.read_text()
@@ -87,4 +87,4 @@ def digest_of(ptx: dict[Variant, str]) -> str:
     ]
     for variant in sorted(ptx, key=lambda variant: variant.name):
         parts += [repr(variant), variant.type, ptx[variant]]
-    return f"{BANNER}{hashlib.sha256(repr(parts).encode()).hexdigest()}\n"
+    return f"{BANNER}{hashlib.sha256(repr([parts, sorted(machine_code.items())]).encode()).hexdigest()}\n"

@@ -85,6 +85,8 @@ KITS: dict[str, list[Package]] = {
     ],
     # The last that assembles for the oldest cards.
     "ptxas-11.8": [Wheel("nvidia-cuda-nvcc-cu11", "11.8.89", ("*/bin/ptxas",))],
+    # The last whose machine code the drivers of CUDA 12 load.
+    "ptxas-12.9": [Wheel("nvidia-cuda-nvcc-cu12", "12.9.86", ("*/bin/ptxas",))],
     # Enough to build, at a few megabytes: the wheels tie the headers to 400 MB of libraries.
     "headers": [
         CondaPackage("libcublas-dev", "13.1.0.3"),

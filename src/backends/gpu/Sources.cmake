@@ -6,7 +6,7 @@ function(cublas_lazy_add_gpu_unit name)
 endfunction()
 
 cublas_lazy_add_gpu_unit(gpu SOURCES
-    launch/context.cpp launch/device_facts.cpp launch/edit_ptx.cpp launch/embedded_ptx.cpp launch/driver_error.cpp
+    launch/context.cpp launch/device_facts.cpp launch/edit_ptx.cpp launch/kernel_images.cpp launch/driver_error.cpp
     launch/launcher.cpp launch/load_module.cpp launch/scratch.cpp launch/transfer.cpp
     runtime/allocation.cpp runtime/copies.cpp runtime/devices.cpp runtime/graphs.cpp runtime/launch.cpp
     runtime/arrays.cpp runtime/formats.cpp runtime/graph_nodes.cpp runtime/modules.cpp runtime/pass_on.cpp
@@ -23,13 +23,13 @@ set(kernel_sources "${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" "${em
 if(NOT CUBLAS_LAZY_WHEEL OR WIN32)
   target_sources(cublas_lazy_core PRIVATE ${kernel_sources})
 endif()
-set(ptx_folder "${CMAKE_CURRENT_LIST_DIR}/generated")
+set(kernel_folder "${CMAKE_CURRENT_LIST_DIR}/generated")
 set(embedding_script "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake")
-file(GLOB ptx_files CONFIGURE_DEPENDS "${ptx_folder}/*/*/*.ptx")
+file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_folder}/*/*/*.ptx" "${kernel_folder}/machine_code/*")
 add_custom_command(
   OUTPUT "${embedded_kernels}"
-  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${ptx_folder}" "-DOUTPUT=${embedded_kernels}" -P "${embedding_script}"
-  DEPENDS "${embedding_script}" ${ptx_files}
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kernel_folder}" "-DOUTPUT=${embedded_kernels}" -P "${embedding_script}"
+  DEPENDS "${embedding_script}" ${kernel_files}
   COMMENT "Compressing the kernels" VERBATIM)
 set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" PROPERTIES
                             INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

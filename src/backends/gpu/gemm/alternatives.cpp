@@ -15,7 +15,7 @@ blas::KernelFamily family_of(const GemmKernel& kernel) {
           kernel.tier != Tier::portable,
           kernel.precision == Precision::tf32 || kernel.precision == Precision::ctf32,
           kernel.method != Method::direct,
-          kernel.method > Method::vector};
+          kernel.is_tiled()};
 }
 
 blas::Alternative as_alternative(GemmCall& call, const Plan& plan) {

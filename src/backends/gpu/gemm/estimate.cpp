@@ -145,7 +145,7 @@ class Estimate {
   }
 
   double in_cache() const {
-    if (kernel_.method <= Method::vector) return 0;
+    if (!kernel_.is_tiled()) return 0;
     const auto read = [&](size_t input, Index times) {
       const bool starts_lines = plan_.packs[input] || facts_.inputs[input].starts_lines;
       const bool is_shared = plan_.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b);
@@ -173,10 +173,8 @@ class Estimate {
 
   /// As a multiple of the time for a whole, aligned tile.
   double writing() const {
-    const bool is_fast =
-        plan_.splits > 1 ||
-        (kernel_.method == Method::warpgroup && !kernel_.is_f64() ? facts_.stores_directly
-                                                                  : facts_.output.is_aligned);
+    const bool is_fast = plan_.splits > 1 ||
+                         (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
     const double filled =
         output_bytes() / (blocks() * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
     return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);
@@ -261,7 +259,7 @@ bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& devi
                                  const Plan& plan) {
   constexpr double longest_microseconds = 20;
   const Estimate time(facts, device, plan, plan.kernel->speed, overheads);
-  return plan.kernel->method <= Method::vector || plan.kernel->method == Method::warpgroup ||
+  return !plan.kernel->is_tiled() || plan.kernel->method == Method::warpgroup ||
          time.blocks() > (plan.resident_blocks() - 1) * device.multiprocessors ||
          time.to_multiply() < longest_microseconds;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "src/backends/gpu/gemm/geometry.hpp"
+#include "src/backends/gpu/launch/edit_ptx.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -32,6 +33,13 @@ bool has_whole_vectors(const FusedProduct& problem) {
 }
 
 unsigned number_of(Type type) { return static_cast<unsigned>(type); }
+
+/// For a kernel that writes whole chunks of that type, if it gains from knowing so.
+Specialisation as_regular(Specialisation how, const GemmKernel& kernel, Type written) {
+  how.is_regular = kernel.method == Method::vector || kernel.uses_wgmma();
+  if (how.is_regular && size_of(written) == 2) how.d_type = number_of(written) & 15U;
+  return how;
+}
 
 }  // namespace
 
@@ -76,9 +84,8 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
 
 Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
-  const bool is_warpgroup = kernel.method == Method::warpgroup && !kernel.is_f64();
   const bool takes_columns =
-      is_warpgroup && (kernel.precision != Precision::tf32 || kernel.is_k_major[0]);
+      kernel.uses_wgmma() && (kernel.precision != Precision::tf32 || kernel.is_k_major[0]);
   const bool is_in_registers = takes_columns && facts.stores_directly;
   Specialisation how{};
   if (plan.splits == 1 && (is_in_registers || (has_only_bias_and_single_scales_ &&
@@ -91,34 +98,27 @@ Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const 
   } else if (plan.splits == 1) {
     how = whole_;
   }
-  if (!how.is_fused) {
-    how.is_regular = kernel.method == Method::vector
-                         ? reads_whole_chunks(facts)
-                         : is_warpgroup && (plan.splits > 1 || facts.stores_directly);
-    if (how.is_regular && plan.splits == 1 && size_of(d_type_) == 2)
-      how.d_type = number_of(d_type_) & 15U;
-  }
+  const bool is_regular = kernel.method == Method::vector
+                              ? reads_whole_chunks(facts)
+                              : plan.splits > 1 || facts.stores_directly;
+  if (is_regular && !how.is_fused)
+    how = as_regular(how, kernel, plan.splits > 1 ? Type::f32 : d_type_);
   how.a_is_e5m2 = of_inputs_.a_is_e5m2;
   how.b_is_e5m2 = of_inputs_.b_is_e5m2;
-  how.promotes_sums =
-      (is_warpgroup || (kernel.method == Method::tensor && kernel.precision == Precision::bf16)) &&
-      of_inputs_.promotes_sums;
+  how.promotes_sums = (kernel.uses_wgmma() ||
+                       (kernel.method == Method::tensor && kernel.precision == Precision::bf16)) &&
+                      of_inputs_.promotes_sums;
   return how;
 }
 
 std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
+  const Type narrowest = kernel.precision == Precision::f16    ? Type::f16
+                         : kernel.precision == Precision::bf16 ? Type::bf16
+                                                               : Type::f32;
   std::vector<Specialisation> all(1);
-  if (kernel.method != Method::vector && (kernel.method != Method::warpgroup || kernel.is_f64()))
-    return all;
-  const Type narrow = kernel.precision == Precision::f16    ? Type::f16
-                      : kernel.precision == Precision::bf16 ? Type::bf16
-                                                            : Type::f32;
-  Specialisation how{};
-  how.is_regular = 1;
-  for (const Type type : {Type::f32, narrow}) {
-    how.d_type = number_of(type) & 15U;
-    all.push_back(how);
-    if (type == narrow) break;
+  for (const Type written : {Type::f32, narrowest}) {
+    const Specialisation how = as_regular({}, kernel, written);
+    if (bits_of(how) != bits_of(all.back())) all.push_back(how);
   }
   return all;
 }

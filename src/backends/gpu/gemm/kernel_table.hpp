@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "loader/base/span.hpp"
 #include "loader/catalog/tiers.hpp"
 
 namespace cublas_lazy::builtin {
@@ -45,6 +46,9 @@ struct GemmKernel {
   int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
 
   bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
+  bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
+  /// Whether it stages tiles of both inputs in shared memory.
+  bool is_tiled() const { return method != Method::direct && method != Method::vector; }
 };
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.
@@ -71,13 +75,7 @@ struct Overheads {
 
 extern const Overheads overheads;
 
-struct GemmKernels {
-  const GemmKernel* first;
-  const GemmKernel* last;
-
-  const GemmKernel* begin() const { return first; }
-  const GemmKernel* end() const { return last; }
-};
+using GemmKernels = Span<GemmKernel>;
 
 GemmKernels all_gemm_kernels();
 GemmKernels gemm_kernels_for(Precision precision);

@@ -212,7 +212,7 @@ struct Contest {
 }  // namespace
 
 bool serves(const GemmKernel& kernel, Tier tier) {
-  return kernel.method <= Method::vector || (kernel.tier <= tier && !is_superseded(kernel, tier));
+  return !kernel.is_tiled() || (kernel.tier <= tier && !is_superseded(kernel, tier));
 }
 
 std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {

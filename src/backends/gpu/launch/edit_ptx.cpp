@@ -17,6 +17,10 @@ void replace_all(std::string& text, std::string_view old, std::string_view with)
 
 unsigned bits_of(Specialisation how) { return bit_cast<unsigned>(how); }
 
+std::string specialised_name(std::string_view name, Specialisation how) {
+  return bits_of(how) != 0 ? concat(name, " ", bits_of(how)) : std::string(name);
+}
+
 std::string specialised(std::string ptx, Specialisation how) {
   if (bits_of(how) == 0) return ptx;
   replace_all(ptx, ",(0);", concat(",(", bits_of(how), ");"));

@@ -10,6 +10,9 @@ namespace cublas_lazy::builtin {
 
 unsigned bits_of(Specialisation how);
 
+/// The name alone for the bits 0.
+std::string specialised_name(std::string_view name, Specialisation how);
+
 std::string specialised(std::string ptx, Specialisation how);
 
 /// Programmatic dependent launch: on Hopper a kernel may start while the one ahead of it ends,

@@ -9,7 +9,9 @@ namespace {
 
 }  // namespace
 
-EmbeddedKernels embedded_kernels() { return {std::begin(kernels), std::end(kernels)}; }
+Span<EmbeddedKernel> embedded_kernels() { return {std::begin(kernels), std::end(kernels)}; }
+
+Span<EmbeddedKernel> embedded_cubins() { return {std::begin(cubins), std::end(cubins)}; }
 
 std::string_view embedded_piece(size_t index) { return {pieces[index], sizeof pieces[index] - 1}; }
 

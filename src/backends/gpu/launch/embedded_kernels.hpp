@@ -1,12 +1,15 @@
-// The compressed PTX. It uses nothing else of ours, so that all binaries of the wheel can share it.
+// The compressed kernels. They call nothing of ours, so that all binaries of the wheel can share
+// them.
 #pragma once
 
 #include <cstddef>
 #include <string_view>
 
+#include "loader/base/span.hpp"
+
 namespace cublas_lazy::builtin {
 
-/// Where its xz file lies among the pieces, and where its text lies once that is unpacked.
+/// Where its xz file lies among the pieces, and where it lies once that is unpacked.
 struct EmbeddedKernel {
   std::string_view name;
   size_t first_piece;
@@ -15,15 +18,11 @@ struct EmbeddedKernel {
   size_t size;
 };
 
-struct EmbeddedKernels {
-  const EmbeddedKernel* first;
-  const EmbeddedKernel* last;
+/// As PTX.
+Span<EmbeddedKernel> embedded_kernels();
 
-  const EmbeddedKernel* begin() const { return first; }
-  const EmbeddedKernel* end() const { return last; }
-};
-
-EmbeddedKernels embedded_kernels();
+/// Some of them again, for Hopper alone. A name includes the specialisation.
+Span<EmbeddedKernel> embedded_cubins();
 
 std::string_view embedded_piece(size_t index);
 

@@ -10,7 +10,7 @@
 #include "loader/select/own_backends.hpp"
 #include "src/backends/gpu/launch/driver_error.hpp"
 #include "src/backends/gpu/launch/edit_ptx.hpp"
-#include "src/backends/gpu/launch/embedded_ptx.hpp"
+#include "src/backends/gpu/launch/kernel_images.hpp"
 #include "src/backends/gpu/launch/load_module.hpp"
 #include "src/backends/gpu/launch/scratch.hpp"
 #include "src/core/module.hpp"
@@ -61,14 +61,33 @@ Launcher::Loaded nothing_loaded_on(int device) {
   return {device_facts, *tier == Tier::hopper && Version{12, 3} <= facts.driver.cuda, {}};
 }
 
-driver::CUfunction compile(std::string_view name, const DeviceFacts& device,
-                           bool has_dependent_launch, bool uses_dynamic_shared_memory,
-                           Specialisation how) {
-  log_once(LogLevel::debug, concat("loading the kernel ", name));
+/// Null if there is no machine code, or if the driver does not take it.
+driver::CUmodule load_cubin(const std::string& name) {
+  const std::optional<std::string> cubin = embedded_cubin(name);
+  try {
+    return cubin ? load_module(cubin->data(), "the driver refuses the machine code of ") : nullptr;
+  } catch (const DriverError& error) {
+    log_once(LogLevel::debug, concat(error.what, name, ": ", error.details));
+    return nullptr;
+  }
+}
+
+driver::CUmodule module_of(std::string_view name, Specialisation how, bool has_dependent_launch) {
+  if (has_dependent_launch) {
+    if (driver::CUmodule module = load_cubin(specialised_name(name, how))) return module;
+  }
+  log_once(LogLevel::debug, concat("compiling the kernel ", name));
   std::string ptx = specialised(embedded_ptx(name), how);
   if (has_dependent_launch && !starts_with(name, needs_of(Tier::hopper).name))
     ptx = for_dependent_launch(ptx);
-  driver::CUmodule module = compile_module(ptx, "the driver could not compile a builtin kernel");
+  return compile_module(ptx, "the driver could not compile a builtin kernel");
+}
+
+driver::CUfunction load_function(std::string_view name, const DeviceFacts& device,
+                                 bool has_dependent_launch, bool uses_dynamic_shared_memory,
+                                 Specialisation how) {
+  log_once(LogLevel::debug, concat("loading the kernel ", name));
+  driver::CUmodule module = module_of(name, how, has_dependent_launch);
   driver::CUfunction function = nullptr;
   const OutsideCapture outside;
   check(driver::cuModuleGetFunction(&function, module, concat("cublas_lazy_", name).c_str()),
@@ -102,8 +121,9 @@ const DeviceFacts& Launcher::device() const { return loaded_->device; }
 
 Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory,
                       Specialisation how) const {
-  const std::string specialised_name = bits_of(how) != 0 ? concat(name, " ", bits_of(how)) : "";
-  const std::string_view key = specialised_name.empty() ? name : specialised_name;
+  // Most calls need no string of their own.
+  const std::string longer_name = bits_of(how) != 0 ? specialised_name(name, how) : "";
+  const std::string_view key = longer_name.empty() ? name : longer_name;
   std::unique_lock lock(shared_kernels.get().mutex);
   auto found = loaded_->kernels.find(key);
   if (found == loaded_->kernels.end()) found = loaded_->kernels.try_emplace(std::string(key)).first;
@@ -112,8 +132,8 @@ Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory,
   if (entry.function == nullptr) {
     const Turn turn(entry.compiling_process, patience_for_compiling);
     if (entry.function == nullptr)
-      entry.function =
-          compile(name, device(), loaded_->has_dependent_launch, uses_dynamic_shared_memory, how);
+      entry.function = load_function(name, device(), loaded_->has_dependent_launch,
+                                     uses_dynamic_shared_memory, how);
   }
   return {entry.function};
 }

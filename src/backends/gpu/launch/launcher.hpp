@@ -1,4 +1,4 @@
-// Our own kernels. Each is compiled at its first use in a context.
+// Our own kernels. Each is loaded at its first use in a context.
 #pragma once
 
 #include <cublas_v2.h>

@@ -1,4 +1,4 @@
-#include "src/backends/gpu/launch/embedded_ptx.hpp"
+#include "src/backends/gpu/launch/kernel_images.hpp"
 
 #include <cublas_v2.h>
 
@@ -17,16 +17,26 @@ std::string archive_of(const EmbeddedKernel& kernel) {
   return archive;
 }
 
+std::optional<std::string> unpacked_from(Span<EmbeddedKernel> kernels, std::string_view name) {
+  for (const EmbeddedKernel& kernel : kernels) {
+    if (kernel.name != name) continue;
+    const size_t end = kernel.offset + kernel.size;
+    const std::optional<std::string> bytes = unpack_xz(archive_of(kernel), end);
+    if (bytes && bytes->size() == end) return bytes->substr(kernel.offset);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string embedded_ptx(std::string_view name) {
-  for (const EmbeddedKernel& kernel : embedded_kernels()) {
-    if (kernel.name != name) continue;
-    const size_t end = kernel.offset + kernel.size;
-    const std::optional<std::string> text = unpack_xz(archive_of(kernel), end);
-    if (text && text->size() == end) return text->substr(kernel.offset);
-  }
+  if (std::optional<std::string> ptx = unpacked_from(embedded_kernels(), name))
+    return std::move(*ptx);
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));
+}
+
+std::optional<std::string> embedded_cubin(std::string_view specialised_name) {
+  return unpacked_from(embedded_cubins(), specialised_name);
 }
 
 }  // namespace cublas_lazy::builtin
