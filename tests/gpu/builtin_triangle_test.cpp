@@ -1,5 +1,6 @@
-// What only the routines above GEMM ask of it, under every plan: a triangle of C, a real diagonal,
-// and blocks of the matrices in an array of pointers. Whole numbers keep every result exact.
+// What only the routines above GEMM ask of it, under every plan: a triangle of C or of A, a real
+// diagonal, and blocks of the matrices in an array of pointers. Whole numbers keep every result
+// exact.
 #include <random>
 
 #include "src/backends/gpu/gemm/call.hpp"
@@ -110,6 +111,76 @@ TEST_P(BuiltinGemmTriangle, EveryPlanWritesItAndNothingElse) {
     EXPECT_GT(split_plans, 0);
   }
 }
+
+/// Its A is square.
+class BuiltinGemmStructured : public BuiltinGemmTriangle {
+ protected:
+  Number meant_by(const Matrix& structured, bool is_transposed, Index row, Index k) const {
+    const bool is_stored = blas::is_lower(structured) ? k <= row : k >= row;
+    if (!is_stored && structured.symmetry == Symmetry::none) return 0;
+    const Number number = a[is_stored != is_transposed ? place(row, k) : place(k, row)];
+    if (row == k && structured.diagonal != Diagonal::stored)
+      return structured.diagonal == Diagonal::unit ? 1 : number.real();
+    const bool is_mirrored_conjugate = !is_stored && structured.symmetry == Symmetry::hermitian;
+    return is_mirrored_conjugate != structured.is_conjugated ? std::conj(number) : number;
+  }
+
+  void expect_every_plan_right(bool is_lower, Symmetry symmetry, Diagonal diagonal,
+                               bool is_transposed) {
+    std::vector<Number> poisoned = a;
+    for (Index at = 0; at < order * order; ++at) {
+      const Index row = at % order, k = at / order;
+      if (row == k ? diagonal == Diagonal::unit : (k > row) == is_lower)
+        poisoned[place(row, k)] = NAN;
+    }
+    const Matrix square = block_in(upload(encode(poisoned, type)), order);
+    Matrix structured = (is_lower ? blas::lower_triangle : blas::upper_triangle)(square, diagonal);
+    structured.symmetry = symmetry;
+    if (is_transposed)
+      structured = blas::conjugated_if(is_complex(type), blas::transposed(structured));
+
+    std::vector<Number> expected = c;
+    for (Index at = 0; at < order * order; ++at) {
+      const Index row = at % order, column = at / order;
+      Number sum;
+      for (Index k = 0; k < order; ++k)
+        sum += meant_by(structured, is_transposed, row, k) * b[place(k, column)];
+      expected[place(row, column)] = alpha * sum + beta * c[place(row, column)];
+    }
+
+    const Bytes before = encode(c, type);
+    unsigned char* output = upload(before);
+    builtin::GemmCall call({{scalar(alpha), structured, block_in(upload(encode(b, type)), order),
+                             scalar(beta), block_in(output, order)}},
+                           {});
+    // So that a block takes several tiles.
+    call.device().multiprocessors = is_transposed ? 4 : 7;
+    const std::vector<builtin::Plan> plans = all_plans(call.facts(), call.device());
+    EXPECT_FALSE(plans.empty());
+    for (const builtin::Plan& plan : plans) {
+      ASSERT_EQ(cudaMemcpy(output, before.data(), before.size(), cudaMemcpyHostToDevice),
+                cudaSuccess);
+      ASSERT_TRUE(call.queue(plan));
+      EXPECT_TRUE(decode(download(output, before.size()), type) == expected)
+          << plan.kernel->name << " splits " << plan.splits << " tail " << plan.shares_tail;
+    }
+  }
+};
+
+TEST_P(BuiltinGemmStructured, EveryPlanReadsOneTriangleOfA) {
+  for (const int bits : {0, 1, 2, 3}) {
+    SCOPED_TRACE(bits);
+    const bool is_lower = bits % 2 == 1, is_transposed = bits / 2 == 1;
+    expect_every_plan_right(is_lower, Symmetry::none, Diagonal::stored, is_transposed);
+    expect_every_plan_right(is_lower, Symmetry::none, Diagonal::unit, is_transposed);
+    expect_every_plan_right(is_lower, Symmetry::symmetric, Diagonal::stored, is_transposed);
+    expect_every_plan_right(is_lower, Symmetry::hermitian, Diagonal::real, is_transposed);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemmStructured,
+                         testing::Combine(testing::Values(CUDA_R_64F, CUDA_C_64F),
+                                          testing::Values(false)));
 
 INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemmTriangle,
                          testing::Combine(testing::Values(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F,

@@ -18,6 +18,7 @@ _PRECISIONS = ("f32", "f64", "f16", "bf16", "tf32")
 
 # Bits of launch/specialisation.hpp. A unit test holds these to what the library asks for.
 _REGULAR = 1 << 30
+_STRUCTURED = 1 << 31
 _WITH_NARROW_OUTPUT = {"f16": _REGULAR | 4 << 13, "bf16": _REGULAR | 5 << 13}
 
 
@@ -39,7 +40,9 @@ def _serves_hopper(kernel: GemmKernel) -> bool:
 
 
 def _plain_specialisations_of(kernel: GemmKernel) -> set[int]:
-    if kernel.tile.method not in ("vector", "warpgroup") or kernel.is_wide:
+    if kernel.is_wide:
+        return {0, _STRUCTURED}
+    if kernel.tile.method not in ("vector", "warpgroup"):
         return {0}
     return {0, _REGULAR, _WITH_NARROW_OUTPUT.get(kernel.precision, _REGULAR)}
 

@@ -1,7 +1,7 @@
 """The lists of kernels that C++ reads."""
 
 from kernels.compile import BANNER
-from kernels.tiers import Tier
+from kernels.tiers import PORTABLE, Tier
 from kernels.variants import GEMM_KERNELS, VARIANTS, GemmKernel
 
 
@@ -16,6 +16,8 @@ def _row(kernel: GemmKernel) -> str:
     tile = kernel.tile
     # Each of these pairs runs about equally fast.
     timed_as = kernel.precision.replace("bf16", "f16").replace("fp8", "i8")
+    if kernel.tier != PORTABLE:
+        timed_as = timed_as.replace("i8f", "i8")
     if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
         timed_as += f"_{kernel.layout}"
     if kernel.is_wide:

@@ -129,11 +129,16 @@ def wide(name: str, *, size: Extent, subtile: Extent, resident_blocks: int = 1) 
 def direct_tiles(name: str) -> list[Tile]:
     if name == "fp8":
         return []
-    blocks = 4 if PRECISIONS[name].accumulator_bytes > 4 else 8
-    return [
-        Tile(method="direct", size=(1, 4), subtile=(1, 4), k=k, threads=128, resident_blocks=blocks)
-        for k in (1, 16, 128)
-    ]
+    is_wide = PRECISIONS[name].accumulator_bytes > 4
+
+    def direct(columns: int, k: int) -> Tile:
+        size = (1, columns)
+        blocks = 4 if is_wide else 8 if columns == 4 else 6
+        return Tile(
+            method="direct", size=size, subtile=size, k=k, threads=128, resident_blocks=blocks
+        )
+
+    return [direct(4, 1), direct(4, 16), direct(4, 128), direct(8 if is_wide else 16, 1)]
 
 
 def vector_tiles(name: str) -> list[Tile]:
@@ -177,7 +182,9 @@ def portable_tiles(name: str) -> list[Tile]:
             portable(size=(64, 8), k=32, k_groups=4, resident_blocks=3),
             portable(size=(8, 64), k=32, k_groups=4, resident_blocks=3),
         ]
-    if PRECISIONS[name].accumulator_bytes == 8:
+    if name == "ci8":
+        return portable_tiles("c32")[:3]
+    if name == "f64":
         return [
             portable(size=(64, 64), k=8, resident_blocks=2),
             portable(size=(32, 32), k=32, k_groups=4, resident_blocks=2),

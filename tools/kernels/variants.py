@@ -164,7 +164,7 @@ GEMM_KERNELS = [
     *(
         GemmKernel(tier, precision, tile, layout)
         for tier, tiles in ((TENSOR, tensor_tiles), (HOPPER, hopper_tiles))
-        for precision in ("f16", "bf16", "tf32", "ctf32", "i8", "fp8", "f64", "c64")
+        for precision in ("f16", "bf16", "tf32", "ctf32", "i8", "i8f", "fp8", "f64", "c64")
         for tile in tiles(precision)
         for layout in tile.layouts
     ),
@@ -175,7 +175,7 @@ GEMM_KERNELS = [
     ),
     *(
         GemmKernel(tier, precision, tile, layout)
-        for tier, precision in ((VOLTA, "f16"), (TURING, "f16"), (TURING, "i8"))
+        for tier, precision in ((VOLTA, "f16"), (TURING, "f16"), (TURING, "i8"), (TURING, "i8f"))
         for tile in preloaded_tiles(precision)
         for layout in tile.layouts
     ),

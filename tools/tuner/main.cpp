@@ -71,8 +71,7 @@ int measure_all(const std::vector<bench::TimedGemm>& gemms, bool tries_lower_tie
   unsigned number = 0;
   for (const bench::TimedGemm& gemm : gemms) {
     if (tries_lower_tiers) ++number;
-    // Some find their matrices in cache, as many real calls do.
-    matrices.prepare(gemm, number % 5 != 4);
+    matrices.prepare(gemm, true);
     const cudaDataType input = gemm.precision->types.input;
     const bool suits_turing = input == CUDA_R_16F || input == CUDA_R_8I;
     const Tier highest = number % 9 == 8                   ? Tier::tensor

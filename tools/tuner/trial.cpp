@@ -21,7 +21,7 @@ void for_each_number(Trial& trial, Visit visit) {
   for (builtin::MatrixFacts* matrix :
        {&facts.inputs.front(), &facts.inputs.back(), &facts.output}) {
     visit(matrix->element_bytes, matrix->is_k_major, matrix->is_aligned, matrix->suits_tma,
-          matrix->is_shared, matrix->starts_lines);
+          matrix->is_shared, matrix->alignment);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "src/backends/gpu/launch/scratch.hpp"
 #include "src/backends/gpu/launch/transfer.hpp"
 #include "src/backends/gpu/routines/routines.hpp"
+#include "src/blas/ops/scratch_layout.hpp"
 
 namespace cublas_lazy::builtin {
 namespace {
@@ -34,8 +35,8 @@ auto executing(Work work) {
 bool lend_scratch(Index bytes, const Queue& queue, const blas::Backend::ScratchWork& work) {
   const Launcher launcher(queue.stream);
   // For the split-K of a product within.
-  const Index spare = std::min(4 * bytes, Index{4} << 20) / 256 * 256;
-  bytes = blocks_for(bytes, 256) * 256;
+  const Index spare = std::min(4 * bytes, Index{4} << 20) / scratch_alignment * scratch_alignment;
+  bytes = rounded_up(bytes, scratch_alignment);
   if (bytes + spare > launcher.device().scratch_bytes) return false;
   const Scratch scratch(launcher.generation(), queue, bytes + spare);
   if (scratch.data() == nullptr) return false;
@@ -107,6 +108,9 @@ class BuiltinBackend final : public blas::Backend {
   }
   bool try_symmetric_matvec(const Product& problem, const Queue& queue) const override {
     return executing([&] { return queue_symmetric_matvec(problem, queue); });
+  }
+  bool try_structured_matmul(const Product& problem, const Queue& queue) const override {
+    return executing([&] { return queue_structured_gemm(problem, queue); });
   }
   bool try_solve_lu(const LuSolve& problem, const Queue& queue) const override {
     return executing([&] { return queue_solve(problem, queue); });

@@ -1,5 +1,6 @@
-// A structured matrix is copied to a general one, which GEMM multiplies. What is too large for
-// that is halved, so that only the blocks on its diagonal are copied.
+// Unless the backend takes it as it lies, a structured matrix is copied to a general one, which
+// GEMM multiplies. What is too large for that is halved, so that only the blocks on its diagonal
+// are copied.
 #include "src/blas/algorithms/multiply.hpp"
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "src/blas/algorithms/halves.hpp"
 #include "src/blas/ops/host_numbers.hpp"
+#include "src/blas/ops/scratch_layout.hpp"
 
 namespace cublas_lazy::blas {
 namespace {
@@ -35,13 +37,13 @@ class Copy {
       : original_(original),
         batch_count_(batch_count),
         is_by_rows_(is_walked_by_rows(original)),
-        pitch_(((is_by_rows_ ? original.columns : original.rows) + 3) / 4 * 4),
+        pitch_(rounded_up(is_by_rows_ ? original.columns : original.rows, 4)),
         lines_(!is_wanted    ? 0
                : is_by_rows_ ? original.rows
                              : original.columns) {}
 
   Index bytes() const {
-    return (pitch_ * lines_ * batch_count_ * size_of(original_.type) + 255) / 256 * 256;
+    return rounded_up(pitch_ * lines_ * batch_count_ * size_of(original_.type), scratch_alignment);
   }
 
   /// Gives the original if no copy is wanted.
@@ -139,7 +141,9 @@ bool try_by_batches(const Product& problem, const Queue& queue) {
 void multiply_structured(const Product& problem, bool is_in_place, const Queue& queue) {
   const Index order = problem.a.rows;
   if (order == 1) return multiply_row(problem, queue);
-  if (!is_in_place && try_by_batches(problem, queue)) return;
+  if (!is_in_place &&
+      (backend().try_structured_matmul(problem, queue) || try_by_batches(problem, queue)))
+    return;
   const bool is_symmetric = problem.a.symmetry != Symmetry::none;
   if ((is_symmetric || order <= largest_copied_triangle || problem.c.columns == 1) &&
       try_with_copies(problem, is_in_place, queue))

@@ -49,6 +49,10 @@ class Backend {
   virtual bool try_symmetric_matvec(const Product& /*problem*/, const Queue& /*queue*/) const {
     return false;
   }
+  /// a is triangular or symmetric, and c is not b.
+  virtual bool try_structured_matmul(const Product& /*problem*/, const Queue& /*queue*/) const {
+    return false;
+  }
   virtual bool try_solve_lu(const LuSolve& /*problem*/, const Queue& /*queue*/) const {
     return false;
   }

@@ -58,7 +58,6 @@ struct FusedProduct {
   bool allows_fast_accumulation = false;
   int multiprocessors = 0;          ///< How many to plan for; 0 for all.
   bool promotes_bf16_sums = false;  ///< Out of the tensor cores, which truncate them.
-  bool sums_in_int32 = false;       ///< Of int8, although D is f32.
 };
 
 CUBLAS_LAZY_SHARED bool is_gradient(Activation activation) {

@@ -14,3 +14,6 @@ emulated<TuringGemm<KernelConfig<Half, float, 64, 32, 32, 32, 32, 64, 4, 2, 8704
 emulated<TuringGemm<KernelConfig<signed char, unsigned, 128, 128, 64, 64, 32, 256, 1, 2, 16896, 1, 1>>>("turing_gemm_i8_tn_128x128x64"),
 emulated<TuringGemm<KernelConfig<signed char, unsigned, 64, 64, 64, 32, 32, 128, 3, 2, 8704, 1, 1>>>("turing_gemm_i8_tn_64x64x64"),
 emulated<TuringGemm<KernelConfig<signed char, unsigned, 64, 32, 64, 32, 32, 64, 4, 2, 8704, 1, 1>>>("turing_gemm_i8_tn_64x32x64"),
+emulated<TuringGemm<KernelConfig<signed char, float, 128, 128, 64, 64, 32, 256, 1, 2, 16896, 1, 1>>>("turing_gemm_i8f_tn_128x128x64"),
+emulated<TuringGemm<KernelConfig<signed char, float, 64, 64, 64, 32, 32, 128, 3, 2, 8704, 1, 1>>>("turing_gemm_i8f_tn_64x64x64"),
+emulated<TuringGemm<KernelConfig<signed char, float, 64, 32, 64, 32, 32, 64, 4, 2, 8704, 1, 1>>>("turing_gemm_i8f_tn_64x32x64"),

@@ -18,43 +18,85 @@ struct DirectGemm {
 
   DEVICE static int k_thread() { return thread_index() % k_threads; }
 
-  /// This thread's numbers in a row of op(A) or a column of op(B).
-  class Line {
+  /// This thread's numbers in a row of op(A), or in some columns of op(B).
+  class Lines {
    public:
-    DEVICE Line() = default;
-    DEVICE Line(const GemmMatrix& matrix, Index batch, Index line)
-        : next_(matrix_of<Input>(matrix, batch) +
-                line * (matrix.is_k_major ? matrix.leading_dimension : 1) +
-                k_thread() * k_step(matrix)) {}
+    DEVICE Lines(const GemmMatrix& matrix, Index batch, Index first)
+        : matrix_(matrix),
+          next_(matrix_of<Input>(matrix, batch) + first * line_step() + k_thread() * k_step()) {}
 
-    DEVICE Accumulator take(const GemmMatrix& matrix) {
-      const Input number = *next_;
-      next_ += k_threads * k_step(matrix);
-      return conjugated_if(matrix.is_conjugated, to_accumulator<Accumulator>(number));
+    /// A complex number needs only the alignment of its parts.
+    DEVICE bool has_aligned_numbers() const { return is_aligned<sizeof(Input)>(next_, 0); }
+
+    /// Of the first `lines`, and goes on along k.
+    template <class Element, int count>
+    DEVICE void take(Element (&elements)[count], int lines) {
+      const Input* place = next_;
+#pragma unroll
+      for (int line = 0; line < count; ++line, ptx::advance(place, line_step())) {
+        if constexpr (alignof(Element) == chunk_bytes) {
+          RawChunk words;
+          ptx::load_16_bytes_if(line < lines, words.at, place);
+          elements[line] = bit_cast<Element>(words);
+        } else if (line < lines) {
+          elements[line] = load_vector<Element>(place);
+        }
+      }
+      ptx::advance(next_, k_threads * k_step());
+    }
+
+    template <class Element>
+    DEVICE Accumulator meant_by(Element stored) const {
+      return conjugated_if(matrix_.is_conjugated,
+                           to_accumulator<Accumulator>(bit_cast<Input>(stored)));
     }
 
    private:
-    DEVICE static Index k_step(const GemmMatrix& matrix) {
-      return matrix.is_k_major ? 1 : matrix.leading_dimension;
-    }
+    DEVICE Index k_step() const { return matrix_.is_k_major ? 1 : matrix_.leading_dimension; }
+    DEVICE Index line_step() const { return matrix_.is_k_major ? matrix_.leading_dimension : 1; }
 
-    const Input* next_ = nullptr;
+    const GemmMatrix& matrix_;
+    const Input* next_;
   };
+
+  template <class Element, int together>
+  DEVICE static void add_products(Accumulator (&accumulators)[columns], Lines a, Lines b,
+                                  int own_columns, int depth) {
+    Element of_a[together][1] = {};
+    Element of_b[together][columns] = {};
+#pragma unroll 1
+    for (int left = depth - k_thread(); left > 0; left -= together * k_threads) {
+#pragma unroll
+      for (int i = 0; i < together; ++i) {
+        if (i * k_threads >= left) continue;
+        a.take(of_a[i], 1);
+        b.take(of_b[i], own_columns);
+      }
+#pragma unroll
+      for (int i = 0; i < together; ++i) {
+        if (i * k_threads >= left) continue;
+#pragma unroll
+        for (int j = 0; j < columns; ++j)
+          accumulators[j] =
+              plus_product(accumulators[j], a.meant_by(of_a[i][0]), b.meant_by(of_b[i][j]));
+      }
+    }
+  }
 
   DEVICE static void mainloop(Accumulator (&accumulators)[columns], const GemmArguments& arguments,
                               Index batch, Index row, Index column) {
-    Line a(arguments.a, batch, row);
-    Line b[columns];
-#pragma unroll
-    for (int j = 0; j < columns; ++j)
-      b[j] = {arguments.b, batch, minimum(column + j, arguments.n - 1)};
-    [[maybe_unused]] constexpr int together = sizeof(Input) <= 8 ? 4 : 2;
-#pragma unroll together
-    for (int k = k_thread(); k < static_cast<int>(arguments.k); k += k_threads) {
-      const Accumulator of_a = a.take(arguments.a);
-#pragma unroll
-      for (int j = 0; j < columns; ++j)
-        accumulators[j] = accumulators[j] + of_a * b[j].take(arguments.b);
+    const Lines a(arguments.a, batch, row);
+    const Lines b(arguments.b, batch, column);
+    const auto own_columns = static_cast<int>(minimum<Index>(arguments.n - column, columns));
+    const auto depth = static_cast<int>(arguments.k);
+    if (Parts<Input>::count == 2 && !(a.has_aligned_numbers() && b.has_aligned_numbers()))
+      return add_products<Input, 1>(accumulators, a, b, own_columns, depth);
+    constexpr int together = minimum<int>(128 / columns / maximum(sizeof(Input), 4UL), 4);
+    if constexpr (sizeof(Input) == 8) {
+      // The compiler would split the load of a pair.
+      add_products<unsigned long long, together>(accumulators, a, b, own_columns, depth);
+    } else {
+      add_products<Aligned<Input, 1>, together>(accumulators, a, b, own_columns, depth);
     }
   }
 

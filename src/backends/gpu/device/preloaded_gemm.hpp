@@ -4,6 +4,7 @@
 #include "src/backends/gpu/device/epilogue/staged.hpp"
 #include "src/backends/gpu/device/mainloop/early_mma.hpp"
 #include "src/backends/gpu/device/mainloop/preloaded_operand.hpp"
+#include "src/backends/gpu/device/mainloop/running.hpp"
 #include "src/backends/gpu/device/scheduler/prefetch.hpp"
 
 namespace cublas_lazy::builtin {
@@ -23,7 +24,8 @@ struct PreloadedGemm {
   // A warp's subtile, in squares.
   static constexpr int down = Config::subtile_m / Mma::side;
   static constexpr int across = Config::subtile_n / Mma::side;
-  using Accumulators = Accumulator[across * down][Mma::sums];
+  using Sums = Running<Input, Accumulator>;
+  using Accumulators = typename Sums::Sum[across * down][Mma::sums];
 
   /// Turing has no room for a whole tile of sums, so they go a column of warps at a time.
   using Rectangle =
@@ -93,7 +95,7 @@ struct PreloadedGemm {
           const int sum = i % Mma::sums;
           staged[(square / down * Mma::side + Mma::column_of(sum)) * Rectangle::pitch +
                  first_row() + square % down * Mma::side + Mma::row_of(sum)] =
-              accumulators[square][sum];
+              Sums::total_of(accumulators[square][sum], arguments);
         }
       }
       ptx::sync_threads();

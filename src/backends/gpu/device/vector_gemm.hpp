@@ -20,8 +20,19 @@ struct VectorGemm {
   static constexpr int in_flight = Config::stages;
   using Chunk = Aligned<Input, length>;
 
-  /// Of `count` elements that lie `step` apart. Any others are 0.
-  DEVICE static Chunk chunk_at(const Input* first, Index step, int count) {
+  /// How the threads that read side by side share the elements out. Unless they take whole chunks,
+  /// they take single elements in turn, which keeps a warp's loads together.
+  struct Interleaving {
+    DEVICE Interleaving(int thread, int sharers)
+        : first(specialisation().is_regular ? thread * length : thread),
+          spread(specialisation().is_regular ? 1 : sharers) {}
+
+    int first;
+    int spread;
+  };
+
+  /// Those of a thread's elements that lie within `count` of its first. Any others are 0.
+  DEVICE static Chunk chunk_at(const Input* first, Index step, int spread, int count) {
     if (specialisation().is_regular) {
       RawChunk words;
       ptx::load_16_bytes_if(count > 0, words.at, first);
@@ -30,7 +41,7 @@ struct VectorGemm {
     Chunk chunk{};
 #pragma unroll
     for (int i = 0; i < length; ++i) {
-      if (i < count) chunk.at[i] = first[i * step];
+      if (i * spread < count) chunk.at[i] = first[step * spread * i];
     }
     return chunk;
   }
@@ -59,21 +70,21 @@ struct VectorGemm {
     const int share = thread_index() - (row << log2_of_sharers);
     const Index apart = length << log2_of_sharers;
     const Index step = specialisation().is_regular ? 1 : step_of_x(arguments);
-    const Index own_k = Index{share} * length;
+    const auto [own_k, spread] = Interleaving(share, 1 << log2_of_sharers);
     const Input* a = matrix_of<Input>(arguments.a, tile.batch) + tile.first_k + own_k +
                      (tile.row + row) * arguments.a.leading_dimension;
     const Input* x = matrix_of<Input>(arguments.b, tile.batch) + (tile.first_k + own_k) * step;
     Accumulator sum{};
 #pragma unroll 1
     for (Index left = tile.depth; left > 0; left -= in_flight * apart) {
-      const int own_left = row < tile.rows ? within_int(left) - share * length : 0;
+      const int own_left = row < tile.rows ? within_int(left) - own_k : 0;
       Chunk of_a[in_flight];
       Chunk of_x[in_flight];
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) {
         const int count = own_left - i * static_cast<int>(apart);
-        of_a[i] = chunk_at(a, 1, count);
-        of_x[i] = chunk_at(x, step, count);
+        of_a[i] = chunk_at(a, 1, spread, count);
+        of_x[i] = chunk_at(x, step, spread, count);
         ptx::advance(a, apart);
         ptx::advance(x, apart * step);
       }
@@ -93,7 +104,8 @@ struct VectorGemm {
                                        Accumulator* partials) {
     const int log2_of_lanes = arguments.log2_of_rows - __builtin_ctz(length);
     const int share = thread_index() >> log2_of_lanes;
-    const int row = (thread_index() - (share << log2_of_lanes)) * length;
+    const auto [row, spread] =
+        Interleaving(thread_index() - (share << log2_of_lanes), 1 << log2_of_lanes);
     const int sharers = threads >> log2_of_lanes;
     const Index pitch = arguments.a.leading_dimension;
     const Index step = step_of_x(arguments);
@@ -109,7 +121,7 @@ struct VectorGemm {
 #pragma unroll
       for (int i = 0; i < in_flight; ++i) {
         const bool is_inside = i * sharers < own_left;
-        of_a[i] = chunk_at(a, 1, is_inside ? tile.rows - row : 0);
+        of_a[i] = chunk_at(a, 1, spread, is_inside ? tile.rows - row : 0);
         if (is_inside) of_x[i] = *x;
         ptx::advance(a, sharers * pitch);
         ptx::advance(x, sharers * step);
@@ -128,7 +140,8 @@ struct VectorGemm {
     if (thread_index() % 32 >> minimum(log2_of_lanes, 5) == 0) {
 #pragma unroll
       for (int i = 0; i < length; ++i)
-        partials[(thread_index() >> log2_of_group << arguments.log2_of_rows) + row + i] = sums[i];
+        partials[(thread_index() >> log2_of_group << arguments.log2_of_rows) + row + i * spread] =
+            sums[i];
     }
     return threads >> log2_of_group;
   }

@@ -40,8 +40,12 @@ struct WarpgroupConsumer {
         Mainloop::consume(accumulators, arguments, warp, depth, pipeline, shared,
                           [&] { columns.store_held_box(); });
         columns.store_held_boxes();
-        if (gather_sums<consumer_warps>(accumulators, arguments, job, warp))
-          columns.write(accumulators, arguments, tile, bias.add_to(accumulators, scaling));
+        if (!gather_sums<consumer_warps>(accumulators, arguments, job, warp)) return;
+        Accumulator totals[Mainloop::wgmma_n / 2];
+#pragma unroll
+        for (int i = 0; i < Mainloop::wgmma_n / 2; ++i)
+          totals[i] = Mainloop::Sums::total_of(accumulators[i], product);
+        columns.write(totals, arguments, tile, bias.add_to(totals, scaling));
       }
     });
     if constexpr (!Mainloop::has_a_in_registers) columns.store_held_boxes();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/backends/gpu/gemm/fusion.hpp"
+#include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/tensor_map.hpp"
 #include "src/backends/gpu/launch/launcher.hpp"
 #include "src/blas/ops/problems.hpp"
@@ -37,15 +38,16 @@ class GemmCall {
 
   GemmCall(const blas::Queue& queue, const FusedProduct& problem);
 
-  Matrices as_multiplied(const Plan& plan, char* scratch) const;
-  bool encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices,
-                          Specialisation how) const;
+  Matrices as_multiplied(const Plan& plan, char* scratch, const ScratchOffsets& offsets) const;
+  bool encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
+                          const Matrices& matrices, Specialisation how) const;
   void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
   void lay_out(GemmArguments& product, const Plan& plan) const;
   void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
   void reduce(const Kernel& kernel, const Plan& plan, const GemmArguments& product,
               const GemmMatrix& partial_sums) const;
   StoredBatch row_sums(const Plan& plan, char* memory) const;
+  Index row_sums_bytes(const Plan& plan) const;
   void add_up_bias_gradient(const Kernel& kernel, const StoredBatch& sums) const;
   void zero_amaxes() const;
 

@@ -37,9 +37,7 @@ EmulatedGemm::EmulatedGemm(const Product& problem, const GemmCall& native, const
   const auto bytes_of = [&](size_t input) {
     return facts.lines_of(input) * facts.batch_count_of(input) * depth_ * bf16_bytes;
   };
-  const std::array<Index, 4> sizes{bytes_of(0), bytes_of(1), sizeof(EmulationState), split_k_bytes};
-  for (size_t area = 0; area < sizes.size(); ++area)
-    offsets_[area + 1] = offsets_[area] + blocks_for(sizes[area], 256) * 256;
+  offsets_ = offsets_of_areas<4>({bytes_of(0), bytes_of(1), sizeof(EmulationState), split_k_bytes});
 }
 
 StoredBatch EmulatedGemm::parts_of(size_t input, char* scratch) const {

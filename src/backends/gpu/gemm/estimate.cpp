@@ -23,6 +23,7 @@ double multiply_adds_of(const GemmKernel& kernel, const Rates& rates) {
     case Precision::tf32: return rates.tensor_f16 / 2.0;
     case Precision::ctf32: return rates.tensor_f16 / 8.0;
     case Precision::i8:
+    case Precision::i8f:
     case Precision::fp8: return is_scalar ? rates.f32 : 2 * rates.tensor_f16;
     default: return is_scalar ? rates.f32 : rates.tensor_f16;
   }
@@ -147,7 +148,8 @@ class Estimate {
   double in_cache() const {
     if (!kernel_.is_tiled()) return 0;
     const auto read = [&](size_t input, Index times) {
-      const bool starts_lines = plan_.packs[input] || facts_.inputs[input].starts_lines;
+      const bool starts_lines =
+          plan_.packs[input] || facts_.inputs[input].alignment == cache_line_bytes;
       const bool is_shared = plan_.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b);
       return megabytes_of(input) * real(times) * (is_shared ? costs_.pair_reads : 1) *
              (starts_lines ? 1 : 1 + costs_.split_lines);
@@ -164,9 +166,12 @@ class Estimate {
     double factor = 1;
     for (const size_t input : {0U, 1U}) {
       const MatrixFacts& matrix = facts_.inputs[input];
-      const bool is_awkward =
-          kernel_.method == Method::warpgroup ? !matrix.starts_lines : !matrix.is_aligned;
-      if (!plan_.packs[input] && is_awkward) factor += speed_.unaligned_input;
+      const bool is_awkward = kernel_.method == Method::warpgroup
+                                  ? matrix.alignment < cache_line_bytes
+                                  : !matrix.is_aligned;
+      if (!plan_.packs[input] && is_awkward)
+        factor += speed_.unaligned_input *
+                  (kernel_.tier == Tier::tensor && matrix.alignment >= 4 ? 0.3 : 1);
     }
     return factor;
   }
@@ -198,6 +203,13 @@ class Estimate {
       slice *= (1 + loaded) / 2;
       slice_latency *= kernel_.stages / std::max<double>(ring.stages, kernel_.stages);
       slices -= real(Index{tail_.pieces} * tail_.piece_depth) / kernel_.tile_k / tiles;
+    }
+    // The diagonal's slices come twice. A triangle's long tiles and short ones make up for each
+    // other.
+    if (facts_.shape_of_a == ShapeOfA::symmetric) slices += real(kernel_.tile_m / kernel_.tile_k);
+    if (facts_.shape_of_a == ShapeOfA::triangular && plan_.splits == 1) {
+      const double mean_share = 0.53 + 0.5 / real(grid_.down);
+      slices *= std::max(1.0, blocks() / device_.multiprocessors * mean_share) / tiles;
     }
     slice = std::max(slice * slowed_by_reads(), least_for_slice());
     // Its warps that have no columns leave the tensor cores to the others.

@@ -62,7 +62,7 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
   whole.has_factor_vectors = epilogue.alphas.step != 0 || epilogue.betas.step != 0 ||
                              epilogue.a_scale.step != 0 || epilogue.b_scale.step != 0;
   whole.has_amax = epilogue.d_amax != nullptr || epilogue.aux_amax != nullptr;
-  const bool is_converted = size_of(d_type_) == 1 || problem.sums_in_int32;
+  const bool is_converted = size_of(d_type_) == 1;
   // The scale and the amax of D come only with a D of 8 bits.
   has_only_bias_and_single_scales_ = epilogue.activation == Activation::none &&
                                      !whole.has_factor_vectors && epilogue.c.data == nullptr &&
@@ -103,6 +103,7 @@ Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const 
                               : plan.splits > 1 || facts.stores_directly;
   if (is_regular && !how.is_fused)
     how = as_regular(how, kernel, plan.splits > 1 ? Type::f32 : d_type_);
+  how.has_structured_a = facts.shape_of_a != ShapeOfA::general;
   how.a_is_e5m2 = of_inputs_.a_is_e5m2;
   how.b_is_e5m2 = of_inputs_.b_is_e5m2;
   how.promotes_sums = (kernel.uses_wgmma() ||
@@ -120,6 +121,8 @@ std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
     const Specialisation how = as_regular({}, kernel, written);
     if (bits_of(how) != bits_of(all.back())) all.push_back(how);
   }
+  if (kernel.method == Method::warpgroup && kernel.is_f64())
+    all.emplace_back().has_structured_a = 1;
   return all;
 }
 

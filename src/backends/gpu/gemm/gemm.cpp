@@ -20,8 +20,7 @@ bool may_round_to_tf32(const Product& problem) {
   return problem.allows_tf32 && os::environment("NVIDIA_TF32_OVERRIDE") != "0";
 }
 
-Precision precision_of(const FusedProduct& fused) {
-  const Product& problem = fused.product;
+Precision precision_of(const Product& problem) {
   switch (problem.a.type) {
     case Type::f16: return Precision::f16;
     case Type::bf16: return Precision::bf16;
@@ -31,8 +30,7 @@ Precision precision_of(const FusedProduct& fused) {
     case Type::e4m3:
     case Type::e5m2: return Precision::fp8;
     case Type::ci8: return Precision::ci8;
-    case Type::i8:
-      return problem.c.type == Type::f32 && !fused.sums_in_int32 ? Precision::i8f : Precision::i8;
+    case Type::i8: return problem.c.type == Type::f32 ? Precision::i8f : Precision::i8;
     default: return may_round_to_tf32(problem) ? Precision::tf32 : Precision::f32;
   }
 }
@@ -69,7 +67,7 @@ MatrixFacts facts_of(const StoredBatch& batch) {
           is_aligned(batch),
           suits_tma(batch),
           matrix.batch_stride == 0 && !matrix.is_pointer_array,
-          starts_cache_lines(batch)};
+          alignment_of(batch)};
 }
 
 GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBatch, 3>& matrices) {
@@ -87,6 +85,7 @@ GemmArguments arguments_of(const FusedProduct& fused, const std::array<StoredBat
   arguments.c_storage = storage_of(c.type);
   if (!blas::is_general(c)) arguments.written = blas::is_lower(c) ? Written::lower : Written::upper;
   arguments.has_real_diagonal = c.diagonal == Diagonal::real;
+  arguments.a_structure = {blas::is_lower(problem.a), problem.a.symmetry, problem.a.diagonal};
   arguments.splits = Divisor::of(1);
   arguments.epilogue = fused.epilogue;
   if (fused.epilogue.c.data == nullptr)
@@ -112,21 +111,6 @@ bool queue_if_emulation_gains(const FusedProduct& problem, const GemmCall& nativ
   return emulated.time() < native.time_of(plan) && emulated.queue();
 }
 
-/// Tensor cores add int8 in int32, which is exact for so short a k.
-bool queue_if_int32_sums_gain(const FusedProduct& problem, const GemmCall& in_f32, const Plan& plan,
-                              const blas::Queue& queue) {
-  const GemmFacts& facts = in_f32.facts();
-  if (facts.precision != Precision::i8f || facts.is_fused || facts.k >= 1 << 17 ||
-      in_f32.device().tier < Tier::turing)
-    return false;
-  FusedProduct in_int32 = problem;
-  in_int32.sums_in_int32 = true;
-  in_int32.epilogue.c_type = Type::f32;
-  const GemmCall call(in_int32, queue);
-  const Plan its_plan = call.best_plan();
-  return call.time_of(its_plan) < in_f32.time_of(plan) && call.queue(its_plan);
-}
-
 }  // namespace
 
 GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
@@ -139,7 +123,7 @@ GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
              stored(problem.product.c, problem.product.batch_count, false)},
       whole_(arguments_of(problem, given_)),
       fusion_(problem),
-      facts_{precision_of(problem),
+      facts_{precision_of(problem.product),
              std::max(bytes_of(problem.product.c.type), 4),
              whole_.m,
              whole_.n,
@@ -159,6 +143,8 @@ GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
   }
   facts_.stores_directly =
       facts_.output.suits_tma && blas::is_known_to_be(whole_.beta, 0) && fusion_.fits_registers();
+  if (const Matrix& a = problem.product.a; !blas::is_general(a))
+    facts_.shape_of_a = a.symmetry != Symmetry::none ? ShapeOfA::symmetric : ShapeOfA::triangular;
   if (problem.multiprocessors > 0)
     device_.multiprocessors = std::min(device_.multiprocessors, problem.multiprocessors);
   if (queue.workspace)
@@ -189,10 +175,9 @@ void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm
   if (algorithm && !plan.is_of(algorithm->family.id, algorithm->splits))
     plan = best_plan_of(algorithm->family.id, algorithm->splits, call.facts(), call.device())
                .value_or(plan);
-  if (queue_if_emulation_gains(problem, call, plan, queue) ||
-      queue_if_int32_sums_gain(problem, call, plan, queue) || call.queue(plan))
-    return;
-  if (call.queue(call.best_plan_on(call.device()))) return;
+  if (queue_if_emulation_gains(problem, call, plan, queue) || call.queue(plan)) return;
+  const bool has_another = algorithm || (queue.workspace && queue.workspace->may_be_exceeded);
+  if (has_another && call.queue(call.best_plan_on(call.device()))) return;
   // These plans need no tensor maps, and a workspace only for a bias gradient.
   DeviceFacts plain = call.device();
   plain.tier = std::min(plain.tier, Tier::tensor);
@@ -200,6 +185,21 @@ void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm
   require(call.queue(call.best_plan_on(plain)), CUBLAS_STATUS_ALLOC_FAILED,
           "there is no memory for the bias gradient's sums; give the workspace that the heuristic "
           "names");
+}
+
+bool queue_structured_gemm(const Product& problem, const blas::Queue& queue) {
+  const Matrix& a = problem.a;
+  const auto lies_in_lines = [](const Matrix& matrix) {
+    return std::min(matrix.row_step, matrix.column_step) == 1 && matrix.row_growth == 0 &&
+           matrix.column_growth == 0;
+  };
+  const bool is_whole_triangle =
+      std::min(a.below, a.above) == 0 && std::max(a.below, a.above) >= a.rows - 1;
+  if (blas::real_type_of(a.type) != Type::f64 || !is_whole_triangle || !lies_in_lines(a) ||
+      problem.c.row_step != 1 || problem.c.columns == 1)
+    return false;
+  const GemmCall call({problem}, queue);
+  return cached_best_plan(call.facts(), call.device()) && call.queue(call.best_plan());
 }
 
 }  // namespace cublas_lazy::builtin

@@ -8,4 +8,7 @@ namespace cublas_lazy::builtin {
 void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,
                 const blas::Queue& queue);
 
+/// For a triangular or symmetric a. Queues nothing, and gives false, if no kernel takes it.
+bool queue_structured_gemm(const Product& problem, const blas::Queue& queue);
+
 }  // namespace cublas_lazy::builtin

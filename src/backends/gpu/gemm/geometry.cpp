@@ -3,8 +3,6 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-Index rounded_up(Index number, Index unit) { return (number + unit - 1) / unit * unit; }
-
 /// How far wgmma reads past the ring, and past what the epilogue has behind that.
 int overhang_of(const GemmKernel& kernel, const int (&input_bytes)[2]) {
   const int read =
@@ -87,23 +85,20 @@ int shared_bytes_of(const GemmFacts& facts, const DeviceFacts& device, const Pla
   return std::max(kernel.epilogue_bytes, static_cast<int>(stages) * kernel.stage_bytes);
 }
 
-std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const DeviceFacts& device,
-                                     const Plan& plan) {
-  std::array<Index, 4> offsets{};
-  const auto add = [&](size_t area, Index bytes) {
-    offsets[area + 1] = offsets[area] + rounded_up(bytes, 256);
-  };
+ScratchOffsets scratch_offsets(const GemmFacts& facts, const DeviceFacts& device,
+                               const Plan& plan) {
+  if (!plan.borrows()) return {};
   const auto bytes_of = [](Index length, Index columns, int element_bytes) {
     return scratch_pitch(length, element_bytes) * columns * element_bytes;
   };
-  for (const size_t input : {0U, 1U}) {
+  const auto packed = [&](size_t input) {
     const Index lines = plan.packs[input] ? facts.lines_of(input) * facts.batch_count_of(input) : 0;
-    add(input, bytes_of(facts.k, lines, facts.inputs[input].element_bytes));
-  }
-  add(2, plan.splits > 1
-             ? bytes_of(facts.m, facts.n * facts.batch_count * plan.splits, facts.accumulator_bytes)
-             : handover_bytes(facts, plan, tail_of(facts, device, plan)));
-  return offsets;
+    return bytes_of(facts.k, lines, facts.inputs[input].element_bytes);
+  };
+  const Index sums = plan.splits > 1 ? bytes_of(facts.m, facts.n * facts.batch_count * plan.splits,
+                                                facts.accumulator_bytes)
+                                     : handover_bytes(facts, plan, tail_of(facts, device, plan));
+  return offsets_of_areas<3>({packed(0), packed(1), sums});
 }
 
 bool reads_whole_chunks(const GemmFacts& facts) {

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "src/backends/gpu/gemm/plan.hpp"
+#include "src/blas/ops/scratch_layout.hpp"
 
 namespace cublas_lazy::builtin {
 
 /// A leading dimension that keeps columns of this length aligned.
 inline Index padded(Index length, int element_bytes, Index alignment = chunk_bytes) {
-  return (length * element_bytes + alignment - 1) / alignment * alignment / element_bytes;
+  return rounded_up(length * element_bytes, alignment) / element_bytes;
 }
 
 /// That of a packed input, or of partial sums.
@@ -37,8 +38,9 @@ Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan
 int shared_bytes_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 
 /// Where packed A, packed B and the partial sums lie in the workspace, and where they end.
-std::array<Index, 4> scratch_offsets(const GemmFacts& facts, const DeviceFacts& device,
-                                     const Plan& plan);
+using ScratchOffsets = std::array<Index, 4>;
+
+ScratchOffsets scratch_offsets(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 
 /// Whether the vector kernel can read whole chunks alone.
 bool reads_whole_chunks(const GemmFacts& facts);

@@ -11,7 +11,7 @@ namespace cublas_lazy::builtin {
 
 enum class Method { direct, vector, portable, tensor, warpgroup };
 
-/// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` accumulates int8 in f32.
+/// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` is int8 into f32.
 enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, fp8, ci8 };
 
 /// Fitted to measurements by tools/tuner. Times are in microseconds. A plain

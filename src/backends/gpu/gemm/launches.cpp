@@ -63,10 +63,9 @@ void launch_reduction(const Launcher& launcher, const Kernel& kernel, SplitKArgu
 
 }  // namespace
 
-GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) const {
+GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch,
+                                           const ScratchOffsets& offsets) const {
   Matrices matrices = given_;
-  if (scratch == nullptr) return matrices;
-  const std::array<Index, 4> offsets = scratch_offsets(facts_, device_, plan);
   for (const size_t input : {0U, 1U}) {
     if (!plan.packs[input]) continue;
     matrices[input] = dense(scratch + offsets[input], facts_.k, facts_.lines_of(input),
@@ -80,19 +79,18 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch) cons
   return matrices;
 }
 
-bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices& matrices,
-                                  Specialisation how) const {
+bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
+                                  const Matrices& matrices, Specialisation how) const {
   const bool rounds = facts_.precision == Precision::tf32 || facts_.precision == Precision::ctf32;
-  const auto encode_input = [&](TensorMap& map, size_t input, Pairing halved_by) {
-    const StoredBatch& matrix = matrices[input];
+  const auto encode_input = [&](TensorMap& map, size_t input, const StoredBatch& matrix) {
+    const Pairing halved_by = input == 0 ? Pairing::shares_a : Pairing::shares_b;
     const int lines = matrix.matrix.is_k_major ? arguments.ring.input_bytes[input] / box_line_bytes
                                                : box_line_bytes / matrix.element_bytes;
     return encode_tensor_map(map, matrix, arguments.pairing == halved_by ? lines / 2 : lines,
                              rounds);
   };
-  arguments.has_map_of_c = facts_.precision != Precision::f64 &&
-                           facts_.precision != Precision::c64 && !how.is_fused &&
-                           (how.is_regular || facts_.output.suits_tma);
+  arguments.has_map_of_c =
+      kernel.uses_wgmma() && !how.is_fused && (how.is_regular || facts_.output.suits_tma);
   if (arguments.has_map_of_c &&
       !encode_tensor_map(arguments.c, matrices[2], store_box_lines, false))
     return false;
@@ -104,8 +102,12 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const Matrices&
     if (facts_.batch_count > 1) aux.matrix.batch_stride = given.batch_step;
     if (!encode_tensor_map(arguments.aux, aux, store_box_lines, false)) return false;
   }
-  return encode_input(arguments.a, 0, Pairing::shares_a) &&
-         encode_input(arguments.b, 1, Pairing::shares_b);
+  if (facts_.shape_of_a == ShapeOfA::symmetric) {
+    StoredBatch mirror = matrices[0];
+    mirror.matrix.is_k_major = !mirror.matrix.is_k_major;
+    if (!encode_input(arguments.aux, 0, mirror)) return false;
+  }
+  return encode_input(arguments.a, 0, matrices[0]) && encode_input(arguments.b, 1, matrices[1]);
 }
 
 PackArguments GemmCall::packing_into(
@@ -134,7 +136,8 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
   const TileGrid grid = tile_grid_of(facts_, plan);
   const Index rows = Index{kernel.tile_m} * (plan.pairing == Pairing::shares_b ? 2 : 1);
-  const Index band_height = std::min({grid.down, 2048 / rows, Index{16}});
+  const Index band_height =
+      facts_.shape_of_a == ShapeOfA::triangular ? 1 : std::min({grid.down, 2048 / rows, Index{16}});
   product.tiles_down = Divisor::of(grid.down);
   product.tiles_across = Divisor::of(grid.across);
   product.order = {Divisor::of(grid.down * grid.across), Divisor::of(band_height * grid.across),
@@ -181,9 +184,10 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
   if (tile.method == Method::warpgroup) {
     // Whole waves of fewer clusters take as long, and share more of L2.
     const Index wave = clusters_in_wave(device_, plan);
-    const Index clusters = plan.shares_tail             ? wave
-                           : plan.resident_blocks() > 1 ? std::min(jobs, wave)
-                                                        : blocks_for(jobs, blocks_for(jobs, wave));
+    const Index clusters = plan.shares_tail ? wave
+                           : plan.resident_blocks() > 1 || facts_.shape_of_a == ShapeOfA::triangular
+                               ? std::min(jobs, wave)
+                               : blocks_for(jobs, blocks_for(jobs, wave));
     return launch_in_a_row(clusters * plan.cluster_size(), &arguments);
   }
   product.prefetching_blocks = narrow(std::min<Index>(jobs, device_.multiprocessors));
@@ -237,11 +241,14 @@ void GemmCall::zero_amaxes() const {
   }
 }
 
-Index GemmCall::scratch_bytes(const Plan& plan) const {
-  const Index bytes = plan.borrows() ? scratch_offsets(facts_, device_, plan).back() : 0;
-  if (!fusion_.has_bias_gradient()) return bytes;
+Index GemmCall::row_sums_bytes(const Plan& plan) const {
+  if (!fusion_.has_bias_gradient()) return 0;
   const StoredBatch sums = row_sums(plan, nullptr);
-  return bytes + sums.rows * sums.columns * sums.batch_count * sums.element_bytes;
+  return sums.rows * sums.columns * sums.batch_count * sums.element_bytes;
+}
+
+Index GemmCall::scratch_bytes(const Plan& plan) const {
+  return scratch_offsets(facts_, device_, plan).back() + row_sums_bytes(plan);
 }
 
 bool GemmCall::queue(const Plan& plan) const {
@@ -258,18 +265,19 @@ bool GemmCall::queue(const Plan& plan) const {
           ? launcher_.load(facts_.accumulator_bytes == 8 ? "portable_split_k_reduce_f64"
                                                          : "portable_split_k_reduce_f32")
           : Kernel{};
-  const Index bytes = scratch_bytes(plan);
+  const ScratchOffsets offsets = scratch_offsets(facts_, device_, plan);
+  const Index bytes = offsets.back() + row_sums_bytes(plan);
   const Scratch scratch(launcher_.generation(), queue_, bytes);
   if (bytes > 0 && scratch.data() == nullptr) return false;
 
   GemmArguments whole = whole_;
   StoredBatch sums{};
   if (fusion_.has_bias_gradient()) {
-    sums = row_sums(plan, scratch.data() + scratch_offsets(facts_, device_, plan).back());
+    sums = row_sums(plan, scratch.data() + offsets.back());
     whole.epilogue.bias = {sums.matrix.data, sums.matrix.leading_dimension,
                            sums.matrix.batch_stride};
   }
-  const Matrices matrices = as_multiplied(plan, scratch.data());
+  const Matrices matrices = as_multiplied(plan, scratch.data(), offsets);
   WarpgroupArguments arguments{};
   GemmArguments& product = arguments.product = whole;
   product.a = matrices[0].matrix;
@@ -285,9 +293,8 @@ bool GemmCall::queue(const Plan& plan) const {
     arguments.ring = ring_of(facts_, device_, plan);
     arguments.pairing = plan.pairing;
     arguments.tail = tail_of(facts_, device_, plan);
-    if (plan.shares_tail)
-      arguments.tail.memory = scratch.data() + scratch_offsets(facts_, device_, plan)[2];
-    if (!encode_tensor_maps(arguments, matrices, how)) return false;
+    if (plan.shares_tail) arguments.tail.memory = scratch.data() + offsets[2];
+    if (!encode_tensor_maps(arguments, *plan.kernel, matrices, how)) return false;
   }
 
   zero_amaxes();

@@ -33,12 +33,20 @@ GemmKernels exact_rivals_of(Precision precision) {
 
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
   if (!serves(kernel, device.tier)) return false;
+  // A stage holds A the same way in both layouts only if it has all its rows.
+  if (facts.shape_of_a != ShapeOfA::general &&
+      (kernel.method != Method::warpgroup || !kernel.is_f64() || facts.m < kernel.tile_m))
+    return false;
   if (kernel.method == Method::direct)
     return !facts.is_fused && facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
-           std::min({facts.m, facts.n, 4 * facts.k}) <= 32;
+           std::min({facts.m, facts.n, 4 * facts.k}) <= 32 &&
+           (kernel.tile_n == 4 || (facts.n > 4 && facts.k <= 32));
   if (kernel.method == Method::vector)
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;
+  // Tensor cores add int8 in int32, which a longer sum could overflow.
+  if (kernel.precision == Precision::i8f && kernel.tier != Tier::portable && facts.k >= 1 << 17)
+    return false;
   if (kernel.method != Method::warpgroup) return true;
   if (kernel.is_f64() &&
       (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
@@ -69,7 +77,7 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
                           (needs_transposing && !matrix.is_k_major);
   return {kernel.is_k_major[input] == matrix.is_k_major && (!uses_tma || matrix.suits_tma),
           kernel.is_k_major[input] && is_awkward && matrix.element_bytes <= (uses_tma ? 8 : 4) &&
-              facts.k > 0};
+              facts.k > 0 && (input == 1 || facts.shape_of_a == ShapeOfA::general)};
 }
 
 bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
@@ -158,7 +166,7 @@ void for_each_sharing(const GemmFacts& facts, const DeviceFacts& device, Plan pl
   for_each_split(facts, device, plan, visit);
   plan.shares_tail = plan.kernel->method == Method::warpgroup &&
                      (facts.stores_directly || plan.kernel->is_f64()) &&
-                     plan.resident_blocks() == 1;
+                     plan.resident_blocks() == 1 && facts.shape_of_a != ShapeOfA::triangular;
   if (tail_of(facts, device, plan).tiles > 0 && fits(facts, device, plan)) visit(plan);
 }
 

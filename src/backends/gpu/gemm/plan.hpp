@@ -15,11 +15,15 @@ namespace cublas_lazy::builtin {
 struct MatrixFacts {
   int element_bytes;
   bool is_k_major;
-  bool is_aligned;           ///< Whether each stored column starts at a multiple of 16 bytes.
-  bool suits_tma;            ///< Whether TMA can address it.
-  bool is_shared;            ///< By the whole batch, as its stride is 0.
-  bool starts_lines = true;  ///< Whether each stored column starts a line of the cache.
+  bool is_aligned;  ///< Whether each stored column starts at a multiple of 16 bytes.
+  bool suits_tma;   ///< Whether TMA can address it.
+  bool is_shared;   ///< By the whole batch, as its stride is 0.
+  /// In bytes, of the start of each stored column, up to a line of the cache.
+  int alignment = cache_line_bytes;
 };
+
+/// Only Hopper's f64 kernels take the last two.
+enum class ShapeOfA { general, triangular, symmetric };
 
 struct GemmFacts {
   Precision precision;
@@ -35,6 +39,7 @@ struct GemmFacts {
   bool promotes_sums = false;  ///< Of fp8, out of the tensor cores.
   /// Whether TMA can store the result straight from the registers of a warpgroup kernel.
   bool stores_directly = false;
+  ShapeOfA shape_of_a = ShapeOfA::general;
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
   Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }
@@ -81,7 +86,7 @@ std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision);
 
 std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device);
 
-/// None if C has more tiles than any grid holds.
+/// None if C has more tiles than any grid holds, or if no kernel takes the shape of A.
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device);
 
 /// Among the kernels of a family, with as nearly so many splits as k allows.

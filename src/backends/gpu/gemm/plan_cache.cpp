@@ -27,16 +27,16 @@ Published<Cache> published_cache;
 
 // The bindings stop compiling when a struct gains a member that the key would leave out.
 Index as_number(const MatrixFacts& matrix) {
-  const auto& [element_bytes, is_k_major, is_aligned, suits_tma, is_shared, starts_lines] = matrix;
-  Index number = element_bytes;
-  for (const bool flag : {is_k_major, is_aligned, suits_tma, is_shared, starts_lines})
+  const auto& [element_bytes, is_k_major, is_aligned, suits_tma, is_shared, alignment] = matrix;
+  Index number = alignment << 8 | element_bytes;
+  for (const bool flag : {is_k_major, is_aligned, suits_tma, is_shared})
     number = 2 * number + (flag ? 1 : 0);
   return number;
 }
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
   const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle,
-               is_fused, promotes_sums, stores_directly] = facts;
+               is_fused, promotes_sums, stores_directly, shape_of_a] = facts;
   const auto& [tier, multiprocessors, shared_bytes, scratch_bytes, cache_bytes, rates] = device;
   const auto& [megahertz, memory_bytes_per_ns, f32, f64, tensor_f16, tensor_f64] = rates;
   return {static_cast<Index>(precision),
@@ -49,7 +49,7 @@ Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
           as_number(inputs[1]),
           as_number(output),
           (is_triangle ? 1 : 0) + (is_fused ? 2 : 0) + (promotes_sums ? 4 : 0) +
-              (stores_directly ? 8 : 0),
+              (stores_directly ? 8 : 0) + 16 * static_cast<Index>(shape_of_a),
           static_cast<Index>(tier),
           multiprocessors,
           shared_bytes,

@@ -18,11 +18,14 @@ bool is_aligned(const StoredBatch& batch) {
           (reinterpret_cast<uintptr_t>(matrix.data) % 16 == 0 && is_whole(matrix.batch_stride)));
 }
 
-bool starts_cache_lines(const StoredBatch& batch) {
+int alignment_of(const StoredBatch& batch) {
   const GemmMatrix& matrix = batch.matrix;
-  const Index steps = (batch.columns > 1 ? matrix.leading_dimension : 0) | matrix.batch_stride;
-  return steps % cache_line_bytes * batch.element_bytes % cache_line_bytes == 0 &&
-         reinterpret_cast<uintptr_t>(matrix.data) % cache_line_bytes == 0;
+  const Index steps =
+      (batch.columns > 1 ? matrix.leading_dimension : 0) | matrix.batch_stride | matrix.offset;
+  const Index starts =
+      steps % cache_line_bytes * batch.element_bytes | cache_line_bytes |
+      (matrix.is_pointer_array ? 0 : reinterpret_cast<intptr_t>(matrix.data) % cache_line_bytes);
+  return static_cast<int>(starts & -starts);
 }
 
 bool suits_tma(const StoredBatch& batch) {

@@ -14,7 +14,8 @@ struct StoredBatch {
 };
 
 bool is_aligned(const StoredBatch& batch);
-bool starts_cache_lines(const StoredBatch& batch);
+/// As MatrixFacts has it.
+int alignment_of(const StoredBatch& batch);
 bool suits_tma(const StoredBatch& batch);
 
 /// With the 128-byte swizzle. Gives whether the driver accepted it.

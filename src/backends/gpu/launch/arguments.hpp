@@ -27,6 +27,13 @@ CUBLAS_LAZY_SHARED Storage storage_of(Type type) {
 
 enum class Written : unsigned char { all, lower, upper };
 
+/// Of a square A that stores only one triangle.
+struct Structure {
+  bool is_lower;
+  Symmetry symmetry;
+  Diagonal diagonal;
+};
+
 /// Tiles are numbered down bands of a few rows, so that neighbours share A and B in L2.
 struct TileOrder {
   Divisor all;
@@ -61,6 +68,7 @@ struct GemmArguments {
   Storage c_storage;
   Written written;
   bool has_real_diagonal;
+  Structure a_structure;
   Index first_batch;     ///< A batch that a grid cannot hold takes several launches.
   unsigned batch_count;  ///< For the kernels whose grid's x alone counts all the work.
   Divisor tiles_down;
@@ -155,7 +163,7 @@ struct WarpgroupArguments {
   TensorMap a;
   TensorMap b;
   TensorMap c;
-  TensorMap aux;
+  TensorMap aux;  ///< Or the mirror image of a symmetric A.
   Ring ring;
   Pairing pairing;
   SharedTail tail;

@@ -37,7 +37,8 @@ struct Specialisation {
   /// For the vector kernel, that it reads whole and aligned chunks. For a warpgroup kernel, that it
   /// writes such chunks and beta is 0. Either then takes C's type from `d_type`.
   unsigned is_regular : 1;
-  unsigned unused : 1;
+  /// For an f64 kernel that uses TMA: A is triangular or symmetric.
+  unsigned has_structured_a : 1;
 };
 
 /// A taller Hopper tile has no registers for a second set of sums.

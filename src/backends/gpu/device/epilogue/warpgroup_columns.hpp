@@ -37,13 +37,13 @@ class ColumnEpilogue {
     }
     if (how.has_aux) {
       with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-        write_by_tma<decltype(stored), 0>(accumulators, &maps()->aux, start);
+        write_by_tma<decltype(stored), 0>(accumulators, &ptx::tensor_maps()->aux, start);
       });
     }
     activate(accumulators);
     with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-      write_by_tma<decltype(stored), sizeof stored == 2 ? held_boxes : 0>(accumulators, &maps()->c,
-                                                                          start);
+      write_by_tma<decltype(stored), sizeof stored == 2 ? held_boxes : 0>(
+          accumulators, &ptx::tensor_maps()->c, start);
     });
   }
 
@@ -51,7 +51,7 @@ class ColumnEpilogue {
   DEVICE void store_held_box() {
     if constexpr (held_boxes > 0) {
       if (boxes_left_ == 0) return;
-      store_box(&maps()->c, next_held_, [&](char* box) { stage_pairs(box, held_); });
+      store_box(&ptx::tensor_maps()->c, next_held_, [&](char* box) { stage_pairs(box, held_); });
       next_held_.row += 2 * 2 * pairs_in_a_box;
       --boxes_left_;
 #pragma unroll
@@ -73,11 +73,7 @@ class ColumnEpilogue {
   /// tile's mainloop, so that the tensor cores need not wait for memory.
   static constexpr int pairs_in_a_box = 16;
   static constexpr int held_boxes =
-      sizeof(Input) <= 2 && __is_same(Accumulator, float) ? maximum(count / 32 - 2, 0) : 0;
-
-  DEVICE static const WarpgroupArguments* maps() {
-    return ptx::grid_constant<WarpgroupArguments>();
-  }
+      sizeof(Input) == 2 || __is_same(Input, Fp8) ? maximum(count / 32 - 2, 0) : 0;
 
   DEVICE static void activate(Accumulator (&accumulators)[count]) {
     if constexpr (__is_same(Accumulator, float)) {

@@ -101,8 +101,8 @@ struct TuringMma {
     return fragment;
   }
 
-  DEVICE static void multiply(typename Config::Accumulator* c, const Fragment& a,
-                              const Fragment& b) {
+  template <class Sum>
+  DEVICE static void multiply(Sum* c, const Fragment& a, const Fragment& b) {
 #pragma unroll
     for (Index i = 0; i < 4; ++i) {
       if constexpr (size == 2) {

@@ -25,27 +25,27 @@ class TensorOperand {
       : pitch_(matrix.leading_dimension * size),
         lines_(lines),
         is_conjugated_(matrix.is_conjugated) {
-    const Index row = (is_k_major ? first_line : tile.first_k) + own_row();
-    const Index along = is_k_major ? tile.first_k : first_line;
-    next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch) + along) +
-            row * pitch_ + own_byte();
-    is_aligned_ = is_aligned<16>(next_, pitch_);
+    next_ = reinterpret_cast<const char*>(matrix_of<Input>(matrix, tile.batch) +
+                                          (is_k_major ? tile.first_k : first_line)) +
+            (is_k_major ? first_line : tile.first_k) * pitch_;
+    const Index lengths = pitch_ | (is_k_major ? tile.depth : lines) * size;
+    unit_ = is_aligned<16>(next_, pitch_)                ? 16
+            : is_aligned<8>(next_, lengths)              ? 8
+            : size <= 4 && is_aligned<4>(next_, lengths) ? 4
+                                                         : 0;
+    const int own_start = thread_index() * (unit_ != 0 ? unit_ : 16);
+    next_ += own_start / row_bytes * pitch_ + own_start % row_bytes;
   }
 
   /// Starts to copy the next slice. `k_left` counts from its start, and what lies past that is
   /// zero. Lines past the edge may hold anything, since they reach no element that is written.
   DEVICE void fetch(char* slice, int k_left) {
     const int bytes = is_k_major ? 16 : lines_ * size - own_byte();
-    const bool has_chunks = k_left > 0 && bytes > 0;
     // An aligned chunk may reach into the padding of any stored column but the last.
-    const bool are_whole =
-        has_chunks && k_left >= depth && (bytes >= 16 || (is_aligned_ && k_left > depth));
-    if (are_whole && is_aligned_) {
-      copy_chunks<16>(slice);
-    } else if (are_whole && size >= 4 && (!is_complex_tf32 || is_aligned<8>(next_, 0))) {
-      copy_chunks<(size <= 4 ? 4 : 8)>(slice);
-    } else if (has_chunks) {
-      size >= 4 ? copy_pieces(slice, k_left) : gather_elements(slice, k_left);
+    if (unit_ == 16 && bytes > 0 && k_left >= depth && (bytes >= 16 || k_left > depth)) {
+      copy_chunks(slice);
+    } else if (k_left > 0) {
+      fetch_awkward(slice, k_left, bytes > 0);
     }
     next_ += is_k_major ? row_bytes : depth * pitch_;
   }
@@ -117,15 +117,41 @@ class TensorOperand {
     return !is_k_major || pass * rows_in_a_pass < lines_ - own_row();
   }
 
-  template <int at_once>
   DEVICE void copy_chunks(char* slice) const {
     const char* from = next_;
 #pragma unroll
-    for (int pass = 0; pass < passes; ++pass, from += pitch_ * rows_in_a_pass) {
+    for (int pass = 0; pass < passes; ++pass, from += pitch_ * rows_in_a_pass)
+      ptx::cp_async_if<16>(has_line_in(pass), ptx::shared_address(slice) + own_chunk(pass), from);
+  }
+
+  DEVICE void fetch_awkward(char* slice, int k_left, bool has_chunks) const {
+    if (unit_ == 8) return copy_units<8>(slice, k_left);
+    if constexpr (size <= 4) {
+      if (unit_ == 4) return copy_units<4>(slice, k_left);
+    }
+    if (has_chunks) size >= 4 ? copy_pieces(slice, k_left) : gather_elements(slice, k_left);
+  }
+
+  /// Neighbouring threads take neighbouring units, so that each copy of a warp meets few lines of
+  /// the cache.
+  template <int unit>
+  DEVICE void copy_units(char* slice, int k_left) const {
+    constexpr int rows_at_once = threads * unit / row_bytes;
+    constexpr int rows_in_slice = slice_bytes / row_bytes;
+    constexpr int together = minimum(rows_in_slice / rows_at_once, 8);
+    const int row = thread_index() * unit / row_bytes;
+    const int byte = thread_index() * unit % row_bytes;
+    const bool is_in_row = byte < (is_k_major ? k_left : lines_) * size;
+    const int rows = is_in_row ? (is_k_major ? lines_ : k_left) - row : 0;
+    const char* from = next_;
+#pragma unroll 1
+    for (int first = 0; first < (is_k_major ? lines_ : depth); first += together * rows_at_once) {
 #pragma unroll
-      for (int i = 0; i < 16; i += at_once)
-        ptx::cp_async_if<at_once>(has_line_in(pass),
-                                  ptx::shared_address(slice) + own_chunk(pass) + i, from + i);
+      for (int i = 0; i < together; ++i, from += pitch_ * rows_at_once) {
+        const int ahead = i * rows_at_once;
+        const int place = offset(row + ahead % 8, byte) + (first + ahead / 8 * 8) * row_bytes;
+        ptx::cp_async_or_zero<unit>(ahead < rows - first, ptx::shared_address(slice) + place, from);
+      }
     }
   }
 
@@ -163,7 +189,7 @@ class TensorOperand {
         const int count = bytes_inside(first + j, k_left);
         const char* from = next_ + pitch_ * (first + j) * rows_in_a_pass;
         // A partial asynchronous copy at the end of an allocation trips compute-sanitizer.
-        is_copied[j] = count >= 16 && is_aligned_;
+        is_copied[j] = count >= 16 && unit_ == 16;
         ptx::cp_async_if<16>(is_copied[j], ptx::shared_address(slice) + own_chunk(first + j), from);
         if (is_copied[j] || count <= 0) continue;
 #pragma unroll
@@ -181,7 +207,8 @@ class TensorOperand {
   const char* next_;
   Index pitch_;
   int lines_;
-  bool is_aligned_;
+  /// The bytes that an asynchronous copy can take, or 0. One under 16 never straddles an edge.
+  int unit_;
   bool is_conjugated_;
 };
 

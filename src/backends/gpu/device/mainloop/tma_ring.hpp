@@ -54,16 +54,13 @@ struct TmaRing {
     int phase_ = 0;
   };
 
-  DEVICE static const WarpgroupArguments* maps() {
-    return ptx::grid_constant<WarpgroupArguments>();
-  }
   DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
 
   DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp, State pipeline) {
     if (is_producer(warp)) {
-      ptx::prefetch_tensor_map(&maps()->a);
-      ptx::prefetch_tensor_map(&maps()->b);
-      if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&maps()->c);
+      ptx::prefetch_tensor_map(&ptx::tensor_maps()->a);
+      ptx::prefetch_tensor_map(&ptx::tensor_maps()->b);
+      if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&ptx::tensor_maps()->c);
 #pragma unroll 1
       for (; pipeline.phase() == 0; pipeline.advance()) {
         pipeline.full().init(1);
@@ -80,8 +77,12 @@ struct TmaRing {
   template <int input>
   class Boxes {
    public:
-    DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile)
-        : is_k_major_(sizeof(RealOf<Input>) == 8 ? matrix.is_k_major
+    DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile,
+                 bool is_mirror = false)
+        : map_(input == 1  ? &ptx::tensor_maps()->b
+               : is_mirror ? &ptx::tensor_maps()->aux
+                           : &ptx::tensor_maps()->a),
+          is_k_major_(sizeof(RealOf<Input>) == 8 ? matrix.is_k_major != is_mirror
                       : input == 0               ? Config::a_is_k_major
                                                  : Config::b_is_k_major),
           is_shared_(sizeof(RealOf<Input>) < 8 &&
@@ -101,8 +102,7 @@ struct TmaRing {
 #pragma unroll
       for (int box = 0; box < boxes; ++box) {
         if (box > 0 && (is_k_major_ || box * box_bytes_ >= bytes_)) break;
-        ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_,
-                      input == 0 ? &maps()->a : &maps()->b,
+        ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_, map_,
                       {next_.row + box * tile_k * words, next_.column, next_.batch},
                       pipeline.full(), is_shared_);
       }
@@ -113,6 +113,7 @@ struct TmaRing {
    private:
     /// A map counts wider elements in 32-bit words.
     static constexpr int words = maximum<int>(sizeof(Input) / 4, 1);
+    const TensorMap* map_;
     bool is_k_major_;
     bool is_shared_;
     int bytes_;
@@ -121,9 +122,9 @@ struct TmaRing {
     ptx::Coordinates next_;
   };
 
-  DEVICE static void produce(const WarpgroupArguments& arguments, const Tile& tile,
-                             State& pipeline) {
-    Boxes<0> a(arguments, arguments.product.a, tile);
+  DEVICE static void load_slices(const WarpgroupArguments& arguments, const Tile& tile,
+                                 bool is_mirror, State& pipeline) {
+    Boxes<0> a(arguments, arguments.product.a, tile, is_mirror);
     Boxes<1> b(arguments, arguments.product.b, tile);
     ptx::wait_for_prior_grid();
 #pragma unroll 1
@@ -133,6 +134,14 @@ struct TmaRing {
       a.load_next_slice(pipeline);
       b.load_next_slice(pipeline);
     }
+  }
+
+  DEVICE static void produce(const WarpgroupArguments& arguments, const Tile& tile,
+                             State& pipeline) {
+    if (!has_structured_a<Config>()) return load_slices(arguments, tile, false, pipeline);
+    for_each_segment<Config>(arguments.product.a_structure, tile, [&](const Segment& segment) {
+      load_slices(arguments, segment.tile, segment.is_mirror, pipeline);
+    });
   }
 
   /// Tells every producer of the cluster that this warp is done with a stage.

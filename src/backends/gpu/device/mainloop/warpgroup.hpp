@@ -4,6 +4,7 @@
 // in C's columns. Only where A comes through registers does it take rows.
 #pragma once
 
+#include "src/backends/gpu/device/mainloop/running.hpp"
 #include "src/backends/gpu/device/mainloop/tma_ring.hpp"
 #include "src/backends/gpu/device/mainloop/warpgroup_fragments.hpp"
 
@@ -45,7 +46,8 @@ struct WarpgroupMainloop {
 
   static constexpr int wgmma_n = has_a_in_registers ? tile_n : tile_m;
   static_assert(wgmma_n == (has_a_in_registers ? Config::subtile_n : Config::subtile_m));
-  using Accumulators = typename Parts<typename Config::Accumulator>::Real[wgmma_n / 2];
+  using Sums = Running<Input, RealOf<typename Config::Accumulator>>;
+  using Accumulators = typename Sums::Sum[wgmma_n / 2];
 
   static constexpr int steps = box_line_bytes / 32;
   static constexpr int consumer_warps =

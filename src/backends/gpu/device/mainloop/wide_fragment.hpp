@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/common/elements.hpp"
+#include "src/backends/gpu/device/mainloop/running.hpp"
 #include "src/backends/gpu/device/ptx/mma.hpp"
 
 namespace cublas_lazy::builtin {
@@ -66,15 +67,8 @@ DEVICE void multiply(ComplexSums (&c)[4], const WideFragment<Complex<double>, co
   }
 }
 
-/// What a mainloop of mma keeps for an element of C.
-template <class Accumulator>
-struct Running {
-  using Sum = Accumulator;
-  DEVICE static Accumulator total_of(Sum sum, const GemmArguments& /*product*/) { return sum; }
-};
-
 template <>
-struct Running<Complex<double>> {
+struct Running<Complex<double>, Complex<double>> {
   using Sum = ComplexSums;
   DEVICE static Complex<double> total_of(Sum sum, const GemmArguments& product) {
     const auto [real, imaginary] = conjugated_if(product.a.is_conjugated, sum.by_imaginary);

@@ -11,9 +11,8 @@ namespace cublas_lazy::builtin::ptx {
 
 /// The kernel's argument where the launch put it, as __grid_constant__ gives it. TMA must read the
 /// tensor maps there, and the compiler would copy them.
-template <class Arguments>
-DEVICE const Arguments* grid_constant() {
-  const Arguments* address = nullptr;
+DEVICE const WarpgroupArguments* tensor_maps() {
+  const WarpgroupArguments* address = nullptr;
   asm("mov.b64 %0, " QUOTED(KERNEL_NAME) "_param_0; cvta.param.u64 %0, %0;" : "=l"(address));
   return address;
 }

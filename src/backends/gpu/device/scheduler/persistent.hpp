@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/ptx/mbarrier.hpp"
-#include "src/backends/gpu/device/scheduler/tile.hpp"
+#include "src/backends/gpu/device/scheduler/segments.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -54,11 +54,16 @@ DEVICE void for_each_job_of_block(const WarpgroupArguments& arguments, Visit vis
       product.order.all.value * product.splits.value * product.batch_count - tail.tiles;
   const Role in_tail = cluster < helpers ? Role::helper : Role::owner;
   const unsigned end = unshared + (cluster < helpers ? tail.tiles * tail.pieces : clusters);
+  // A triangle's tiles go from the longest to the shortest, and to the clusters back and forth.
+  const bool is_uneven =
+      has_structured_a<Config>() && product.a_structure.symmetry == Symmetry::none;
+  unsigned place_in_wave = cluster;
 #pragma unroll 1
   for (unsigned next = cluster; next < end;) {
     const Role role = may_share && next >= unshared ? in_tail : Role::alone;
     const unsigned piece = next - unshared - (role == Role::owner ? helpers : 0);
     unsigned number = role == Role::alone ? next : unshared + piece;
+    if (is_uneven && product.a_structure.is_lower) number = unshared - 1 - number;
     int pieces_before = role == Role::owner ? static_cast<int>(tail.pieces) : 0;
 #pragma unroll 1
     for (; role == Role::helper && number >= unshared + tail.tiles; number -= tail.tiles)
@@ -68,7 +73,8 @@ DEVICE void for_each_job_of_block(const WarpgroupArguments& arguments, Visit vis
     tile.first_k += taken;
     tile.depth = role == Role::helper ? tail.piece_depth : tile.depth - taken;
     visit(Job{tile, role, piece});
-    next += role == Role::helper ? helpers : clusters;
+    place_in_wave = clusters - 1 - place_in_wave;
+    next += is_uneven ? 2 * place_in_wave + 1 : role == Role::helper ? helpers : clusters;
   }
 }
 

@@ -1,0 +1,23 @@
+// What the tensor cores keep for an element of C, and how that becomes its accumulator.
+#pragma once
+
+#include "src/backends/gpu/device/common/vector.hpp"
+
+namespace cublas_lazy::builtin {
+
+template <class Input, class Accumulator>
+struct Running {
+  using Sum = Accumulator;
+  DEVICE static Accumulator total_of(Sum sum, const GemmArguments& /*product*/) { return sum; }
+};
+
+/// The planner keeps k so short that these sums are exact.
+template <>
+struct Running<signed char, float> {
+  using Sum = unsigned;
+  DEVICE static float total_of(Sum sum, const GemmArguments& /*product*/) {
+    return static_cast<float>(static_cast<int>(sum));
+  }
+};
+
+}  // namespace cublas_lazy::builtin
