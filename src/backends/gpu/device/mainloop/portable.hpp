@@ -79,7 +79,7 @@ struct PortableMainloop {
   };
 
   DEVICE static int clamped(Index k_left) {
-    return static_cast<int>(minimum<Index>(k_left, Config::tile_k + 1));
+    return static_cast<int>(minimum<Index>(k_left, Config::tile_k));
   }
 
   DEVICE static void run(Accumulators& accumulators, const GemmArguments& arguments,

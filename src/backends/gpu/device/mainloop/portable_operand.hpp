@@ -45,33 +45,26 @@ class PortableOperand {
     const Index k = tile.first_k + own_k();
     next_ = matrix_of<Input>(matrix, tile.batch) +
             (is_k_major_ ? line * leading_ + k : k * leading_ + line);
-    reach_ = is_k_major_ ? lines - own_line() : own_line() < lines ? side : 0;
-    // An aligned vector may reach into the padding of any stored column but the last.
-    least_k_for_vectors_ = !is_aligned<alignof(InputVector)>(next_, leading_ * Index{sizeof(Input)})
-                               ? depth + 2
-                           : is_k_major_ || lines % vector_length == 0 ? depth
-                                                                       : depth + 1;
+    is_inside_ = own_line() + (is_k_major_ ? line_of(passes - 1) + 1 : vector_length) <= lines;
+    is_vectorised_ =
+        is_inside_ && is_aligned<alignof(InputVector)>(next_, leading_ * Index{sizeof(Input)});
   }
 
-  /// `k_left` counts from the start of this slice, up to one more than its depth. What lies past it
-  /// is zero. Lines past the edge may hold anything, since they reach no element that is written.
-  ///
-  /// All threads take the same branch. Lanes that parted would wait for memory one after another.
+  /// `k_left` counts from the start of this slice. What lies past it is zero. Lines past the edge
+  /// may hold anything, since they reach no element that is written.
   DEVICE void fetch(int k_left) {
-    if (k_left >= least_k_for_vectors_) {
+    if (is_vectorised_ && k_left >= depth) {
 #pragma unroll
-      for (int pass = 0; pass < passes; ++pass) {
-        if (line_of(pass) < reach_)
-          held_[pass] = *reinterpret_cast<const InputVector*>(start_of(pass));
-      }
+      for (int pass = 0; pass < passes; ++pass)
+        held_[pass] = *reinterpret_cast<const InputVector*>(start_of(pass));
       ptx::compiler_fence();
-    } else if (lines_ == side && k_left >= depth) {
+    } else if (is_inside_ && k_left >= depth) {
 #pragma unroll
       for (int i = 0; i < passes * vector_length; ++i)
         held_[i / vector_length].at[i % vector_length] =
             start_of(i / vector_length)[i % vector_length];
       ptx::compiler_fence();
-    } else if (reach_ > 0 && k_left > 0) {
+    } else if (own_line() < lines_) {
 #pragma unroll
       for (int pass = 0; pass < passes; ++pass) {
         const int room = elements_inside(pass, k_left - own_k(), lines_ - own_line());
@@ -88,7 +81,7 @@ class PortableOperand {
     const Index ahead = depth * (is_k_major_ ? 1 : leading_);
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass) {
-      if (line_of(pass) < reach_) ptx::prefetch_to_l2(start_of(pass) + ahead);
+      if (is_inside_) ptx::prefetch_to_l2(start_of(pass) + ahead);
     }
   }
 
@@ -189,8 +182,8 @@ class PortableOperand {
   Index leading_;
   InputVector held_[passes]{};
   const Input* next_;
-  int reach_;  ///< A pass has a line for this thread if its `line_of` is less.
-  int least_k_for_vectors_;
+  bool is_inside_;
+  bool is_vectorised_;
 };
 
 }  // namespace cublas_lazy::builtin
