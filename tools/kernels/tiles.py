@@ -133,12 +133,17 @@ def direct_tiles(name: str) -> list[Tile]:
 
     def direct(columns: int, k: int) -> Tile:
         size = (1, columns)
-        blocks = 4 if is_wide else 8 if columns == 4 else 6
+        blocks = 4 if is_wide else 8 if columns <= 4 else 6
         return Tile(
             method="direct", size=size, subtile=size, k=k, threads=128, resident_blocks=blocks
         )
 
-    return [direct(4, 1), direct(4, 16), direct(4, 128), direct(8 if is_wide else 16, 1)]
+    return [
+        *(direct(4, k) for k in (1, 4, 16, 128)),
+        direct(1, 1),
+        direct(1, 8),
+        direct(8 if is_wide else 16, 1),
+    ]
 
 
 def vector_tiles(name: str) -> list[Tile]:
@@ -302,6 +307,7 @@ def hopper_tiles(name: str) -> list[Tile]:
             wide(name, size=(64, 64), subtile=(32, 16)),
             wide(name, size=(64, 32), subtile=(16, 16)),
             wide(name, size=(32, 32), subtile=(16, 16), resident_blocks=2),
+            tensor(name, size=(32, 16), subtile=(16, 16), k=16, k_groups=2, resident_blocks=3),
             *tensor_tiles(name),
         ]
     if name == "f64":
@@ -312,6 +318,7 @@ def hopper_tiles(name: str) -> list[Tile]:
             wide(name, size=(64, 32), subtile=(16, 16), resident_blocks=2),
             tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
             tensor(name, size=(64, 64), subtile=(32, 32), k=16, stages=3, resident_blocks=3),
+            tensor(name, size=(32, 16), subtile=(16, 16), k=32, k_groups=2, resident_blocks=3),
             *tensor_tiles(name)[2:],
         ]
     return warpgroup_tiles(name, _layouts_for(name))

@@ -91,7 +91,8 @@ struct DirectGemm {
     const auto depth = static_cast<int>(arguments.k);
     if (Parts<Input>::count == 2 && !(a.has_aligned_numbers() && b.has_aligned_numbers()))
       return add_products<Input, 1>(accumulators, a, b, own_columns, depth);
-    constexpr int together = minimum<int>(128 / columns / maximum(sizeof(Input), 4UL), 4);
+    constexpr int together =
+        minimum<int>(128 / maximum(columns, 2) / maximum(sizeof(Input), 4UL), columns > 1 ? 4 : 8);
     if constexpr (sizeof(Input) == 8) {
       // The compiler would split the load of a pair.
       add_products<unsigned long long, together>(accumulators, a, b, own_columns, depth);
@@ -113,6 +114,19 @@ struct DirectGemm {
     return sum;
   }
 
+  /// For beta 0 and the whole of C, in a fraction of the instructions.
+  template <class Stored>
+  DEVICE static void overwrite(Stored* place, Index pitch, Index own_columns, Accumulator alpha,
+                               const Accumulator (&accumulators)[columns]) {
+    const auto count = static_cast<int>(minimum<Index>(own_columns, columns));
+#pragma unroll
+    for (int j = 0; j < columns; ++j, place += pitch) {
+      Aligned<Stored, 1> scaled;
+      store(scaled.at[0], alpha * accumulators[j]);
+      if (j < count) store_vector(place, scaled);
+    }
+  }
+
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     const auto job =
         static_cast<unsigned>((ptx::block_index() * Config::threads + thread_index()) / k_threads);
@@ -132,6 +146,11 @@ struct DirectGemm {
     if (!has_job || k_thread() >= columns) return;
     with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {
       auto* c = matrix_of<decltype(stored)>(arguments.c, batch);
+      const Index pitch = arguments.c.leading_dimension;
+      if (k_threads == 1 && columns > 1 && equals(scaling.beta, 0) &&
+          arguments.written == Written::all && is_aligned<sizeof stored>(c, 0))
+        return overwrite(c + row + column * pitch, pitch, arguments.n - column, scaling.alpha,
+                         accumulators);
 #pragma unroll
       for (int j = 0; j < (k_threads > 1 ? 1 : columns); ++j) {
         if (const Index own = column + k_thread() + j; own < arguments.n)

@@ -157,9 +157,12 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
   // Other kernels start too late to gain, unless latency is most of their time.
   constexpr double longest_microseconds = 15;
   if (kernel.method != Method::warpgroup && time_of(plan) > longest_microseconds) return;
+  // A grid that fills the device starts only as the one before it ends, and its first loads would
+  // wait behind a long prefetch.
+  const bool starts_late = plan.resident_blocks() == 1 && waves_of(facts_, device_, plan) > 0.9F;
+  const Index bytes = device_.cache_bytes / (starts_late ? 100 : 12);
   for (const size_t input : {0U, 1U}) {
-    if (!plan.packs[input])
-      product.prefetches[input] = prefetch_of(given_[input], plan, device_.cache_bytes / 12);
+    if (!plan.packs[input]) product.prefetches[input] = prefetch_of(given_[input], plan, bytes);
   }
 }
 

@@ -31,16 +31,20 @@ GemmKernels exact_rivals_of(Precision precision) {
   return precision == Precision::ctf32 ? gemm_kernels_for(Precision::c32) : GemmKernels{};
 }
 
+bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
+  if (facts.is_fused || facts.k > Index{256} * kernel.tile_k * kernel.tile_k) return false;
+  if (kernel.tile_n == 1) return facts.n == 1;
+  if (kernel.tile_n > 4 && (facts.n <= 4 || facts.k > 32)) return false;
+  return std::min({facts.m, facts.n, 4 * facts.k}) <= 32;
+}
+
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
   if (!serves(kernel, device.tier)) return false;
   // A stage holds A the same way in both layouts only if it has all its rows.
   if (facts.shape_of_a != ShapeOfA::general &&
       (kernel.method != Method::warpgroup || !kernel.is_f64() || facts.m < kernel.tile_m))
     return false;
-  if (kernel.method == Method::direct)
-    return !facts.is_fused && facts.k <= Index{256} * kernel.tile_k * kernel.tile_k &&
-           std::min({facts.m, facts.n, 4 * facts.k}) <= 32 &&
-           (kernel.tile_n == 4 || (facts.n > 4 && facts.k <= 32));
+  if (kernel.method == Method::direct) return suits_direct(kernel, facts);
   if (kernel.method == Method::vector)
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;

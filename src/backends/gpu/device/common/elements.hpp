@@ -27,6 +27,12 @@ DEVICE float to_float(Fp8 number, bool is_e5m2) {
 DEVICE float to_float(Half number) { return ptx::f16_to_f32(number.bits); }
 DEVICE float to_float(Bfloat16 number) { return bit_cast<float>(unsigned{number.bits} << 16); }
 
+/// Exact, and by units that are many times faster than the one that converts.
+DEVICE float to_float(signed char number) {
+  constexpr float bias = 0x1.8p23F;
+  return bit_cast<float>(bit_cast<int>(bias) + number) - bias;
+}
+
 /// To nearest, ties to even. Cards before 8.0 have no instruction for it.
 DEVICE Bfloat16 to_bfloat16(float number) {
   if constexpr (ptx::has_f32_to_bf16) {
@@ -52,6 +58,7 @@ DEVICE Accumulator to_accumulator(Bfloat16 number) {
 }
 template <class Accumulator>
 DEVICE Accumulator to_accumulator(signed char number) {
+  if constexpr (__is_same(Accumulator, float)) return to_float(number);
   return static_cast<Accumulator>(static_cast<int>(number));
 }
 template <class Accumulator>
@@ -68,7 +75,7 @@ DEVICE Accumulator to_accumulator(Float8<mantissa_bits> number) {
 }
 template <class Accumulator>
 DEVICE Accumulator to_accumulator(Complex<signed char> number) {
-  return {static_cast<float>(number.real), static_cast<float>(number.imaginary)};
+  return {to_float(number.real), to_float(number.imaginary)};
 }
 
 template <class Accumulator>

@@ -25,6 +25,25 @@ struct Planes<Complex<Part>> {
   }
 };
 
+/// How neighbours lie in registers, while they are on their way from memory.
+template <class Input, int length>
+struct Held {
+  using Numbers = Vector<Input, length>;
+  DEVICE static Input number_of(Input held) { return held; }
+  DEVICE static Input from(Input number) { return number; }
+};
+
+/// Each is whole, since taking a wider word apart would wait for its load.
+template <int length>
+struct Held<Complex<signed char>, length> {
+  using Number = Complex<signed char>;
+  struct Numbers {
+    unsigned short at[length];
+  };
+  DEVICE static Number number_of(unsigned short held) { return bit_cast<Number>(held); }
+  DEVICE static unsigned short from(Number number) { return bit_cast<unsigned short>(number); }
+};
+
 /// Brings slices of `side` lines by `depth` in, whichever way the operand lies in memory.
 template <class Input, class Accumulator, int side, int depth, int threads>
 class PortableOperand {
@@ -62,7 +81,7 @@ class PortableOperand {
 #pragma unroll
       for (int i = 0; i < passes * vector_length; ++i)
         held_[i / vector_length].at[i % vector_length] =
-            start_of(i / vector_length)[i % vector_length];
+            Holding::from(start_of(i / vector_length)[i % vector_length]);
       ptx::compiler_fence();
     } else if (own_line() < lines_) {
 #pragma unroll
@@ -70,7 +89,7 @@ class PortableOperand {
         const int room = elements_inside(pass, k_left - own_k(), lines_ - own_line());
 #pragma unroll
         for (int i = 0; i < vector_length; ++i)
-          held_[pass].at[i] = i < room ? start_of(pass)[i] : Input{};
+          held_[pass].at[i] = Holding::from(i < room ? start_of(pass)[i] : Input{});
       }
     }
     next_ += is_k_major_ ? depth : depth * leading_;
@@ -91,7 +110,8 @@ class PortableOperand {
 #pragma unroll
     for (int i = 0; i < planes * passes * vector_length; ++i) {
       const int vector = i / vector_length;
-      Accumulator number = widened(held_[vector % passes].at[i % vector_length]);
+      Accumulator number =
+          widened(Holding::number_of(held_[vector % passes].at[i % vector_length]));
       vectors[vector].at[i % vector_length] = Planes<Accumulator>::part(number, vector / passes);
     }
     Real* own = &slice[0][own_k()][own_line()];
@@ -128,7 +148,8 @@ class PortableOperand {
       threads * vector_length / side;  ///< How far along k one pass reaches.
   static constexpr int passes = depth / slab;
   static_assert(threads >= side && passes * slab == depth);
-  using InputVector = Vector<Input, vector_length>;
+  using Holding = Held<Input, vector_length>;
+  using InputVector = typename Holding::Numbers;
 
   // In a K-major operand, neighbouring threads read neighbouring vectors of one line, and a pass
   // may not reach every line.
