@@ -10,7 +10,7 @@
 namespace cublas_lazy {
 
 /// Add 1000 with any change to a type that is Shared. The other terms tell C++ libraries apart.
-constexpr uint32_t state_layout = 2000 + sizeof(std::string) +
+constexpr uint32_t state_layout = 3000 + sizeof(std::string) +
 #if defined(_LIBCPP_VERSION)
                                   100;
 #elif defined(__GLIBCXX__)

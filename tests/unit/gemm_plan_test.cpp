@@ -174,17 +174,17 @@ TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {
   EXPECT_EQ(precisions_for({Precision::c32, 8, 8}), std::set{Precision::c32});
 }
 
-TEST(GemmPlan, ALongKernelThatLeavesRoomOnTheDeviceIsNoDependentLaunch) {
+TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   const GemmKernels kernels = gemm_kernels_for(Precision::f32);
   const GemmKernel* kernel =
       std::find_if(kernels.begin(), kernels.end(),
                    [](const GemmKernel& one) { return one.tile_m == 64 && one.tile_n == 64; });
-  const auto has_dependent_launch = [&](Index side, Index k) {
-    return gains_from_dependent_launch(aligned(f32, side, side, k), h100, {kernel, {}, 1, k});
+  const auto share_for = [&](Index side) {
+    return even_share_of(aligned(f32, side, side, 30), h100, {kernel, {}, 1, 30});
   };
-  EXPECT_TRUE(has_dependent_launch(700, 30));
-  EXPECT_FALSE(has_dependent_launch(700, 3000));
-  EXPECT_TRUE(has_dependent_launch(7000, 3000));
+  EXPECT_EQ(share_for(700), 1);
+  EXPECT_EQ(share_for(1000), 2);
+  EXPECT_EQ(share_for(7000), 0);
 }
 
 TEST(GemmPlan, ACardsRatesFollowFromWhatItsDriverTells) {

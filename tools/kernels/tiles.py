@@ -307,7 +307,6 @@ def hopper_tiles(name: str) -> list[Tile]:
             wide(name, size=(64, 64), subtile=(32, 16)),
             wide(name, size=(64, 32), subtile=(16, 16)),
             wide(name, size=(32, 32), subtile=(16, 16), resident_blocks=2),
-            tensor(name, size=(32, 16), subtile=(16, 16), k=16, k_groups=2, resident_blocks=3),
             *tensor_tiles(name),
         ]
     if name == "f64":
@@ -318,7 +317,6 @@ def hopper_tiles(name: str) -> list[Tile]:
             wide(name, size=(64, 32), subtile=(16, 16), resident_blocks=2),
             tensor(name, size=(128, 128), subtile=(64, 32), k=16, resident_blocks=1),
             tensor(name, size=(64, 64), subtile=(32, 32), k=16, stages=3, resident_blocks=3),
-            tensor(name, size=(32, 16), subtile=(16, 16), k=32, k_groups=2, resident_blocks=3),
             *tensor_tiles(name)[2:],
         ]
     return warpgroup_tiles(name, _layouts_for(name))

@@ -25,8 +25,10 @@ struct PersistentGemm {
     typename Pipeline::State pipeline(arguments.ring, shared);
     Pipeline::init_barriers(arguments, warp, pipeline);
     const GemmArguments& product = arguments.product;
-    prefetch_inputs(product, Config::threads);
-    // Otherwise the wait comes only once a thread has found its first tile.
+    if (warp < consumer_warps) prefetch_inputs(product, 32 * consumer_warps);
+    Jobs<Config> jobs(arguments);
+    Pipeline::wait_for_barriers(arguments);
+    // Otherwise the wait comes only once a thread is ready for its first tile.
     if (product.alpha.on_device != nullptr || product.beta.on_device != nullptr ||
         specialisation().has_scales)
       ptx::wait_for_prior_grid();
@@ -34,18 +36,23 @@ struct PersistentGemm {
     if (scaling.changes_nothing()) return ptx::wait_for_prior_grid();
     if (warp < consumer_warps) {
       if constexpr (moves_registers) ptx::raise_register_limit<232>();
-      Consumer::consume_jobs(arguments, scaling, warp, pipeline, shared);
+      Consumer::consume_jobs(jobs, arguments, scaling, warp, pipeline, shared);
     } else {
       if constexpr (moves_registers) ptx::lower_register_limit<40>();
       if (Pipeline::is_producer(warp) && scaling.has_product) {
-        for_each_job_of_block<Config>(
-            arguments, [&](const Job& job) { Pipeline::produce(arguments, job.tile, pipeline); });
+        jobs.for_each([&](const Job& job) {
+          Pipeline::produce(arguments, job.tile, pipeline);
+          jobs.look_ahead();
+        });
         // Only now, so that the next grid's prefetch fills the time in which memory would be idle.
         ptx::release_next_grid();
       }
     }
     // A block must not exit while its neighbour may still arrive at its barriers.
-    if (arguments.pairing != Pairing::none) ptx::sync_cluster();
+    if (arguments.pairing != Pairing::none) {
+      ptx::arrive_in_cluster();
+      ptx::wait_for_cluster();
+    }
   }
 };
 

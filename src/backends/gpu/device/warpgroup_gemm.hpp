@@ -18,37 +18,38 @@ struct WarpgroupConsumer {
 
   using Pipeline = typename Mainloop::Pipeline;
 
-  DEVICE static void consume_jobs(const WarpgroupArguments& arguments,
+  DEVICE static void consume_jobs(Jobs<Config>& jobs, const WarpgroupArguments& arguments,
                                   const Scaling<Accumulator>& scaling, int warp,
                                   typename Mainloop::PipelineState& pipeline, char* shared) {
     const GemmArguments& product = arguments.product;
     char* buffer = shared + (pipeline.buffers_start() + warp * warp_buffer_bytes);
     [[maybe_unused]] ColumnEpilogue<Config> columns(warp, buffer);
-    for_each_job_of_block<Config>(arguments, [&](const Job& job) {
+    ptx::wait_for_prior_grid();
+    jobs.for_each([&](const Job& job) {
       const Tile& tile = job.tile;
-      ptx::wait_for_prior_grid();
       prefetch_for_epilogue<Accumulator>(product, tile, 32 * consumer_warps,
                                          !equals(scaling.beta, 0));
-      typename Mainloop::Accumulators accumulators = {};
+      const BiasInRegisters<Config> bias(product.epilogue, tile);
+      typename Mainloop::Accumulators accumulators;
       const int depth = scaling.has_product ? static_cast<int>(tile.depth) : 0;
+      const auto meanwhile = [&] {
+        if constexpr (!Mainloop::has_a_in_registers) columns.store_held_box();
+      };
+      const bool is_last = jobs.is_at_last();
+      Mainloop::consume(accumulators, arguments, warp, depth, is_last, pipeline, shared, meanwhile,
+                        [&] { jobs.look_ahead(); });
+      if constexpr (!Mainloop::has_a_in_registers) columns.store_held_boxes();
+      if (!gather_sums<consumer_warps>(accumulators, arguments, job, warp)) return;
       if constexpr (Mainloop::has_a_in_registers) {
-        Mainloop::consume(accumulators, arguments, warp, depth, pipeline, shared, [] {});
-        if (gather_sums<consumer_warps>(accumulators, arguments, job, warp))
-          write_rows(accumulators, product, tile, scaling, warp, buffer);
+        write_rows(accumulators, product, tile, scaling, warp, buffer);
       } else {
-        const BiasInRegisters<Config> bias(product.epilogue, tile);
-        Mainloop::consume(accumulators, arguments, warp, depth, pipeline, shared,
-                          [&] { columns.store_held_box(); });
-        columns.store_held_boxes();
-        if (!gather_sums<consumer_warps>(accumulators, arguments, job, warp)) return;
         Accumulator totals[Mainloop::wgmma_n / 2];
 #pragma unroll
         for (int i = 0; i < Mainloop::wgmma_n / 2; ++i)
           totals[i] = Mainloop::Sums::total_of(accumulators[i], product);
-        columns.write(totals, arguments, tile, bias.add_to(totals, scaling));
+        columns.write(totals, arguments, tile, bias.add_to(totals, scaling), is_last);
       }
     });
-    if constexpr (!Mainloop::has_a_in_registers) columns.store_held_boxes();
     ptx::tma_store_wait<0>();
   }
 };

@@ -56,14 +56,14 @@ struct WideConsumer {
     }
   }
 
-  DEVICE static void consume_jobs(const WarpgroupArguments& arguments,
+  DEVICE static void consume_jobs(Jobs<Config>& jobs, const WarpgroupArguments& arguments,
                                   const Scaling<Number>& scaling, int warp,
                                   typename Pipeline::State& pipeline, const char* shared) {
     const GemmArguments& product = arguments.product;
     const Mainloop mainloop(arguments, warp, shared);
     const int first_row = Mainloop::first_row_of(warp);
     const int first_column = Mainloop::first_column_of(warp);
-    for_each_job_of_block<Config>(arguments, [&](const Job& job) {
+    jobs.for_each([&](const Job& job) {
       const Tile& tile = job.tile;
       ptx::wait_for_prior_grid();
       const bool has_elements = first_row < tile.rows && first_column < tile.columns;
@@ -75,6 +75,7 @@ struct WideConsumer {
         totals[i] = Running<Number, Number>::total_of(accumulators[i / 4][i % 4], product);
       if (has_elements && gather_sums<Pipeline::consumer_warps>(totals, arguments, job, warp))
         write(totals, product, tile, scaling, first_row, first_column);
+      jobs.look_ahead();
     });
   }
 };

@@ -267,15 +267,6 @@ float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& pl
                             device.multiprocessors / plan.resident_blocks());
 }
 
-bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
-                                 const Plan& plan) {
-  constexpr double longest_microseconds = 20;
-  const Estimate time(facts, device, plan, plan.kernel->speed, overheads);
-  return !plan.kernel->is_tiled() || plan.kernel->method == Method::warpgroup ||
-         time.blocks() > (plan.resident_blocks() - 1) * device.multiprocessors ||
-         time.to_multiply() < longest_microseconds;
-}
-
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs) {
   const Estimate time(facts, device, plan, speed, costs);

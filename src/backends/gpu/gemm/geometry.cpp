@@ -33,6 +33,14 @@ Index clusters_in_wave(const DeviceFacts& device, const Plan& plan) {
   return std::max(device.multiprocessors * plan.resident_blocks() / plan.cluster_size(), 1);
 }
 
+int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  if (!plan.kernel->is_tiled() || plan.kernel->method == Method::warpgroup) return 0;
+  const TileGrid grid = tile_grid_of(facts, plan);
+  const Index share =
+      blocks_for(grid.down * grid.across * plan.splits * facts.batch_count, device.multiprocessors);
+  return share < plan.resident_blocks() ? static_cast<int>(share) : 0;
+}
+
 SharedTail tail_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
   // An owner adds its pieces one after another, and a handover takes as long as a few slices.
   constexpr Index most_pieces = 3;
@@ -52,8 +60,6 @@ SharedTail tail_of(const GemmFacts& facts, const DeviceFacts& device, const Plan
 }
 
 Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
-  // The driver keeps so much for each block.
-  constexpr int reserved_bytes = 1024;
   const GemmKernel& kernel = *plan.kernel;
   Ring ring{};
   for (size_t input = 0; input < 2; ++input) {
@@ -63,8 +69,8 @@ Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan
         std::min<Index>(facts.lines_of(input), input == 0 ? kernel.tile_m : kernel.tile_n);
     ring.input_bytes[input] = static_cast<int>(rounded_up(lines, unit)) * box_line_bytes;
   }
-  const int room = (device.shared_bytes + reserved_bytes) / plan.resident_blocks() -
-                   reserved_bytes - kernel.epilogue_bytes - overhang_of(kernel, ring.input_bytes);
+  const int room = device.shared_bytes_for_each_of(plan.resident_blocks()) - kernel.epilogue_bytes -
+                   overhang_of(kernel, ring.input_bytes);
   const Index rounds =
       blocks_for(tile_grid_of(facts, plan).computed * plan.splits * facts.batch_count,
                  clusters_in_wave(device, plan));

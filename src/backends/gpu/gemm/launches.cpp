@@ -176,7 +176,7 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
                         tile.threads,
                         shared_bytes_of(facts_, device_, plan),
                         plan.cluster_size()};
-  shape.allows_dependent_launch = gains_from_dependent_launch(facts_, device_, plan);
+  shape.most_on_a_multiprocessor = even_share_of(facts_, device_, plan);
   const auto launch_in_a_row = [&](Index blocks, const void* its_arguments) {
     product.prefetching_blocks = narrow(std::min<Index>(blocks, device_.multiprocessors));
     shape.blocks = {blocks, 1, 1};

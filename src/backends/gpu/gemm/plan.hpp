@@ -69,12 +69,6 @@ struct Plan {
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs);
 
-/// With programmatic dependent launch, blocks are placed while the kernel before still runs, and so
-/// crowd on the multiprocessors that it left idle. That costs a long kernel more than it saves,
-/// unless its blocks fill the device anyway.
-bool gains_from_dependent_launch(const GemmFacts& facts, const DeviceFacts& device,
-                                 const Plan& plan);
-
 /// How many times its blocks fill the device.
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 

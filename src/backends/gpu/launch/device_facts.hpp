@@ -34,6 +34,9 @@ struct DeviceFacts {
   Index scratch_bytes;  ///< How much memory a call may borrow.
   Index cache_bytes;
   Rates rates;
+
+  /// Where so many blocks share a multiprocessor. The driver keeps 1 KB for each.
+  int shared_bytes_for_each_of(int blocks) const { return (shared_bytes + 1024) / blocks - 1024; }
 };
 
 constexpr Index most_in_grid_y_or_z = 65535;

@@ -20,6 +20,7 @@ namespace cublas_lazy::builtin {
 struct Launcher::Loaded {
   struct Entry {
     std::atomic<driver::CUfunction> function{nullptr};
+    std::atomic<int> static_shared_bytes{0};
     std::atomic<long> compiling_process{0};
   };
 
@@ -83,22 +84,33 @@ driver::CUmodule module_of(std::string_view name, Specialisation how, bool has_d
   return compile_module(ptx, "the driver could not compile a builtin kernel");
 }
 
-driver::CUfunction load_function(std::string_view name, const DeviceFacts& device,
-                                 bool has_dependent_launch, bool uses_dynamic_shared_memory,
-                                 Specialisation how) {
+Kernel load_kernel(std::string_view name, const DeviceFacts& device, bool has_dependent_launch,
+                   bool uses_dynamic_shared_memory, Specialisation how) {
   log_once(LogLevel::debug, concat("loading the kernel ", name));
   driver::CUmodule module = module_of(name, how, has_dependent_launch);
   driver::CUfunction function = nullptr;
   const OutsideCapture outside;
   check(driver::cuModuleGetFunction(&function, module, concat("cublas_lazy_", name).c_str()),
         "the driver could not load a builtin kernel");
-  if (uses_dynamic_shared_memory) {
-    check(
-        driver::cuFuncSetAttribute(
-            function, driver::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device.shared_bytes),
-        "the GPU has too little shared memory");
+  int static_bytes = 0;
+  if (has_dependent_launch) {
+    check(driver::cuFuncGetAttribute(&static_bytes, driver::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                     function),
+          "the driver could not load a builtin kernel");
   }
-  return function;
+  if (uses_dynamic_shared_memory || has_dependent_launch) {
+    check(driver::cuFuncSetAttribute(function,
+                                     driver::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                     device.shared_bytes - static_bytes),
+          "the GPU has too little shared memory");
+  }
+  return {function, static_bytes};
+}
+
+/// The least dynamic shared memory with which no more blocks fit on a multiprocessor.
+int padding_for(int blocks, const Kernel& kernel, const DeviceFacts& device) {
+  constexpr int granule_bytes = 256;
+  return device.shared_bytes_for_each_of(blocks + 1) + granule_bytes - kernel.static_shared_bytes;
 }
 
 }  // namespace
@@ -131,11 +143,14 @@ Kernel Launcher::load(std::string_view name, bool uses_dynamic_shared_memory,
   lock.unlock();
   if (entry.function == nullptr) {
     const Turn turn(entry.compiling_process, patience_for_compiling);
-    if (entry.function == nullptr)
-      entry.function = load_function(name, device(), loaded_->has_dependent_launch,
-                                     uses_dynamic_shared_memory, how);
+    if (entry.function == nullptr) {
+      const Kernel kernel = load_kernel(name, device(), loaded_->has_dependent_launch,
+                                        uses_dynamic_shared_memory, how);
+      entry.static_shared_bytes = kernel.static_shared_bytes;
+      entry.function = kernel.function;
+    }
   }
-  return {entry.function};
+  return {entry.function, entry.static_shared_bytes};
 }
 
 void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* arguments) const {
@@ -159,6 +174,9 @@ void Launcher::launch(const Kernel& kernel, const Shape& shape, const void* argu
     return attribute.value;
   };
   if (loaded_->has_dependent_launch && shape.allows_dependent_launch) {
+    if (const int most = shape.most_on_a_multiprocessor; most > 0)
+      launch.sharedMemBytes =
+          count(std::max(shape.shared_bytes, padding_for(most, kernel, device())));
     add(driver::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
         .programmaticStreamSerializationAllowed = 1;
   }

@@ -14,6 +14,7 @@ namespace cublas_lazy::builtin {
 
 struct Kernel {
   driver::CUfunction function;
+  int static_shared_bytes;  ///< Known only with programmatic dependent launch.
 };
 
 /// The GPU of the current context.
@@ -35,6 +36,9 @@ class Launcher {
     int shared_bytes = 0;
     int cluster_size = 1;
     bool allows_dependent_launch = true;
+    /// Or 0. With programmatic dependent launch, blocks would otherwise crowd on the
+    /// multiprocessors that the grid before leaves first.
+    int most_on_a_multiprocessor = 0;
   };
 
   void launch(const Kernel& kernel, const Shape& shape, const void* arguments) const;

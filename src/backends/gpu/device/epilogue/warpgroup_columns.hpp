@@ -23,7 +23,7 @@ class ColumnEpilogue {
       : column_(warp * store_box_lines), buffer_(buffer) {}
 
   DEVICE void write(Accumulator (&accumulators)[count], const WarpgroupArguments& arguments,
-                    const Tile& tile, const Scaling<Accumulator>& scaling) {
+                    const Tile& tile, const Scaling<Accumulator>& scaling, bool is_last_job) {
     const Specialisation how = specialisation();
     if (column_ >= tile.columns) return;
     if (how.is_fused || (!how.is_regular && (!arguments.has_map_of_c || !equals(scaling.beta, 0))))
@@ -37,13 +37,17 @@ class ColumnEpilogue {
     }
     if (how.has_aux) {
       with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-        write_by_tma<decltype(stored), 0>(accumulators, &ptx::tensor_maps()->aux, start);
+        write_by_tma<decltype(stored)>(accumulators, &ptx::tensor_maps()->aux, start);
       });
     }
     activate(accumulators);
     with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
-      write_by_tma<decltype(stored), sizeof stored == 2 ? held_boxes : 0>(
-          accumulators, &ptx::tensor_maps()->c, start);
+      if constexpr (held_boxes > 0 && sizeof stored == 2) {
+        // Promoted sums need these registers.
+        if (how.is_regular && !how.promotes_sums && !is_last_job)
+          return hold<decltype(stored)>(accumulators, start);
+      }
+      write_by_tma<decltype(stored)>(accumulators, &ptx::tensor_maps()->c, start);
     });
   }
 
@@ -69,11 +73,11 @@ class ColumnEpilogue {
   }
 
  private:
-  /// The buffer takes two boxes. The others of 16-bit numbers wait in registers for the next
-  /// tile's mainloop, so that the tensor cores need not wait for memory.
+  /// A tall tile of 16-bit numbers waits in registers for the next one's mainloop, so that the
+  /// tensor cores need not wait for its stores.
   static constexpr int pairs_in_a_box = 16;
   static constexpr int held_boxes =
-      sizeof(Input) == 2 || __is_same(Input, Fp8) ? maximum(count / 32 - 2, 0) : 0;
+      (sizeof(Input) == 2 || __is_same(Input, Fp8)) && count > 64 ? count / 32 : 0;
 
   DEVICE static void activate(Accumulator (&accumulators)[count]) {
     if constexpr (__is_same(Accumulator, float)) {
@@ -171,26 +175,24 @@ class ColumnEpilogue {
   }
 
   /// For beta 0. The warp goes on to its next tile while the last stores run.
-  template <class Stored, int boxes_to_hold>
+  template <class Stored>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
                            ptx::Coordinates start) {
     constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;
-    constexpr int boxes_to_store = count / in_a_box - boxes_to_hold;
 #pragma unroll
-    for (int box = 0; box < boxes_to_store; ++box, start.row += 2 * in_a_box) {
+    for (int box = 0; box < count / in_a_box; ++box, start.row += 2 * in_a_box) {
       store_box(map, start,
                 [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box]); });
     }
-    if constexpr (boxes_to_hold > 0) {
+  }
+
+  template <class Stored>
+  DEVICE void hold(const Accumulator (&accumulators)[count], ptx::Coordinates start) {
 #pragma unroll
-      for (Index box = 0; box < boxes_to_hold; ++box)
-        narrow<Stored>(&held_[box * pairs_in_a_box],
-                       &accumulators[(boxes_to_store + box) * in_a_box]);
-      next_held_ = start;
-      boxes_left_ = boxes_to_hold;
-      // The second set of sums needs these registers.
-      if (specialisation().promotes_sums || !specialisation().is_regular) store_held_boxes();
-    }
+    for (Index box = 0; box < held_boxes; ++box)
+      narrow<Stored>(&held_[box * pairs_in_a_box], &accumulators[box * 2 * pairs_in_a_box]);
+    next_held_ = start;
+    boxes_left_ = held_boxes;
   }
 
   int column_;  ///< The warp's first, in the tile.

@@ -56,20 +56,26 @@ struct TmaRing {
 
   DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
 
-  DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp, State pipeline) {
+  DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp,
+                                   const State& pipeline) {
     if (is_producer(warp)) {
       ptx::prefetch_tensor_map(&ptx::tensor_maps()->a);
       ptx::prefetch_tensor_map(&ptx::tensor_maps()->b);
       if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&ptx::tensor_maps()->c);
-#pragma unroll 1
-      for (; pipeline.phase() == 0; pipeline.advance()) {
-        pipeline.full().init(1);
-        pipeline.empty().init(consumer_warps << log2_of_cluster(arguments));
-      }
+    }
+    if (const int stage = thread_index(); stage < arguments.ring.stages) {
+      ptx::Mbarrier{pipeline.full().address + stage * 16}.init(1);
+      ptx::Mbarrier{pipeline.empty().address + stage * 16}.init(consumer_warps
+                                                                << log2_of_cluster(arguments));
       ptx::fence_mbarrier_init();
       ptx::fence_async_proxy();
     }
-    arguments.pairing != Pairing::none ? ptx::sync_cluster() : ptx::sync_threads();
+    arguments.pairing != Pairing::none ? ptx::arrive_in_cluster() : ptx::sync_threads();
+  }
+
+  /// Before their first use. A pair's barrier is slow, so its threads do other work meanwhile.
+  DEVICE static void wait_for_barriers(const WarpgroupArguments& arguments) {
+    if (arguments.pairing != Pairing::none) ptx::wait_for_cluster();
   }
 
   /// The boxes of one input that this block loads. A K-major slice is one box, and another has one

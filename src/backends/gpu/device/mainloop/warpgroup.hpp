@@ -55,6 +55,11 @@ struct WarpgroupMainloop {
   using Pipeline = TmaRing<Config, consumer_warps, buffer_bytes>;
   using PipelineState = typename Pipeline::State;
 
+  DEVICE static void clear(Accumulators& accumulators) {
+#pragma unroll
+    for (auto& sum : accumulators) sum = 0;
+  }
+
   /// Starts a whole slice as one group of wgmma.
   DEVICE static void multiply_from_shared(Accumulators& accumulators, int warp,
                                           const PipelineState& pipeline, bool adds) {
@@ -73,7 +78,8 @@ struct WarpgroupMainloop {
   template <int first>
   DEVICE static void multiply_from_registers(Accumulators& accumulators,
                                              const GemmArguments& product, int warp,
-                                             const PipelineState& pipeline, const char* shared) {
+                                             const PipelineState& pipeline, const char* shared,
+                                             bool adds) {
     const char* boxes = shared + pipeline.offset_of(has_a_in_registers ? 0 : 1);
     Tf32Fragment fragments[steps / 2];
 #pragma unroll
@@ -89,7 +95,7 @@ struct WarpgroupMainloop {
     for (int i = 0; i < steps / 2; ++i)
       ptx::wgmma(accumulators, fragments[i],
                  descriptor_of<true>(pipeline.address_of(has_a_in_registers ? 1 : 0), first + i),
-                 true);
+                 adds || i > 0);
     ptx::wgmma_commit_group();
   }
 
@@ -99,6 +105,7 @@ struct WarpgroupMainloop {
                                          const WarpgroupArguments& arguments, int warp, int depth,
                                          PipelineState& pipeline) {
     Accumulators of_slice = {};
+    clear(accumulators);
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
@@ -112,37 +119,49 @@ struct WarpgroupMainloop {
     }
   }
 
-  /// Calls `meanwhile` once for each slice, while the tensor cores work on that.
-  template <class Meanwhile>
+  /// Sets the accumulators. While the tensor cores work, it calls `meanwhile` once for each slice,
+  /// and `at_last` once.
+  template <class Meanwhile, class AtLast>
   DEVICE static void consume(Accumulators& accumulators, const WarpgroupArguments& arguments,
-                             int warp, int depth, PipelineState& pipeline, const char* shared,
-                             Meanwhile meanwhile) {
+                             int warp, int depth, bool is_last_job, PipelineState& pipeline,
+                             const char* shared, Meanwhile meanwhile, AtLast at_last) {
     constexpr bool can_promote = type == ptx::WgmmaType::fp8 ||
                                  (type == ptx::WgmmaType::bf16 && a_is_k_major && b_is_k_major);
     if constexpr (can_promote && tile_m <= tallest_promoting_tile) {
-      if (specialisation().promotes_sums)
-        return consume_and_promote(accumulators, arguments, warp, depth, pipeline);
+      if (specialisation().promotes_sums) {
+        consume_and_promote(accumulators, arguments, warp, depth, pipeline);
+        return at_last();
+      }
     }
     constexpr bool uses_registers = has_a_in_registers || has_b_in_registers;
     const GemmArguments& product = arguments.product;
+    // A multiprocessor stores slowly. So in its last tile one warpgroup ends two slices ahead, and
+    // stores while the other multiplies.
+    const bool staggers = consumer_warps == 8 && wgmma_n >= 192 && is_last_job &&
+                          depth >= 8 * tile_k && arguments.ring.stages >= 3;
+    const int turning_k = staggers ? (depth - 1) / tile_k * tile_k - (warp < 4 ? 0 : tile_k) : -1;
     ptx::Mbarrier in_use{};
+    depth > 0 ? ptx::leave_undefined(accumulators) : clear(accumulators);
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
+      if (k == turning_k && warp >= 4) ptx::wait_for_other_warpgroup();
       if constexpr (uses_registers) {
-        multiply_from_registers<0>(accumulators, product, warp, pipeline, shared);
+        multiply_from_registers<0>(accumulators, product, warp, pipeline, shared, k > 0);
       } else {
-        multiply_from_shared(accumulators, warp, pipeline, true);
+        multiply_from_shared(accumulators, warp, pipeline, k > 0);
       }
+      if (k == turning_k && warp < 4) ptx::let_other_warpgroup_go();
       ptx::wgmma_wait_group<1>();
       if (k > 0) Pipeline::release(arguments, in_use);
       if constexpr (uses_registers) {
-        multiply_from_registers<steps / 2>(accumulators, product, warp, pipeline, shared);
+        multiply_from_registers<steps / 2>(accumulators, product, warp, pipeline, shared, true);
         ptx::wgmma_wait_group<1>();
       }
       in_use = pipeline.empty();
       meanwhile();
     }
+    at_last();
     ptx::wgmma_wait_group<0>();
     ptx::register_fence(accumulators);
     if (depth > 0) Pipeline::release(arguments, in_use);

@@ -12,9 +12,12 @@ DEVICE int rank_in_cluster() {
 }
 
 /// It orders no memory but initialised barriers, which saves a fence through the whole GPU.
-DEVICE void sync_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
-}
+DEVICE void arrive_in_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+DEVICE void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+/// One warpgroup waits until another has come to a certain place, and that one goes on.
+DEVICE void let_other_warpgroup_go() { asm volatile("bar.arrive 1, 256;" ::: "memory"); }
+DEVICE void wait_for_other_warpgroup() { asm volatile("bar.sync 1, 256;" ::: "memory"); }
 
 /// Counts arrivals and bytes, in phases that alternate.
 struct Mbarrier {

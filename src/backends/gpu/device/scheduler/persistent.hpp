@@ -40,42 +40,79 @@ DEVICE Tile own_half_of(const WarpgroupArguments& arguments, unsigned number) {
   return tile;
 }
 
-/// An owner waits only for clusters with lower numbers, which wait for none. So the grid ends even
-/// if it does not fit on the device at once.
-template <class Config, class Visit>
-DEVICE void for_each_job_of_block(const WarpgroupArguments& arguments, Visit visit) {
-  const GemmArguments& product = arguments.product;
-  const bool may_share = sizeof(RealOf<typename Config::Input>) == 8 || specialisation().is_regular;
-  const SharedTail tail = may_share ? arguments.tail : SharedTail{};
-  const unsigned clusters = static_cast<unsigned>(ptx::block_count()) >> log2_of_cluster(arguments);
-  const unsigned helpers = clusters - tail.tiles;
-  const unsigned cluster = static_cast<unsigned>(ptx::block_index()) >> log2_of_cluster(arguments);
-  const unsigned unshared =
-      product.order.all.value * product.splits.value * product.batch_count - tail.tiles;
-  const Role in_tail = cluster < helpers ? Role::helper : Role::owner;
-  const unsigned end = unshared + (cluster < helpers ? tail.tiles * tail.pieces : clusters);
-  // A triangle's tiles go from the longest to the shortest, and to the clusters back and forth.
-  const bool is_uneven =
-      has_structured_a<Config>() && product.a_structure.symmetry == Symmetry::none;
-  unsigned place_in_wave = cluster;
-#pragma unroll 1
-  for (unsigned next = cluster; next < end;) {
-    const Role role = may_share && next >= unshared ? in_tail : Role::alone;
-    const unsigned piece = next - unshared - (role == Role::owner ? helpers : 0);
-    unsigned number = role == Role::alone ? next : unshared + piece;
-    if (is_uneven && product.a_structure.is_lower) number = unshared - 1 - number;
-    int pieces_before = role == Role::owner ? static_cast<int>(tail.pieces) : 0;
-#pragma unroll 1
-    for (; role == Role::helper && number >= unshared + tail.tiles; number -= tail.tiles)
-      ++pieces_before;
-    Tile tile = own_half_of<Config>(arguments, number);
-    const int taken = pieces_before * tail.piece_depth;
-    tile.first_k += taken;
-    tile.depth = role == Role::helper ? tail.piece_depth : tile.depth - taken;
-    visit(Job{tile, role, piece});
-    place_in_wave = clusters - 1 - place_in_wave;
-    next += is_uneven ? 2 * place_in_wave + 1 : role == Role::helper ? helpers : clusters;
+/// A block's jobs, one after another. An owner waits only for clusters with lower numbers, which
+/// wait for none. So the grid ends even if it does not fit on the device at once.
+template <class Config>
+class Jobs {
+ public:
+  DEVICE explicit Jobs(const WarpgroupArguments& arguments)
+      : arguments_(arguments), next_(cluster()), place_in_wave_(cluster()) {
+    look_ahead();
   }
-}
+
+  /// Whether the job being visited is the block's last. It holds until `look_ahead`.
+  DEVICE bool is_at_last() const {
+    return next_ >=
+           unshared() + (cluster() < helpers() ? tail().tiles * tail().pieces : clusters());
+  }
+
+  /// Finds the next job. That takes hundreds of cycles, so each visit calls it when it has time.
+  DEVICE void look_ahead() {
+    has_upcoming_ = !is_at_last();
+    if (has_upcoming_) upcoming_ = take();
+  }
+
+  template <class Visit>
+  DEVICE void for_each(Visit visit) {
+#pragma unroll 1
+    while (has_upcoming_) visit(Job(upcoming_));
+  }
+
+ private:
+  DEVICE Job take() {
+    const Role in_tail = cluster() < helpers() ? Role::helper : Role::owner;
+    const Role role = may_share() && next_ >= unshared() ? in_tail : Role::alone;
+    const unsigned piece = next_ - unshared() - (role == Role::owner ? helpers() : 0);
+    unsigned number = role == Role::alone ? next_ : unshared() + piece;
+    // A triangle's tiles go from the longest to the shortest, and to the clusters back and forth.
+    const Structure& structure = arguments_.product.a_structure;
+    const bool is_uneven = has_structured_a<Config>() && structure.symmetry == Symmetry::none;
+    if (is_uneven && structure.is_lower) number = unshared() - 1 - number;
+    place_in_wave_ = clusters() - 1 - place_in_wave_;
+    next_ += is_uneven ? 2 * place_in_wave_ + 1 : role == Role::helper ? helpers() : clusters();
+
+    int pieces_before = role == Role::owner ? static_cast<int>(tail().pieces) : 0;
+#pragma unroll 1
+    for (; role == Role::helper && number >= unshared() + tail().tiles; number -= tail().tiles)
+      ++pieces_before;
+    Tile tile = own_half_of<Config>(arguments_, number);
+    const int taken = pieces_before * tail().piece_depth;
+    tile.first_k += taken;
+    tile.depth = role == Role::helper ? tail().piece_depth : tile.depth - taken;
+    return {tile, role, piece};
+  }
+
+  DEVICE static bool may_share() {
+    return sizeof(RealOf<typename Config::Input>) == 8 || specialisation().is_regular;
+  }
+  DEVICE SharedTail tail() const { return may_share() ? arguments_.tail : SharedTail{}; }
+  DEVICE unsigned clusters() const {
+    return static_cast<unsigned>(ptx::block_count()) >> log2_of_cluster(arguments_);
+  }
+  DEVICE unsigned cluster() const {
+    return static_cast<unsigned>(ptx::block_index()) >> log2_of_cluster(arguments_);
+  }
+  DEVICE unsigned helpers() const { return clusters() - tail().tiles; }
+  DEVICE unsigned unshared() const {
+    const GemmArguments& product = arguments_.product;
+    return product.order.all.value * product.splits.value * product.batch_count - tail().tiles;
+  }
+
+  const WarpgroupArguments& arguments_;
+  unsigned next_;
+  unsigned place_in_wave_;
+  bool has_upcoming_ = false;
+  Job upcoming_{};
+};
 
 }  // namespace cublas_lazy::builtin
