@@ -39,8 +39,8 @@ struct PersistentGemm {
       Consumer::consume_jobs(jobs, arguments, scaling, warp, pipeline, shared);
     } else {
       if constexpr (moves_registers) ptx::lower_register_limit<40>();
-      if (Pipeline::is_producer(warp) && scaling.has_product) {
-        jobs.for_each([&](const Job& job) {
+      if (Pipeline::is_producer(warp)) {
+        jobs.for_each(scaling.has_product, [&](const Job& job) {
           Pipeline::produce(arguments, job.tile, pipeline);
           jobs.look_ahead();
         });

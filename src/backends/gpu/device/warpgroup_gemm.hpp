@@ -25,13 +25,13 @@ struct WarpgroupConsumer {
     char* buffer = shared + (pipeline.buffers_start() + warp * warp_buffer_bytes);
     [[maybe_unused]] ColumnEpilogue<Config> columns(warp, buffer);
     ptx::wait_for_prior_grid();
-    jobs.for_each([&](const Job& job) {
+    jobs.for_each(scaling.has_product, [&](const Job& job) {
       const Tile& tile = job.tile;
       prefetch_for_epilogue<Accumulator>(product, tile, 32 * consumer_warps,
                                          !equals(scaling.beta, 0));
       const BiasInRegisters<Config> bias(product.epilogue, tile);
       typename Mainloop::Accumulators accumulators;
-      const int depth = scaling.has_product ? static_cast<int>(tile.depth) : 0;
+      const auto depth = static_cast<int>(tile.depth);
       const auto meanwhile = [&] {
         if constexpr (!Mainloop::has_a_in_registers) columns.store_held_box();
       };

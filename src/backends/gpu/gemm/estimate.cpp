@@ -51,9 +51,25 @@ class Estimate {
   }
 
   double to_multiply() const {
-    const double in_blocks = kernel_.method == Method::direct ? without_tiles() : with_tiles();
+    const double in_l2 =
+        std::max({in_cache() * speed_.cache, at_hot_lines(0), at_hot_lines(1)}) * slowness_;
+    const double traffic = overlapped(in_memory(), in_l2, costs_.memory_overlap);
+    const auto for_blocks = [&](Index on_a_multiprocessor, double share_of_traffic) {
+      const double own = kernel_.method == Method::direct ? without_tiles(on_a_multiprocessor)
+                                                          : with_tiles(on_a_multiprocessor);
+      return overlapped(own * slowness_, traffic * share_of_traffic, costs_.memory_overlap);
+    };
+    const Index busiest = on_busiest();
+    double time = for_blocks(busiest, 1);
+    // A last wave with few blocks cannot keep memory busy.
+    const Index in_whole_waves = (busiest - 1) / plan_.resident_blocks() * plan_.resident_blocks();
+    if (in_whole_waves > 0 && tail_.tiles == 0 && facts_.shape_of_a != ShapeOfA::triangular) {
+      const double share = real(in_whole_waves) * device_.multiprocessors / blocks();
+      time += speed_.last_wave * (for_blocks(in_whole_waves, share) +
+                                  for_blocks(busiest - in_whole_waves, 1 - share) - time);
+    }
     return speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) +
-           to_hand_over() + overlapped(in_blocks * slowness_, overlapped(in_memory(), in_cache()));
+           to_hand_over() + time;
   }
 
   double to_pack() const {
@@ -68,7 +84,8 @@ class Estimate {
     }
     return costs_.pack_start +
            overlapped(at_peak_rate(megabytes) * costs_.pack_rate,
-                      blocks / device_.multiprocessors * costs_.pack_block * slowness_);
+                      blocks / device_.multiprocessors * costs_.pack_block * slowness_,
+                      costs_.memory_overlap);
   }
 
   double to_reduce() const {
@@ -83,10 +100,10 @@ class Estimate {
 
  private:
   /// A smooth maximum.
-  double overlapped(double one, double other) const {
+  static double overlapped(double one, double other, double excess) {
     const auto [shorter, longer] = std::minmax(one, other);
     const double share = longer > 0 ? shorter / longer : 0;
-    return longer * (1 + costs_.overlap * share * share * share);
+    return longer * (1 + excess * share * share);
   }
 
   double at_peak_rate(double megabytes) const {
@@ -121,43 +138,94 @@ class Estimate {
            measured_megahertz;
   }
 
+  /// What a block reads of an input for one slice: so many stretches, of so many bytes.
+  struct Reads {
+    double runs;
+    double run_bytes;
+    bool is_whole;  ///< Whether a run is all of a stored column.
+    int alignment;
+
+    double lines_in_run() const {
+      return 1 + std::max(run_bytes - alignment, 0.0) / cache_line_bytes;
+    }
+  };
+
+  Reads reads_of(size_t input) const {
+    const MatrixFacts& matrix = facts_.inputs[input];
+    const bool is_packed = plan_.packs[input];
+    const Index side =
+        std::min<Index>(input == 0 ? kernel_.tile_m : kernel_.tile_n, facts_.lines_of(input));
+    const Index depth = std::min<Index>(
+        kernel_.tile_k / (kernel_.method == Method::vector ? kernel_.stages : 1), facts_.k);
+    const bool is_k_major = is_packed || matrix.is_k_major;
+    return {real(is_k_major ? side : depth),
+            real((is_k_major ? depth : side) * matrix.element_bytes),
+            is_k_major ? depth == facts_.k : side == facts_.lines_of(input),
+            is_packed ? cache_line_bytes : matrix.alignment};
+  }
+
   /// The share by which an input comes slower than a stream would.
   double scattering_of(size_t input) const {
-    const MatrixFacts& matrix = facts_.inputs[input];
     if (plan_.packs[input] || kernel_.method == Method::direct) return 0;
-    const Index side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
-    const Index depth = kernel_.tile_k / (kernel_.method == Method::vector ? kernel_.stages : 1);
-    const bool is_whole = matrix.is_k_major ? depth >= facts_.k : side >= facts_.lines_of(input);
-    const Index run = (matrix.is_k_major ? depth : side) * matrix.element_bytes;
-    return (is_whole ? 0 : costs_.narrow_reads * cache_line_bytes / real(run)) +
-           (matrix.is_aligned ? 0 : costs_.unaligned_reads * 4 / matrix.element_bytes);
+    const Reads reads = reads_of(input);
+    const double split_share = 1 - real(reads.alignment) / cache_line_bytes;
+    return (reads.is_whole ? 0
+                           : (costs_.narrow_reads + costs_.narrow_split_reads * split_share) *
+                                 cache_line_bytes / reads.run_bytes) +
+           (reads.alignment >= chunk_bytes ? 0 : costs_.unaligned_reads);
   }
 
   double in_memory() const {
-    double megabytes = output_bytes() / megabyte;
+    double megabytes = output_bytes() / megabyte *
+                       (plan_.splits > 1 ? costs_.partial_sums_share : costs_.output_share);
     for (const size_t input : {0U, 1U}) {
-      megabytes +=
-          megabytes_of(input) * real(facts_.batch_count_of(input)) * (1 + scattering_of(input));
+      const double whole = megabytes_of(input) * real(facts_.batch_count_of(input));
+      megabytes += whole * (1 + scattering_of(input)) * costs_.memory_share * speed_.memory;
     }
     const Index helped_slices = Index{tail_.tiles} * tail_.pieces * plan_.cluster_size() *
                                 tail_.piece_depth / kernel_.tile_k;
-    megabytes += costs_.tail_reads * real(helped_slices) * kernel_.stage_bytes / megabyte;
-    return at_peak_rate(megabytes) * costs_.memory_share;
+    return at_peak_rate(megabytes +
+                        costs_.tail_reads * real(helped_slices) * kernel_.stage_bytes / megabyte);
+  }
+
+  bool is_shared_by_pair(size_t input) const {
+    return plan_.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b);
+  }
+
+  /// How many tiles, or pairs of them, read each element.
+  double readers_of(size_t input) const {
+    return real(input == 0 ? grid_.across : grid_.down) * computed_share();
   }
 
   double in_cache() const {
     if (!kernel_.is_tiled()) return 0;
-    const auto read = [&](size_t input, Index times) {
-      const bool starts_lines =
-          plan_.packs[input] || facts_.inputs[input].alignment == cache_line_bytes;
-      const bool is_shared = plan_.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b);
-      return megabytes_of(input) * real(times) * (is_shared ? costs_.pair_reads : 1) *
-             (starts_lines ? 1 : 1 + costs_.split_lines);
-    };
     constexpr double measured_multiprocessors = 132;
-    return (read(0, grid_.across) + read(1, grid_.down)) * computed_share() *
-           real(facts_.batch_count) * costs_.cache_rate * slowness_ * measured_multiprocessors /
-           device_.multiprocessors;
+    double time = 0;
+    for (const size_t input : {0U, 1U}) {
+      const Reads reads = reads_of(input);
+      const double in_lines = reads.lines_in_run() * cache_line_bytes / reads.run_bytes;
+      time += megabytes_of(input) * readers_of(input) *
+              (costs_.cache_rate + in_lines * costs_.line_rate) *
+              (is_shared_by_pair(input) ? costs_.pair_reads : 1);
+    }
+    return time * real(facts_.batch_count) * measured_multiprocessors / device_.multiprocessors;
+  }
+
+  /// A line of L2 serves one read at a time, and all blocks want the few lines of a thin input at
+  /// once. Only TMA and whole chunks bypass L1.
+  double at_hot_lines(size_t input) const {
+    const Reads reads = reads_of(input);
+    if (kernel_.tier == Tier::portable || reads.alignment < chunk_bytes) return 0;
+    const double for_each_reader =
+        kernel_.method != Method::warpgroup
+            ? costs_.hot_line
+            : costs_.hot_box_line *
+                  (reads.is_whole ? std::max(cache_line_bytes / reads.run_bytes, 1.0) : 1);
+    const double in_wave =
+        std::min(blocks() / plan_.cluster_size(), real(clusters_in_wave(device_, plan_)));
+    const double rounds = blocks() / plan_.cluster_size() / in_wave;
+    return for_each_reader * std::min(readers_of(input), in_wave) * rounds *
+           real(blocks_for(plan_.split_depth, kernel_.tile_k));
   }
 
   double slowed_by_reads() const {
@@ -165,13 +233,18 @@ class Estimate {
       return reads_whole_chunks(facts_) ? 1 : 1 + speed_.unaligned_input;
     double factor = 1;
     for (const size_t input : {0U, 1U}) {
-      const MatrixFacts& matrix = facts_.inputs[input];
-      const bool is_awkward = kernel_.method == Method::warpgroup
-                                  ? matrix.alignment < cache_line_bytes
-                                  : !matrix.is_aligned;
-      if (!plan_.packs[input] && is_awkward)
-        factor += speed_.unaligned_input *
-                  (kernel_.tier == Tier::tensor && matrix.alignment >= 4 ? 0.3 : 1);
+      const int alignment = reads_of(input).alignment;
+      const double share =
+          2.0 * (input == 0 ? kernel_.tile_m : kernel_.tile_n) / (kernel_.tile_m + kernel_.tile_n);
+      const bool is_copied = kernel_.tier == Tier::tensor && !kernel_.is_f64() && alignment >= 4;
+      if (alignment < (kernel_.method == Method::warpgroup ? cache_line_bytes : chunk_bytes))
+        factor += share * speed_.unaligned_input *
+                  (!is_copied       ? 1
+                   : alignment == 8 ? costs_.by_eights
+                                    : costs_.by_fours);
+      if (kernel_.method == Method::portable &&
+          (plan_.packs[input] || facts_.inputs[input].is_k_major))
+        factor += share * costs_.transposing;
     }
     return factor;
   }
@@ -191,9 +264,9 @@ class Estimate {
     return costs_.handover_start + tail_.pieces * costs_.handover_rate * bytes / megabyte;
   }
 
-  double with_tiles() const {
-    const double tiles = real(on_busiest());
-    const double waves = real(blocks_for(on_busiest(), plan_.resident_blocks()));
+  double with_tiles(Index count) const {
+    const double tiles = real(count);
+    const double waves = real(blocks_for(count, plan_.resident_blocks()));
     double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
     double slice = speed_.slice;
     double slice_latency = speed_.slice_latency;
@@ -217,7 +290,8 @@ class Estimate {
       slice *= 0.6;
     return overlapped(
         tiles * (slices * slice + writing() * speed_.tile),
-        waves * (slices * slice_latency * slowed_by_reads() + writing() * speed_.tile_latency));
+        waves * (slices * slice_latency * slowed_by_reads() + writing() * speed_.tile_latency),
+        costs_.overlap);
   }
 
   /// The extra cache lines that a warp of a direct kernel touches in a step, for want of
@@ -238,15 +312,16 @@ class Estimate {
   }
 
   /// For a direct kernel, whose `unaligned` penalties stand for uncoalesced reads and writes.
-  double without_tiles() const {
+  double without_tiles(Index count) const {
     const double steps = real(blocks_for(facts_.k, kernel_.tile_k));
     const double step = std::max(speed_.slice * (1 + speed_.unaligned_input * scattered_reads()),
                                  least_for_slice());
     const double writing =
         speed_.tile + speed_.unaligned_output / real(std::min<Index>(facts_.m, 32));
-    return overlapped(real(on_busiest()) * (steps * step + writing),
-                      real(blocks_for(on_busiest(), kernel_.resident_blocks)) *
-                          (steps * speed_.slice_latency + speed_.tile_latency));
+    return overlapped(real(count) * (steps * step + writing),
+                      real(blocks_for(count, kernel_.resident_blocks)) *
+                          (steps * speed_.slice_latency + speed_.tile_latency),
+                      costs_.overlap);
   }
 
   const GemmFacts& facts_;

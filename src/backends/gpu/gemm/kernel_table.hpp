@@ -25,6 +25,9 @@ struct Speed {
   double tile_latency;
   double unaligned_input;   ///< The share by which a slice is slower, for each such operand.
   double unaligned_output;  ///< The same for writing a tile.
+  double memory;            ///< What its reads of memory cost, where an average kernel's cost 1.
+  double cache;             ///< The same for L2.
+  double last_wave;         ///< How far a partly filled last wave runs by itself.
 };
 
 /// device/common/config.hpp explains the sizes.
@@ -53,15 +56,31 @@ struct GemmKernel {
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.
 struct Overheads {
-  double overlap;  ///< The share that is added where two things that overlap take equally long.
-  double memory_share;  ///< The inverse of the share of its peak rate that memory reaches.
-  double cache_rate;
-  double split_lines;  ///< The share by which L2 is slower, where columns start inside its lines.
-  double
-      narrow_reads;  ///< The same for memory, where a block reads one line of a column at a time.
-  double unaligned_reads;  ///< The same, where it reads single elements.
-  double pair_reads;  ///< What a pair's shared input costs of L2, where a single block's costs 1.
+  // The shares that are added where two things that overlap take equally long.
+  double overlap;         ///< A block's work, and its waiting.
+  double memory_overlap;  ///< The blocks, and their traffic.
+
+  // Memory, in multiples of the time at its peak rate.
+  double memory_share;
+  double output_share;
+  double partial_sums_share;
+  double narrow_reads;        ///< Added where a block reads one line of a column at a time.
+  double narrow_split_reads;  ///< Added to that where columns start inside lines.
+  double unaligned_reads;
   double tail_reads;  ///< The share of the helpers' reads that L2 no longer has.
+
+  // L2.
+  double cache_rate;
+  double line_rate;     ///< For the whole lines that the reads touch.
+  double hot_line;      ///< For each read, where all blocks want the same line.
+  double hot_box_line;  ///< The same for TMA, which reads each line of a box apart.
+  double pair_reads;    ///< What a pair's shared input costs, where a single block's costs 1.
+
+  // The shares by which a slice is slower.
+  double transposing;  ///< For each K-major input of a portable kernel.
+  double by_eights;    ///< Of `unaligned_input`, where copies in the background take 8 bytes.
+  double by_fours;
+
   double pairing_start;
   double handover_start;
   double handover_rate;

@@ -6,6 +6,7 @@
 #include "src/backends/gpu/device/epilogue/staged.hpp"
 #include "src/backends/gpu/device/ptx/tma.hpp"
 #include "src/backends/gpu/device/ptx/warp.hpp"
+#include "src/backends/gpu/device/ptx/wgmma.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -43,9 +44,7 @@ class ColumnEpilogue {
     activate(accumulators);
     with_type_of_c<Input, Accumulator>(arguments.product, [&](auto stored) {
       if constexpr (held_boxes > 0 && sizeof stored == 2) {
-        // Promoted sums need these registers.
-        if (how.is_regular && !how.promotes_sums && !is_last_job)
-          return hold<decltype(stored)>(accumulators, start);
+        if (may_hold() && !is_last_job) return hold<decltype(stored)>(accumulators, start);
       }
       write_by_tma<decltype(stored)>(accumulators, &ptx::tensor_maps()->c, start);
     });
@@ -54,22 +53,22 @@ class ColumnEpilogue {
   /// Stores one of the boxes that the last tile has left in registers, if any is left.
   DEVICE void store_held_box() {
     if constexpr (held_boxes > 0) {
-      if (boxes_left_ == 0) return;
+      if (!may_hold() || boxes_left_ == 0) return;
       store_box(&ptx::tensor_maps()->c, next_held_, [&](char* box) { stage_pairs(box, held_); });
       next_held_.row += 2 * 2 * pairs_in_a_box;
       --boxes_left_;
 #pragma unroll
-      for (int i = pairs_in_a_box; i < held_boxes * pairs_in_a_box; ++i)
-        held_[i - pairs_in_a_box] = held_[i];
+      for (int i = pairs_in_a_box; i < held_boxes * pairs_in_a_box; ++i) {
+        if (i < (held_boxes - first_held()) * pairs_in_a_box) held_[i - pairs_in_a_box] = held_[i];
+      }
     }
   }
 
   DEVICE void store_held_boxes() {
 #pragma unroll 1
-    while (held_boxes > 0 && boxes_left_ > 0) store_held_box();
-      // This tells the compiler that their registers are free.
+    while (may_hold() && boxes_left_ > 0) store_held_box();
 #pragma unroll
-    for (unsigned& pair : held_) pair = 0;
+    for (unsigned& pair : held_) ptx::leave_undefined(pair);
   }
 
  private:
@@ -78,6 +77,16 @@ class ColumnEpilogue {
   static constexpr int pairs_in_a_box = 16;
   static constexpr int held_boxes =
       (sizeof(Input) == 2 || __is_same(Input, Fp8)) && count > 64 ? count / 32 : 0;
+
+  /// Promoted sums need those registers.
+  DEVICE static bool may_hold() {
+    const Specialisation how = specialisation();
+    return held_boxes > 0 && how.is_regular && !how.promotes_sums &&
+           static_cast<Type>(how.d_type) != Type::f32;
+  }
+
+  /// A bias takes registers too, so with one the first boxes go at once.
+  DEVICE static int first_held() { return specialisation().has_bias ? 2 : 0; }
 
   DEVICE static void activate(Accumulator (&accumulators)[count]) {
     if constexpr (__is_same(Accumulator, float)) {
@@ -175,12 +184,12 @@ class ColumnEpilogue {
   }
 
   /// For beta 0. The warp goes on to its next tile while the last stores run.
-  template <class Stored>
+  template <class Stored, int boxes = count * 2 * sizeof(Stored) / box_line_bytes>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
                            ptx::Coordinates start) {
     constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;
 #pragma unroll
-    for (int box = 0; box < count / in_a_box; ++box, start.row += 2 * in_a_box) {
+    for (int box = 0; box < boxes; ++box, start.row += 2 * in_a_box) {
       store_box(map, start,
                 [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box]); });
     }
@@ -188,11 +197,16 @@ class ColumnEpilogue {
 
   template <class Stored>
   DEVICE void hold(const Accumulator (&accumulators)[count], ptx::Coordinates start) {
+    const auto hold_from = [&](auto first) {
+      write_by_tma<Stored, first>(accumulators, &ptx::tensor_maps()->c, start);
 #pragma unroll
-    for (Index box = 0; box < held_boxes; ++box)
-      narrow<Stored>(&held_[box * pairs_in_a_box], &accumulators[box * 2 * pairs_in_a_box]);
-    next_held_ = start;
-    boxes_left_ = held_boxes;
+      for (Index box = first; box < held_boxes; ++box)
+        narrow<Stored>(&held_[(box - first) * pairs_in_a_box],
+                       &accumulators[box * 2 * pairs_in_a_box]);
+      next_held_ = {start.row + first * 4 * pairs_in_a_box, start.column, start.batch};
+      boxes_left_ = held_boxes - first;
+    };
+    first_held() == 2 ? hold_from(Constant<2>{}) : hold_from(Constant<0>{});
   }
 
   int column_;  ///< The warp's first, in the tile.

@@ -55,11 +55,6 @@ struct WarpgroupMainloop {
   using Pipeline = TmaRing<Config, consumer_warps, buffer_bytes>;
   using PipelineState = typename Pipeline::State;
 
-  DEVICE static void clear(Accumulators& accumulators) {
-#pragma unroll
-    for (auto& sum : accumulators) sum = 0;
-  }
-
   /// Starts a whole slice as one group of wgmma.
   DEVICE static void multiply_from_shared(Accumulators& accumulators, int warp,
                                           const PipelineState& pipeline, bool adds) {
@@ -105,7 +100,8 @@ struct WarpgroupMainloop {
                                          const WarpgroupArguments& arguments, int warp, int depth,
                                          PipelineState& pipeline) {
     Accumulators of_slice = {};
-    clear(accumulators);
+#pragma unroll
+    for (auto& sum : accumulators) sum = 0;
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
@@ -125,6 +121,7 @@ struct WarpgroupMainloop {
   DEVICE static void consume(Accumulators& accumulators, const WarpgroupArguments& arguments,
                              int warp, int depth, bool is_last_job, PipelineState& pipeline,
                              const char* shared, Meanwhile meanwhile, AtLast at_last) {
+    __builtin_assume(depth > 0);
     constexpr bool can_promote = type == ptx::WgmmaType::fp8 ||
                                  (type == ptx::WgmmaType::bf16 && a_is_k_major && b_is_k_major);
     if constexpr (can_promote && tile_m <= tallest_promoting_tile) {
@@ -141,7 +138,8 @@ struct WarpgroupMainloop {
                           depth >= 8 * tile_k && arguments.ring.stages >= 3;
     const int turning_k = staggers ? (depth - 1) / tile_k * tile_k - (warp < 4 ? 0 : tile_k) : -1;
     ptx::Mbarrier in_use{};
-    depth > 0 ? ptx::leave_undefined(accumulators) : clear(accumulators);
+#pragma unroll
+    for (auto& sum : accumulators) ptx::leave_undefined(sum);
 #pragma unroll 1
     for (int k = 0; k < depth; k += tile_k, pipeline.advance()) {
       pipeline.full().wait(pipeline.phase());
@@ -164,7 +162,7 @@ struct WarpgroupMainloop {
     at_last();
     ptx::wgmma_wait_group<0>();
     ptx::register_fence(accumulators);
-    if (depth > 0) Pipeline::release(arguments, in_use);
+    Pipeline::release(arguments, in_use);
   }
 };
 

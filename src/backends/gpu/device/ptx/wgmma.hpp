@@ -110,14 +110,8 @@ DEVICE void register_fence(Accumulator (&c)[count]) {
   }
 }
 
-/// For accumulators that the first wgmma overwrites. Zeroing them would hold the tensor cores up.
-template <class Accumulator, int count>
-DEVICE void leave_undefined(Accumulator (&c)[count]) {
-  if constexpr (__is_same(Accumulator, float)) {
-    FOR_OWN_N(REGISTER_FENCE, "=f");
-  } else {
-    FOR_OWN_N(REGISTER_FENCE, "=r");
-  }
-}
+/// Frees a register until it is next written. Zeroing it would take an instruction.
+DEVICE void leave_undefined(float& number) { asm volatile("" : "=f"(number)); }
+DEVICE void leave_undefined(unsigned& number) { asm volatile("" : "=r"(number)); }
 
 }  // namespace cublas_lazy::builtin::ptx

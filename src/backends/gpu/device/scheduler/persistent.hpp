@@ -62,10 +62,19 @@ class Jobs {
     if (has_upcoming_) upcoming_ = take();
   }
 
+  /// Without a product, a job has one slice before the start of k. TMA fills that with zeros and
+  /// reads nothing.
   template <class Visit>
-  DEVICE void for_each(Visit visit) {
+  DEVICE void for_each(bool has_product, Visit visit) {
 #pragma unroll 1
-    while (has_upcoming_) visit(Job(upcoming_));
+    while (has_upcoming_) {
+      Job job = upcoming_;
+      if (!has_product) {
+        job.tile.first_k = -Config::tile_k;
+        job.tile.depth = Config::tile_k;
+      }
+      visit(job);
+    }
   }
 
  private:
