@@ -87,7 +87,8 @@ class Thread {
 /// Exactly as large as asked, so that ASan sees an overrun.
 class SharedMemory {
  public:
-  explicit SharedMemory(size_t bytes) : data_(static_cast<char*>(operator new(bytes, alignment))) {
+  explicit SharedMemory(size_t bytes)
+      : data_(static_cast<char*>(operator new(bytes, alignment))), size_(bytes) {
     std::memset(data_, 0xff, bytes);
   }
   ~SharedMemory() { operator delete(data_, alignment); }
@@ -95,14 +96,18 @@ class SharedMemory {
   SharedMemory& operator=(const SharedMemory&) = delete;
 
   char* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
   static constexpr std::align_val_t alignment{128};
   char* data_;
+  size_t size_;
 };
 
 std::mutex one_grid_at_a_time;
 std::array<Thread*, 1024> threads;
+/// Addresses count from 0 in the dynamic memory, and from a multiple of this in a static variable.
+constexpr unsigned shared_window_bytes = 1 << 20;
 std::map<const void*, SharedMemory> static_memory;
 std::unique_ptr<SharedMemory> dynamic_memory;
 
@@ -182,11 +187,28 @@ void* static_shared(const void* variable, size_t bytes) {
 
 char* dynamic_shared() { return dynamic_memory->data(); }
 
-char* dynamic_shared_at(unsigned offset, size_t bytes) {
-  if (offset % bytes != 0) fault("a misaligned address in shared memory");
-  if (offset + bytes > position.grid->dynamic_shared_bytes)
-    fault("an address past the shared memory");
-  return dynamic_shared() + offset;
+unsigned shared_address(const char* pointer) {
+  unsigned start = 0;
+  for (const auto& [variable, memory] : static_memory) {
+    start += shared_window_bytes;
+    if (const auto offset =
+            reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(memory.data());
+        offset < memory.size())
+      return start + static_cast<unsigned>(offset);
+  }
+  return static_cast<unsigned>(pointer - dynamic_shared());
+}
+
+char* shared_at(unsigned address, size_t bytes) {
+  if (address % bytes != 0) fault("a misaligned address in shared memory");
+  const size_t window = address / shared_window_bytes;
+  const size_t offset = address % shared_window_bytes;
+  if (window > static_memory.size()) fault("an address past the shared memory");
+  const SharedMemory& memory =
+      window == 0 ? *dynamic_memory
+                  : std::next(static_memory.begin(), static_cast<ptrdiff_t>(window - 1))->second;
+  if (offset + bytes > memory.size()) fault("an address past the shared memory");
+  return memory.data() + offset;
 }
 
 }  // namespace cublas_lazy::emulator

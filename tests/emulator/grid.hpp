@@ -42,8 +42,9 @@ void sync_warp();
 // Shared memory starts as 0xff in each block, which is NaN in every floating-point type.
 void* static_shared(const void* variable, size_t bytes);
 char* dynamic_shared();
+unsigned shared_address(const char* pointer);
 
 /// Faults unless the range is aligned to its size, and lies in the dynamic shared memory.
-char* dynamic_shared_at(unsigned offset, size_t bytes);
+char* shared_at(unsigned address, size_t bytes);
 
 }  // namespace cublas_lazy::emulator

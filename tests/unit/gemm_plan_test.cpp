@@ -89,7 +89,7 @@ void expect_inputs_readable(const GemmFacts& facts, const Plan& plan) {
     const MatrixFacts& matrix = facts.inputs[input];
     const bool is_k_major = plan.packs[input] || matrix.is_k_major;
     const bool is_f64 = kernel.precision == Precision::f64 || kernel.precision == Precision::c64;
-    EXPECT_TRUE(kernel.tier == Tier::portable || is_f64 || kernel.is_k_major[input] == is_k_major);
+    EXPECT_TRUE(!kernel.uses_tensor_cores() || is_f64 || kernel.is_k_major[input] == is_k_major);
     EXPECT_TRUE(kernel.method != Method::warpgroup || plan.packs[input] || matrix.suits_tma);
   }
 }

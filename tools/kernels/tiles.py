@@ -1,6 +1,6 @@
 """The tiles that the GEMM kernels come in. device/common/config.hpp explains their sizes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernels.precisions import PRECISIONS
 
@@ -212,6 +212,32 @@ def portable_tiles(name: str) -> list[Tile]:
             portable(size=(16, 16), k=16, k_groups=2, resident_blocks=16),
         ]
     return tiles
+
+
+def multistage_tiles(name: str) -> list[Tile]:
+    """Those without tensor cores that copy by cp.async."""
+    tiles = {
+        "f32": [
+            portable(size=(128, 64), subtile=(8, 8), k=16, resident_blocks=3),
+            portable(size=(64, 64), subtile=(8, 8), k=16, k_groups=2, resident_blocks=3),
+            portable(size=(64, 32), subtile=(8, 4), k=16, k_groups=2, resident_blocks=5),
+            portable(size=(32, 64), subtile=(4, 8), k=16, k_groups=2, resident_blocks=5),
+            portable(size=(32, 32), k=16, resident_blocks=10),
+            portable(size=(32, 32), subtile=(8, 4), k=32, k_groups=4, resident_blocks=5),
+        ],
+        "c32": [
+            portable(size=(64, 32), k=16, resident_blocks=4),
+            portable(size=(32, 64), k=16, resident_blocks=4),
+            portable(size=(32, 32), k=8, resident_blocks=8),
+            portable(size=(32, 32), k=16, k_groups=2, resident_blocks=4),
+        ],
+    }[name]
+
+    def with_stages(tile: Tile) -> Tile:
+        stage_bytes = sum(tile.size) * tile.k * PRECISIONS[name].input_bytes
+        return replace(tile, stages=3 if stage_bytes > 8192 else 4)
+
+    return [with_stages(tile) for tile in tiles]
 
 
 def tensor_tiles(name: str) -> list[Tile]:

@@ -9,6 +9,7 @@ from kernels.tiles import (
     Tile,
     direct_tiles,
     hopper_tiles,
+    multistage_tiles,
     portable_tiles,
     preloaded_tiles,
     tensor_tiles,
@@ -60,6 +61,8 @@ class GemmKernel:
     def template(self) -> str:
         if self.tier in (VOLTA, TURING):
             return f"{self.tier.name.title()}Gemm"
+        if self.tile.method == "portable" and self.tier == TENSOR:
+            return "MultistageGemm"
         return "WideGemm" if self.is_wide else f"{self.tile.method.title()}Gemm"
 
     @property
@@ -172,6 +175,11 @@ GEMM_KERNELS = [
         GemmKernel(PORTABLE, precision, tile, tile.layouts[0])
         for precision in _VECTOR_TYPES.split()
         for tile in vector_tiles(precision)
+    ),
+    *(
+        GemmKernel(TENSOR, name, tile, "")
+        for name in ("f32", "c32")
+        for tile in multistage_tiles(name)
     ),
     *(
         GemmKernel(tier, precision, tile, layout)

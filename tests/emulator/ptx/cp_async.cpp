@@ -29,7 +29,7 @@ Copies& own_copies() { return copies_by_thread[static_cast<size_t>(thread_index(
 
 void start_copy(SharedAddress to, const char* from, size_t bytes) {
   if (reinterpret_cast<uintptr_t>(from) % bytes != 0) emulator::fault("a misaligned cp.async");
-  Copy copy{emulator::dynamic_shared_at(to, bytes), bytes, own_copies().committed_groups, {}};
+  Copy copy{emulator::shared_at(to, bytes), bytes, own_copies().committed_groups, {}};
   std::memcpy(copy.contents.data(), from, bytes);
   std::memset(copy.to, 0xff, bytes);
   own_copies().pending.push_back(copy);

@@ -65,7 +65,7 @@ float f16_in(const unsigned* registers, int index) {
 void load_matrices(unsigned (&to)[4], SharedAddress from, bool transposes) {
   auto& matrices = exchange<unsigned short[4][8][8]>();
   const int lane = thread_index() % 32;
-  std::memcpy(matrices[lane / 8][lane % 8], emulator::dynamic_shared_at(from, 16), 16);
+  std::memcpy(matrices[lane / 8][lane % 8], emulator::shared_at(from, 16), 16);
   emulator::sync_warp();
   for (int i = 0; i < 4; ++i) {
     const auto element = [&](int column) -> unsigned {

@@ -56,7 +56,7 @@ char* dynamic_shared() {
 using SharedAddress = unsigned;
 
 inline SharedAddress shared_address(const void* pointer) {
-  return static_cast<SharedAddress>(static_cast<const char*>(pointer) - emulator::dynamic_shared());
+  return emulator::shared_address(static_cast<const char*>(pointer));
 }
 
 }  // namespace cublas_lazy::builtin::ptx

@@ -13,6 +13,7 @@
 #include "src/backends/gpu/device/map_matrices.hpp"
 #include "src/backends/gpu/device/map_vectors.hpp"
 #include "src/backends/gpu/device/matvec.hpp"
+#include "src/backends/gpu/device/multistage_gemm.hpp"
 #include "src/backends/gpu/device/pack.hpp"
 #include "src/backends/gpu/device/portable_gemm.hpp"
 #include "src/backends/gpu/device/preloaded_gemm.hpp"

@@ -34,15 +34,14 @@ DEVICE void stage_two(Complex<float>* place, Complex<float> first, Complex<float
   *reinterpret_cast<Vector<float, 4>*>(place) = vector;
 }
 
-template <class Config>
+template <class Config, class Mainloop = PortableMainloop<Config>>
 struct PortableGemm {
   using Accumulator = typename Config::Accumulator;
-  using Mainloop = PortableMainloop<Config>;
   using Rectangle = Staged<Accumulator, Config::tile_m, Mainloop::threads_across * 4,
                            Mainloop::A::pitch, Config::threads, Mainloop::groups>;
 
   union SharedStorage {
-    typename Mainloop::Stage stages[2];
+    typename Mainloop::Stage stages[Mainloop::stages];
     Accumulator staged[Mainloop::groups][Rectangle::columns][Rectangle::pitch];
   };
 

@@ -12,7 +12,7 @@ blas::KernelFamily family_of(const GemmKernel& kernel) {
   return {kernel.family,
           kernel.tile_m,
           kernel.tile_n,
-          kernel.tier != Tier::portable,
+          kernel.uses_tensor_cores(),
           kernel.precision == Precision::tf32 || kernel.precision == Precision::ctf32,
           kernel.method != Method::direct,
           kernel.is_tiled()};

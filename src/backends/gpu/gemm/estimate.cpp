@@ -14,7 +14,7 @@ double real(Index count) { return static_cast<double>(count); }
 
 /// In a cycle of one multiprocessor, of the kernel's own type.
 double multiply_adds_of(const GemmKernel& kernel, const Rates& rates) {
-  const bool is_scalar = kernel.tier == Tier::portable;
+  const bool is_scalar = !kernel.uses_tensor_cores();
   switch (kernel.precision) {
     case Precision::f64: return is_scalar ? rates.f64 : rates.tensor_f64;
     case Precision::c64: return (is_scalar ? rates.f64 : rates.tensor_f64) / 4.0;
@@ -51,8 +51,9 @@ class Estimate {
   }
 
   double to_multiply() const {
-    const double in_l2 =
-        std::max({in_cache() * speed_.cache, at_hot_lines(0), at_hot_lines(1)}) * slowness_;
+    const double in_l2 = overlapped(in_cache() * speed_.cache,
+                                    at_busy_slices(0) + at_busy_slices(1), costs_.memory_overlap) *
+                         slowness_;
     const double traffic = overlapped(in_memory(), in_l2, costs_.memory_overlap);
     const auto for_blocks = [&](Index on_a_multiprocessor, double share_of_traffic) {
       const double own = kernel_.method == Method::direct ? without_tiles(on_a_multiprocessor)
@@ -142,6 +143,7 @@ class Estimate {
   struct Reads {
     double runs;
     double run_bytes;
+    bool is_k_major;
     bool is_whole;  ///< Whether a run is all of a stored column.
     int alignment;
 
@@ -155,11 +157,11 @@ class Estimate {
     const bool is_packed = plan_.packs[input];
     const Index side =
         std::min<Index>(input == 0 ? kernel_.tile_m : kernel_.tile_n, facts_.lines_of(input));
-    const Index depth = std::min<Index>(
-        kernel_.tile_k / (kernel_.method == Method::vector ? kernel_.stages : 1), facts_.k);
+    const Index depth = std::clamp<Index>(
+        facts_.k, 1, kernel_.tile_k / (kernel_.method == Method::vector ? kernel_.stages : 1));
     const bool is_k_major = is_packed || matrix.is_k_major;
     return {real(is_k_major ? side : depth),
-            real((is_k_major ? depth : side) * matrix.element_bytes),
+            real((is_k_major ? depth : side) * matrix.element_bytes), is_k_major,
             is_k_major ? depth == facts_.k : side == facts_.lines_of(input),
             is_packed ? cache_line_bytes : matrix.alignment};
   }
@@ -211,21 +213,23 @@ class Estimate {
     return time * real(facts_.batch_count) * measured_multiprocessors / device_.multiprocessors;
   }
 
-  /// A line of L2 serves one read at a time, and all blocks want the few lines of a thin input at
-  /// once. Only TMA and whole chunks bypass L1.
-  double at_hot_lines(size_t input) const {
+  /// A thin input lies in few of L2's slices, and all blocks queue for those. Only TMA and whole
+  /// chunks bypass L1.
+  double at_busy_slices(size_t input) const {
+    constexpr double interleaved_bytes = 4096;
     const Reads reads = reads_of(input);
-    if (kernel_.tier == Tier::portable || reads.alignment < chunk_bytes) return 0;
-    const double for_each_reader =
-        kernel_.method != Method::warpgroup
-            ? costs_.hot_line
-            : costs_.hot_box_line *
-                  (reads.is_whole ? std::max(cache_line_bytes / reads.run_bytes, 1.0) : 1);
-    const double in_wave =
-        std::min(blocks() / plan_.cluster_size(), real(clusters_in_wave(device_, plan_)));
-    const double rounds = blocks() / plan_.cluster_size() / in_wave;
-    return for_each_reader * std::min(readers_of(input), in_wave) * rounds *
-           real(blocks_for(plan_.split_depth, kernel_.tile_k));
+    if (!kernel_.uses_tensor_cores() || reads.alignment < chunk_bytes) return 0;
+    const double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
+    const double columns_in_flight = reads.runs * (reads.is_k_major ? 1 : std::min(slices, 4.0));
+    const double column_bytes = real(reads.is_k_major ? facts_.k : facts_.lines_of(input)) *
+                                facts_.inputs[input].element_bytes;
+    const double spread =
+        std::max(1.0, columns_in_flight * std::min(column_bytes / interleaved_bytes, 1.0));
+    const double clusters = blocks() / plan_.cluster_size();
+    const double at_once = std::min(clusters, real(clusters_in_wave(device_, plan_)));
+    const double readers = std::min(readers_of(input), at_once) * clusters / at_once;
+    return readers * slices * reads.runs * reads.lines_in_run() / spread *
+           (kernel_.method == Method::warpgroup ? costs_.queued_box_line : costs_.queued_line);
   }
 
   double slowed_by_reads() const {
@@ -236,7 +240,8 @@ class Estimate {
       const int alignment = reads_of(input).alignment;
       const double share =
           2.0 * (input == 0 ? kernel_.tile_m : kernel_.tile_n) / (kernel_.tile_m + kernel_.tile_n);
-      const bool is_copied = kernel_.tier == Tier::tensor && !kernel_.is_f64() && alignment >= 4;
+      const bool is_copied = kernel_.tier == Tier::tensor && kernel_.uses_tensor_cores() &&
+                             !kernel_.is_f64() && alignment >= 4;
       if (alignment < (kernel_.method == Method::warpgroup ? cache_line_bytes : chunk_bytes))
         factor += share * speed_.unaligned_input *
                   (!is_copied       ? 1

@@ -49,6 +49,7 @@ struct GemmKernel {
   int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
 
   bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
+  bool uses_tensor_cores() const { return method == Method::tensor || method == Method::warpgroup; }
   bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
   /// Whether it stages tiles of both inputs in shared memory.
   bool is_tiled() const { return method != Method::direct && method != Method::vector; }
@@ -71,10 +72,10 @@ struct Overheads {
 
   // L2.
   double cache_rate;
-  double line_rate;     ///< For the whole lines that the reads touch.
-  double hot_line;      ///< For each read, where all blocks want the same line.
-  double hot_box_line;  ///< The same for TMA, which reads each line of a box apart.
-  double pair_reads;    ///< What a pair's shared input costs, where a single block's costs 1.
+  double line_rate;        ///< For the whole lines that the reads touch.
+  double queued_line;      ///< For each read, where all blocks want the same slice of L2.
+  double queued_box_line;  ///< The same for TMA.
+  double pair_reads;       ///< What a pair's shared input costs, where a single block's costs 1.
 
   // The shares by which a slice is slower.
   double transposing;  ///< For each K-major input of a portable kernel.

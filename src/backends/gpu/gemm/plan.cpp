@@ -65,11 +65,11 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
 /// Whether the kernel can take an input as it lies, and whether it could gain from a packed copy.
 std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& facts, size_t input) {
   const MatrixFacts& matrix = facts.inputs[input];
-  if (kernel.tier == Tier::portable) {
+  if (!kernel.uses_tensor_cores()) {
     const bool has_floats =
         kernel.precision == Precision::f32 || kernel.precision == Precision::c32;
-    return {true,
-            has_floats && kernel.method == Method::portable && !matrix.is_aligned && facts.k > 0};
+    return {true, has_floats && kernel.is_tiled() && kernel.tier == Tier::portable &&
+                      !matrix.is_aligned && facts.k > 0};
   }
   if (kernel.is_f64() && kernel.method == Method::tensor) return {true, false};
   const bool uses_tma = kernel.method == Method::warpgroup;

@@ -21,6 +21,8 @@ struct PortableMainloop {
   static constexpr int groups = Config::threads / group_size;
   static constexpr int steps = Config::tile_k / groups;
 
+  static constexpr int stages = 2;
+
   using A = PortableOperand<Input, Accumulator, Config::tile_m, Config::tile_k, Config::threads>;
   using B = PortableOperand<Input, Accumulator, Config::tile_n, Config::tile_k, Config::threads>;
 
@@ -83,15 +85,15 @@ struct PortableMainloop {
   }
 
   DEVICE static void run(Accumulators& accumulators, const GemmArguments& arguments,
-                         const Tile& tile, Stage (&stages)[2]) {
+                         const Tile& tile, Stage (&ring)[stages]) {
     A a(arguments.a, tile, tile.row, tile.rows, specialisation().a_is_e5m2);
     B b(arguments.b, tile, tile.column, tile.columns, specialisation().b_is_e5m2);
     Fragments fragments[2];
     const auto start_stage = [&](int stage) {
-      a.store(stages[stage].a);
-      b.store(stages[stage].b);
+      a.store(ring[stage].a);
+      b.store(ring[stage].b);
       ptx::sync_threads();
-      fragments[0].read(stages[stage], 0);
+      fragments[0].read(ring[stage], 0);
       ptx::compiler_fence();
     };
     Index k_left = tile.depth;
@@ -110,7 +112,7 @@ struct PortableMainloop {
       }
 #pragma unroll
       for (int step = 0; step < steps; ++step) {
-        if (step + 1 < steps) fragments[(step + 1) % 2].read(stages[stage], step + 1);
+        if (step + 1 < steps) fragments[(step + 1) % 2].read(ring[stage], step + 1);
         if (step + 1 == steps) start_stage(stage ^ 1);
         fragments[step % 2].multiply(accumulators);
       }
