@@ -46,12 +46,8 @@ struct PersistentGemm {
         });
         // Only now, so that the next grid's prefetch fills the time in which memory would be idle.
         ptx::release_next_grid();
+        Pipeline::wait_for_neighbour(arguments, pipeline);
       }
-    }
-    // A block must not exit while its neighbour may still arrive at its barriers.
-    if (arguments.pairing != Pairing::none) {
-      ptx::arrive_in_cluster();
-      ptx::wait_for_cluster();
     }
   }
 };

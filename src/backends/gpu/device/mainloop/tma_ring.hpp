@@ -150,6 +150,15 @@ struct TmaRing {
     });
   }
 
+  /// A block must not exit while its neighbour may still arrive at its barriers. The cluster's own
+  /// barrier would not do, since it can overtake those arrivals.
+  DEVICE static void wait_for_neighbour(const WarpgroupArguments& arguments, State& pipeline) {
+    if (arguments.pairing == Pairing::none) return;
+#pragma unroll 1
+    for (int left = arguments.ring.stages; left > 0; --left, pipeline.advance())
+      pipeline.empty().wait(pipeline.phase() ^ 1);
+  }
+
   /// Tells every producer of the cluster that this warp is done with a stage.
   DEVICE static void release(const WarpgroupArguments& arguments, ptx::Mbarrier empty) {
     const int lane = thread_index() % 32;
