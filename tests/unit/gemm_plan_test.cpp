@@ -184,6 +184,7 @@ TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   };
   EXPECT_EQ(share_for(700), 1);
   EXPECT_EQ(share_for(1000), 2);
+  EXPECT_EQ(share_for(1400), 2);
   EXPECT_EQ(share_for(7000), 0);
 }
 

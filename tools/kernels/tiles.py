@@ -219,6 +219,7 @@ def multistage_tiles(name: str) -> list[Tile]:
     tiles = {
         "f32": [
             portable(size=(128, 64), subtile=(8, 8), k=16, resident_blocks=3),
+            portable(size=(64, 128), subtile=(8, 8), k=16, resident_blocks=3),
             portable(size=(64, 64), subtile=(8, 8), k=16, k_groups=2, resident_blocks=3),
             portable(size=(64, 32), subtile=(8, 4), k=16, k_groups=2, resident_blocks=5),
             portable(size=(32, 64), subtile=(4, 8), k=16, k_groups=2, resident_blocks=5),
@@ -332,7 +333,8 @@ def hopper_tiles(name: str) -> list[Tile]:
         return [
             wide(name, size=(64, 64), subtile=(32, 16)),
             wide(name, size=(64, 32), subtile=(16, 16)),
-            wide(name, size=(32, 32), subtile=(16, 16), resident_blocks=2),
+            wide(name, size=(32, 32), subtile=(16, 8), resident_blocks=2),
+            wide(name, size=(32, 16), subtile=(16, 8), resident_blocks=3),
             *tensor_tiles(name),
         ]
     if name == "f64":

@@ -90,6 +90,7 @@ emulated<TensorGemm<KernelConfig<Complex<double>, Complex<double>, 16, 16, 32, 1
 emulated<TensorGemm<KernelConfig<Complex<double>, Complex<double>, 64, 16, 8, 16, 16, 128, 4, 4, 16640, 0, 0>>>("tensor_gemm_c64_64x16x8"),
 emulated<TensorGemm<KernelConfig<Complex<double>, Complex<double>, 16, 64, 8, 16, 16, 128, 4, 4, 17408, 0, 0>>>("tensor_gemm_c64_16x64x8"),
 emulated<MultistageGemm<KernelConfig<float, float, 128, 64, 16, 8, 8, 128, 3, 3, 0, 0, 0>>>("tensor_gemm_f32_128x64x16"),
+emulated<MultistageGemm<KernelConfig<float, float, 64, 128, 16, 8, 8, 128, 3, 3, 0, 0, 0>>>("tensor_gemm_f32_64x128x16"),
 emulated<MultistageGemm<KernelConfig<float, float, 64, 64, 16, 8, 8, 128, 3, 4, 0, 0, 0>>>("tensor_gemm_f32_64x64x16"),
 emulated<MultistageGemm<KernelConfig<float, float, 64, 32, 16, 8, 4, 128, 5, 4, 0, 0, 0>>>("tensor_gemm_f32_64x32x16"),
 emulated<MultistageGemm<KernelConfig<float, float, 32, 64, 16, 4, 8, 128, 5, 4, 0, 0, 0>>>("tensor_gemm_f32_32x64x16"),

@@ -33,7 +33,7 @@ inline void compiler_fence() {}
 inline void move_to_new_register(float& /*number*/) {}
 
 template <class Value>
-void advance(const Value*& pointer, Index step) {
+void advance(Value*& pointer, Index step) {
   pointer += step;
 }
 

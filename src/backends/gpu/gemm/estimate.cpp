@@ -41,7 +41,10 @@ class Estimate {
         costs_(costs),
         grid_(tile_grid_of(facts, plan)),
         tail_(tail_of(facts, device, plan)),
-        slowness_(measured_megahertz / device.rates.megahertz) {}
+        resident_(even_share_of(facts, device, plan)),
+        slowness_(measured_megahertz / device.rates.megahertz) {
+    if (resident_ == 0) resident_ = plan.resident_blocks();
+  }
 
   double blocks() const {
     const int jobs_in_block =
@@ -63,7 +66,7 @@ class Estimate {
     const Index busiest = on_busiest();
     double time = for_blocks(busiest, 1);
     // A last wave with few blocks cannot keep memory busy.
-    const Index in_whole_waves = (busiest - 1) / plan_.resident_blocks() * plan_.resident_blocks();
+    const Index in_whole_waves = (busiest - 1) / resident_ * resident_;
     if (in_whole_waves > 0 && tail_.tiles == 0 && facts_.shape_of_a != ShapeOfA::triangular) {
       const double share = real(in_whole_waves) * device_.multiprocessors / blocks();
       time += speed_.last_wave * (for_blocks(in_whole_waves, share) +
@@ -270,8 +273,9 @@ class Estimate {
   }
 
   double with_tiles(Index count) const {
-    const double tiles = real(count);
-    const double waves = real(blocks_for(count, plan_.resident_blocks()));
+    // A multiprocessor has four schedulers, and the one with the most warps decides.
+    const double tiles = real(rounded_up(count, blocks_for(128, kernel_.threads)));
+    const double waves = real(blocks_for(count, resident_));
     double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
     double slice = speed_.slice;
     double slice_latency = speed_.slice_latency;
@@ -337,6 +341,7 @@ class Estimate {
   const Overheads& costs_;
   TileGrid grid_;
   SharedTail tail_;
+  int resident_;
   double slowness_;
 };
 

@@ -38,7 +38,12 @@ int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan&
   const TileGrid grid = tile_grid_of(facts, plan);
   const Index share =
       blocks_for(grid.down * grid.across * plan.splits * facts.batch_count, device.multiprocessors);
-  return share < plan.resident_blocks() ? static_cast<int>(share) : 0;
+  if (share < plan.resident_blocks()) return static_cast<int>(share);
+  // The same holds for a second wave. Of smaller blocks, more may fit than the kernel's bound says.
+  constexpr int most_large_blocks = 5;
+  const Index half = blocks_for(share, 2);
+  const bool has_two_waves = share > plan.resident_blocks() && half < plan.resident_blocks();
+  return has_two_waves && plan.resident_blocks() <= most_large_blocks ? static_cast<int>(half) : 0;
 }
 
 SharedTail tail_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {

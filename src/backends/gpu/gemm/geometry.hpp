@@ -29,8 +29,8 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);
 /// How many clusters the device runs at once.
 Index clusters_in_wave(const DeviceFacts& device, const Plan& plan);
 
-/// The most blocks that a multiprocessor has if they are spread evenly. 0 if they cannot crowd, or
-/// lose nothing by it.
+/// The most blocks that a multiprocessor has at once if they are spread evenly. 0 if they cannot
+/// crowd, or lose nothing by it.
 int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 
 /// Its `tiles` are 0 unless the plan shares its tail, and there is one worth sharing.

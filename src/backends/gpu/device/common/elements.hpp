@@ -109,7 +109,7 @@ DEVICE void store_all(Vector<Stored, length>& places, const Vector<Real, length>
     for (int i = 0; i < length; i += 2) pairs.at[i / 2] = convert(numbers.at[i], numbers.at[i + 1]);
     __builtin_memcpy(&places, &pairs, sizeof places);
   };
-  if constexpr (sizeof(Stored) == 2 && ptx::has_f32_to_16_bit_pairs) {
+  if constexpr (sizeof(Stored) == 2 && length > 1 && ptx::has_f32_to_16_bit_pairs) {
     in_pairs(__is_same(Stored, Half) ? ptx::f32_to_f16x2 : ptx::f32_to_bf16x2);
   } else if constexpr (is_fp8 && ptx::has_f32_to_fp8_pairs) {
     in_pairs(__is_same(Stored, E4m3) ? ptx::f32_to_e4m3x2 : ptx::f32_to_e5m2x2);

@@ -52,24 +52,35 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
   const int row = thread % down * length;
   if (row >= rows) return;
   const bool reads_c = !equals(scaling.beta, 0);
+  Stored* next = c + row + thread / down * pitch;
 #pragma unroll 1
   for (int first = thread / down; first < columns; first += together * apart) {
-    Stored* place = c + row + first * pitch;
+    Stored* places[together];
     StoredVector vectors[together] = {};
 #pragma unroll
-    for (int j = 0; j < together; ++j) {
-      if (reads_c && first + j * apart < columns)
-        vectors[j] = load_vector<StoredVector>(place + pitch * j * apart);
+    for (int j = 0; j < together; ++j, ptx::advance(next, pitch * apart)) {
+      places[j] = next;
+      if (reads_c && first + j * apart < columns) vectors[j] = load_vector<StoredVector>(next);
     }
+    // Only the stores depend on the edge, so that the reads of shared memory overlap too.
 #pragma unroll
     for (int j = 0; j < together; ++j) {
-      if (first + j * apart >= columns) break;
-      const auto sums = staged.template vector_at<length>(row, first + j * apart);
+      constexpr bool may_overrun = Rectangle::columns % (together * apart) != 0;
+      const int column = first + j * apart;
+      auto sums = staged.template vector_at<length>(
+          row, may_overrun ? minimum(column, Rectangle::columns - 1) : column);
 #pragma unroll
       for (int i = 0; i < length; ++i)
-        store(vectors[j].at[i], scaling.alpha * sums.at[i] +
-                                    scaling.beta * to_accumulator<Accumulator>(vectors[j].at[i]));
-      store_vector(place + pitch * j * apart, vectors[j]);
+        sums.at[i] = scaling.alpha * sums.at[i] +
+                     scaling.beta * to_accumulator<Accumulator>(vectors[j].at[i]);
+      Vector<Stored, length> narrowed;
+      store_all(narrowed, sums);
+      vectors[j] = bit_cast<StoredVector>(narrowed);
+    }
+    ptx::compiler_fence();
+#pragma unroll
+    for (int j = 0; j < together; ++j) {
+      if (first + j * apart < columns) store_vector(places[j], vectors[j]);
     }
   }
 }

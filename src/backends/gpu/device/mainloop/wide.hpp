@@ -22,6 +22,7 @@ class WideMainloop {
   // A warp's subtile, in products of 16 by 8.
   static constexpr int down = Config::subtile_m / 16;
   static constexpr int across = Config::subtile_n / 8;
+  static_assert(Config::subtile_n % Config::tile_k == 0);
   using Accumulators = typename Running<Number, Number>::Sum[across * down][4];
 
   DEVICE static int first_row_of(int warp) { return warp % warps_down * Config::subtile_m; }
@@ -94,7 +95,7 @@ class WideMainloop {
     DEVICE void read(const Reader& a, const Reader& b, const typename Pipeline::State& pipeline,
                      const char* shared, int half) {
 #pragma unroll
-      for (int j = 0; j < across / 2; ++j)
+      for (int j = 0; j < (across + 1) / 2; ++j)
         columns[j] = b.fragment(shared + pipeline.offset_of(1), j * 16, half * steps_in_half);
 #pragma unroll
       for (int i = 0; i < down; ++i)
@@ -123,7 +124,7 @@ class WideMainloop {
     }
 
     Loaded rows[down];
-    Loaded columns[across / 2];
+    Loaded columns[(across + 1) / 2];
   };
 
   /// Calls `amend` with each half of a slice that it has read, and with that one's first k.

@@ -82,7 +82,7 @@ DEVICE Value* in_global_memory(Value* pointer) {
 
 /// Hides the sum from the compiler, which would keep a pointer for each step of an unrolled loop.
 template <class Value>
-DEVICE void advance(const Value*& pointer, Index step) {
+DEVICE void advance(Value*& pointer, Index step) {
   pointer += step;
   asm volatile("" : "+l"(pointer));
   pointer = in_global_memory(pointer);
