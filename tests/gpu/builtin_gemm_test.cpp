@@ -241,6 +241,29 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
   }
 }
 
+using BuiltinInt8 = Device;
+
+TEST_F(BuiltinInt8, NoPlanIntoF32OverflowsItsSums) {
+  constexpr int side = 8;
+  const float one = 1, zero = 0;
+  for (const int k : {(1 << 17) - 16, 1 << 17}) {
+    const blas::Operand least{upload(std::vector<signed char>(size_t{side} << 17, -128)), CUDA_R_8I,
+                              k, 0};
+    blas::Operand transposed = least;
+    transposed.operation = CUBLAS_OP_T;
+    const std::vector<float> expected(size_t{side} * side, 16384.0F * static_cast<float>(k));
+    float* c = upload(expected);
+    const blas::Gemm problem{side,       side, k,    transposed, least, {c, CUDA_R_32F, side},
+                             CUDA_R_32F, &one, &zero};
+    const builtin::GemmCall call({blas::product_of(problem)}, {});
+    for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+      ASSERT_EQ(cudaMemset(c, 0, expected.size() * sizeof *c), cudaSuccess);
+      ASSERT_TRUE(call.queue(plan));
+      EXPECT_EQ(download(c, expected.size()), expected) << plan.kernel->name;
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemm, testing::ValuesIn(precisions),
                          testing::PrintToStringParamName());
 

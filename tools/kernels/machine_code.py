@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from checks.cached import SOURCE_ROOT, Job, run_all
+from kernels.precisions import PRECISIONS
 from kernels.tiers import HOPPER, PORTABLE, TENSOR
 from kernels.tiles import WIDE
 from kernels.variants import GEMM_KERNELS, VARIANTS, GemmKernel, Variant
@@ -31,6 +32,17 @@ class _Module:
     def name(self) -> str:
         """As the launcher spells it."""
         return self.variant.name + (f" {self.specialisation}" if self.specialisation else "")
+
+    @property
+    def group(self) -> str:
+        """Larger ones pack better, and take longer to unpack."""
+        variant = self.variant
+        input_bytes = PRECISIONS[variant.precision].input_bytes
+        if "gemm" not in variant.group:
+            return "helpers"
+        if variant.tier == HOPPER and input_bytes == 2:
+            return "hopper_2_bytes_{}x{}".format(*variant.sizes)
+        return f"{variant.tier.name}_{input_bytes}_bytes"
 
 
 def _serves_hopper(kernel: GemmKernel) -> bool:
@@ -85,7 +97,7 @@ def machine_code_of(ptx: dict[Variant, str]) -> dict[str, bytes]:
     cubins = run_all([_job_for(module, ptx[module.variant], ptxas) for module in modules])
     files: dict[str, bytes] = defaultdict(bytes)
     for module, cubin in zip(modules, cubins, strict=True):
-        group = f"{module.variant.tier.name}_{module.variant.group}"
+        group = module.group
         files[f"{group}.xz"] += cubin
         files[f"{group}.txt"] += f"{len(cubin)} {module.name}\n".encode()
     return files

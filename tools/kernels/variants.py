@@ -69,6 +69,17 @@ class GemmKernel:
     def is_k_major(self) -> tuple[bool, bool]:
         return self.layout[:1] == "t", self.layout[1:] == "n"
 
+    def _group(self) -> str:
+        """Kernels that come in many types and layouts go by their tile, and the rest by type."""
+        tile = self.tile
+        if tile.method == "direct":
+            return f"gemm_direct_{tile.k}"
+        if self.precision in WIDE:
+            return "gemm_wide_tma" if self.is_wide else "gemm_wide"
+        if tile.method == "portable":
+            return f"gemm_{PRECISIONS[self.precision].input_bytes}_bytes"
+        return "gemm_{}x{}".format(*tile.size)
+
     def variant(self) -> Variant:
         """Several may share one, where the kernel learns the difference at run time."""
         tile = self.tile
@@ -108,7 +119,7 @@ class GemmKernel:
                 tile.epilogue_bytes,
                 *(() if self.is_wide else map(int, self.is_k_major)),
             ),
-            group="gemm_{}x{}".format(*tile.size),
+            group=self._group(),
         )
 
 

@@ -184,7 +184,7 @@ class ColumnEpilogue {
   }
 
   /// For beta 0. The warp goes on to its next tile while the last stores run.
-  template <class Stored, int boxes = count * 2 * sizeof(Stored) / box_line_bytes>
+  template <class Stored, int boxes = sizeof(Stored) * 2 * count / box_line_bytes>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
                            ptx::Coordinates start) {
     constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;

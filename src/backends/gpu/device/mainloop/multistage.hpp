@@ -122,7 +122,7 @@ struct MultistageMainloop : PortableMainloop<Config> {
     for (int stage = 0; stage < stages - 1; ++stage) fetch_into(stage);
     start_slice(0);
 #pragma unroll 1
-    for (int stage = 0, idle = stages - 1; unfetched > (1 - stages) * tile_k;
+    for (int stage = 0, idle = stages - 1; unfetched > Index{1 - stages} * tile_k;
          idle = stage, stage = after(stage)) {
       fetch_into(idle);
 #pragma unroll

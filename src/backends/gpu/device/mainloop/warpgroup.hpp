@@ -115,6 +115,16 @@ struct WarpgroupMainloop {
     }
   }
 
+  /// A multiprocessor stores slowly. So in a large last tile the first warpgroup ends two slices
+  /// ahead, and stores while the second multiplies. This is where each meets the other, or -1. With
+  /// only two stages, the first would wait for one that the second holds.
+  DEVICE static int turning_k_of(const WarpgroupArguments& arguments, int warp, int depth,
+                                 bool is_last_job) {
+    const bool staggers = consumer_warps == 8 && wgmma_n >= 192 && is_last_job &&
+                          depth >= 8 * tile_k && arguments.ring.stages >= 3;
+    return staggers ? (depth - 1) / tile_k * tile_k - (warp < 4 ? 0 : tile_k) : -1;
+  }
+
   /// Sets the accumulators. While the tensor cores work, it calls `meanwhile` once for each slice,
   /// and `at_last` once.
   template <class Meanwhile, class AtLast>
@@ -132,11 +142,7 @@ struct WarpgroupMainloop {
     }
     constexpr bool uses_registers = has_a_in_registers || has_b_in_registers;
     const GemmArguments& product = arguments.product;
-    // A multiprocessor stores slowly. So in its last tile one warpgroup ends two slices ahead, and
-    // stores while the other multiplies.
-    const bool staggers = consumer_warps == 8 && wgmma_n >= 192 && is_last_job &&
-                          depth >= 8 * tile_k && arguments.ring.stages >= 3;
-    const int turning_k = staggers ? (depth - 1) / tile_k * tile_k - (warp < 4 ? 0 : tile_k) : -1;
+    const int turning_k = turning_k_of(arguments, warp, depth, is_last_job);
     ptx::Mbarrier in_use{};
 #pragma unroll
     for (auto& sum : accumulators) ptx::leave_undefined(sum);
