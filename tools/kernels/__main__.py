@@ -1,4 +1,4 @@
-"""Compiles the built-in backend's kernels to the PTX and machine code in src/backends/gpu/generated."""
+"""Compiles the built-in kernels to the PTX and machine code in src/backends/gpu/generated."""
 
 import argparse
 import functools

@@ -87,4 +87,5 @@ def digest_of(ptx: dict[Variant, str], machine_code: dict[str, bytes]) -> str:
     ]
     for variant in sorted(ptx, key=lambda variant: variant.name):
         parts += [repr(variant), variant.type, ptx[variant]]
-    return f"{BANNER}{hashlib.sha256(repr([parts, sorted(machine_code.items())]).encode()).hexdigest()}\n"
+    whole = repr([parts, sorted(machine_code.items())])
+    return f"{BANNER}{hashlib.sha256(whole.encode()).hexdigest()}\n"
