@@ -69,6 +69,13 @@ struct WarpgroupMainloop {
     ptx::wgmma_commit_group();
   }
 
+  /// Whose lines a warp reads into its registers. If the stages have no room for its own, it reads
+  /// the first warp's, and not the epilogue's buffers behind the ring.
+  DEVICE static int reader_for(int warp, const Ring& ring) {
+    const int first_line = is_complex && a_is_k_major ? warp * 8 : warp / 2 * tile_k;
+    return first_line * box_line_bytes < ring.input_bytes[has_a_in_registers ? 0 : 1] ? warp : 0;
+  }
+
   /// Starts half a slice, whose registers are filled while the other half is multiplied.
   template <int first>
   DEVICE static void multiply_from_registers(Accumulators& accumulators,
@@ -142,6 +149,7 @@ struct WarpgroupMainloop {
     }
     constexpr bool uses_registers = has_a_in_registers || has_b_in_registers;
     const GemmArguments& product = arguments.product;
+    [[maybe_unused]] const int reader = reader_for(warp, arguments.ring);
     const int turning_k = turning_k_of(arguments, warp, depth, is_last_job);
     ptx::Mbarrier in_use{};
 #pragma unroll
@@ -151,7 +159,7 @@ struct WarpgroupMainloop {
       pipeline.full().wait(pipeline.phase());
       if (k == turning_k && warp >= 4) ptx::wait_for_other_warpgroup();
       if constexpr (uses_registers) {
-        multiply_from_registers<0>(accumulators, product, warp, pipeline, shared, k > 0);
+        multiply_from_registers<0>(accumulators, product, reader, pipeline, shared, k > 0);
       } else {
         multiply_from_shared(accumulators, warp, pipeline, k > 0);
       }
@@ -159,7 +167,7 @@ struct WarpgroupMainloop {
       ptx::wgmma_wait_group<1>();
       if (k > 0) Pipeline::release(arguments, in_use);
       if constexpr (uses_registers) {
-        multiply_from_registers<steps / 2>(accumulators, product, warp, pipeline, shared, true);
+        multiply_from_registers<steps / 2>(accumulators, product, reader, pipeline, shared, true);
         ptx::wgmma_wait_group<1>();
       }
       in_use = pipeline.empty();
