@@ -44,7 +44,7 @@ void* static_shared(const void* variable, size_t bytes);
 char* dynamic_shared();
 unsigned shared_address(const char* pointer);
 
-/// Faults unless the range is aligned to its size, and lies in the dynamic shared memory.
+/// Faults unless the range is aligned to its size, and lies in shared memory.
 char* shared_at(unsigned address, size_t bytes);
 
 }  // namespace cublas_lazy::emulator

@@ -293,13 +293,15 @@ class Estimate {
       const double mean_share = 0.53 + 0.5 / real(grid_.down);
       slices *= std::max(1.0, blocks() / device_.multiprocessors * mean_share) / tiles;
     }
-    slice = std::max(slice * slowed_by_reads(), least_for_slice());
+    const double read_factor = slowed_by_reads();
+    const double write_factor = writing();
+    slice = std::max(slice * read_factor, least_for_slice());
     // Its warps that have no columns leave the tensor cores to the others.
     if (kernel_.method == Method::warpgroup && kernel_.is_f64() && 2 * facts_.n <= kernel_.tile_n)
       slice *= 0.6;
     return overlapped(
-        tiles * (slices * slice + writing() * speed_.tile),
-        waves * (slices * slice_latency * slowed_by_reads() + writing() * speed_.tile_latency),
+        tiles * (slices * slice + write_factor * speed_.tile),
+        waves * (slices * slice_latency * read_factor + write_factor * speed_.tile_latency),
         costs_.overlap);
   }
 
