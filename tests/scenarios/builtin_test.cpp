@@ -160,8 +160,8 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   EXPECT_THAT(launches_for(unaligned),
-              testing::AllOf(testing::Contains("portable_pack_f16"),
-                             testing::Contains(StartsWith("hopper_gemm_f16_tn"))));
+              ElementsAre("portable_pack_f16", StartsWith("hopper_gemm_f16_tn"),
+                          "portable_split_k_reduce_f32"));
 
   environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
@@ -376,7 +376,7 @@ TEST_F(BesideACublas, OurKernelsComputeADisabledFunctionAndTheReportSaysSo) {
   EXPECT_THAT(outcome.values(), ElementsAre("0", "0", std::to_string(CUBLAS_LAZY_SERVICE_BUILTIN),
                                             std::to_string(CUBLAS_LAZY_SERVICE_NATIVE)));
   EXPECT_THAT(traced("cublasGemmEx"), IsEmpty());
-  EXPECT_THAT(gemm_launches(), ElementsAre(HasSubstr("gemm_f32")));
+  EXPECT_THAT(launches(), ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   const json report = doctor();
   EXPECT_EQ(report["backend"], "vendor");
   EXPECT_THAT(report["cublas"]["functions"],

@@ -177,18 +177,19 @@ def portable_tiles(name: str) -> list[Tile]:
     """Types that tensor cores take over on newer cards get fewer."""
     if name == "c64":
         return [portable(size=(64, 32), k=8, resident_blocks=2)]
-    if name == "c32":
-        return [
+    if name in ("c32", "ci8"):
+        shared = [
             portable(size=(64, 64), k=16, resident_blocks=2),
             portable(size=(32, 32), k=32, k_groups=4, resident_blocks=2),
             portable(size=(32, 32), k=8, resident_blocks=8),
+        ]
+        small_and_thin = [
             portable(size=(16, 16), k=16, k_groups=4, resident_blocks=8),
             portable(size=(16, 16), k=64, k_groups=16, resident_blocks=2),
             portable(size=(64, 8), k=32, k_groups=4, resident_blocks=3),
             portable(size=(8, 64), k=32, k_groups=4, resident_blocks=3),
         ]
-    if name == "ci8":
-        return portable_tiles("c32")[:3]
+        return shared + small_and_thin if name == "c32" else shared
     if name == "f64":
         return [
             portable(size=(64, 64), k=8, resident_blocks=2),

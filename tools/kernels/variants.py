@@ -222,6 +222,6 @@ VARIANTS = [
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
     *_in_each("f32", PORTABLE, "split_f32", "SplitF32"),
     *_in_each("f32", PORTABLE, "choose_emulation", "ChooseEmulation"),
-    *_in_each("f16 tf32 ctf32 f64 i8", PORTABLE, "pack", "Pack"),
+    *_in_each("f16 tf32 ctf32 f64 i8 i8f", PORTABLE, "pack", "Pack"),
     *dict.fromkeys(kernel.variant() for kernel in GEMM_KERNELS),
 ]

@@ -78,10 +78,6 @@ struct Pack {
                       static_cast<int>(minimum<Index>(pack_side, k - first_k))};
     ptx::wait_for_prior_grid();
     if (!has_product<typename Config::Accumulator>(arguments.product)) return;
-    // Bytes may come with an alpha in f32 too, whose -0 is not 0 as an integer.
-    if (sizeof(Input) == 1 && arguments.product.alpha.type == Type::f32 &&
-        !has_product<float>(arguments.product))
-      return;
     read(square, job.from, patch);
     ptx::sync_threads();
     write_patch(square, job.to, patch, is_second);

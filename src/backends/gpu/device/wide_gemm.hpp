@@ -63,9 +63,9 @@ struct WideConsumer {
     const Mainloop mainloop(arguments, warp, shared);
     const int first_row = Mainloop::first_row_of(warp);
     const int first_column = Mainloop::first_column_of(warp);
+    ptx::wait_for_prior_grid();
     jobs.for_each(scaling.has_product, [&](const Job& job) {
       const Tile& tile = job.tile;
-      ptx::wait_for_prior_grid();
       const bool has_elements = first_row < tile.rows && first_column < tile.columns;
       typename Mainloop::Accumulators accumulators = {};
       mainloop.run(accumulators, tile, has_elements, pipeline);

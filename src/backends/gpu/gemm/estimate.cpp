@@ -40,17 +40,11 @@ class Estimate {
         speed_(speed),
         costs_(costs),
         grid_(tile_grid_of(facts, plan)),
+        blocks_(block_count_of(facts, plan)),
         tail_(tail_of(facts, device, plan)),
         resident_(even_share_of(facts, device, plan)),
         slowness_(measured_megahertz / device.rates.megahertz) {
     if (resident_ == 0) resident_ = plan.resident_blocks();
-  }
-
-  double blocks() const {
-    const int jobs_in_block =
-        kernel_.method == Method::direct ? kernel_.threads / kernel_.tile_k : 1;
-    return real(grid_.computed) * plan_.cluster_size() * real(plan_.splits) *
-           real(facts_.batch_count) / jobs_in_block;
   }
 
   double to_multiply() const {
@@ -68,7 +62,7 @@ class Estimate {
     // A last wave with few blocks cannot keep memory busy.
     const Index in_whole_waves = (busiest - 1) / resident_ * resident_;
     if (in_whole_waves > 0 && tail_.tiles == 0 && facts_.shape_of_a != ShapeOfA::triangular) {
-      const double share = real(in_whole_waves) * device_.multiprocessors / blocks();
+      const double share = real(in_whole_waves) * device_.multiprocessors / blocks_;
       time += speed_.last_wave * (for_blocks(in_whole_waves, share) +
                                   for_blocks(busiest - in_whole_waves, 1 - share) - time);
     }
@@ -130,7 +124,7 @@ class Estimate {
   }
 
   Index on_busiest() const {
-    return blocks_for(static_cast<Index>(std::clamp(blocks() + 0.999, 1.0, 0x1p60)),
+    return blocks_for(static_cast<Index>(std::clamp(blocks_ + 0.999, 1.0, 0x1p60)),
                       device_.multiprocessors);
   }
 
@@ -228,7 +222,7 @@ class Estimate {
                                 facts_.inputs[input].element_bytes;
     const double spread =
         std::max(1.0, columns_in_flight * std::min(column_bytes / interleaved_bytes, 1.0));
-    const double clusters = blocks() / plan_.cluster_size();
+    const double clusters = blocks_ / plan_.cluster_size();
     const double at_once = std::min(clusters, real(clusters_in_wave(device_, plan_)));
     const double readers = std::min(readers_of(input), at_once) * clusters / at_once;
     return readers * slices * reads.runs * reads.lines_in_run() / spread *
@@ -262,7 +256,7 @@ class Estimate {
     const bool is_fast = plan_.splits > 1 ||
                          (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
     const double filled =
-        output_bytes() / (blocks() * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
+        output_bytes() / (blocks_ * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
     return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);
   }
 
@@ -291,14 +285,13 @@ class Estimate {
     if (facts_.shape_of_a == ShapeOfA::symmetric) slices += real(kernel_.tile_m / kernel_.tile_k);
     if (facts_.shape_of_a == ShapeOfA::triangular && plan_.splits == 1) {
       const double mean_share = 0.53 + 0.5 / real(grid_.down);
-      slices *= std::max(1.0, blocks() / device_.multiprocessors * mean_share) / tiles;
+      slices *= std::max(1.0, blocks_ / device_.multiprocessors * mean_share) / tiles;
     }
     const double read_factor = slowed_by_reads();
     const double write_factor = writing();
     slice = std::max(slice * read_factor, least_for_slice());
     // Its warps that have no columns leave the tensor cores to the others.
-    if (kernel_.method == Method::warpgroup && kernel_.is_f64() && 2 * facts_.n <= kernel_.tile_n)
-      slice *= 0.6;
+    if (kernel_.is_wide() && 2 * facts_.n <= kernel_.tile_n) slice *= 0.6;
     return overlapped(
         tiles * (slices * slice + write_factor * speed_.tile),
         waves * (slices * slice_latency * read_factor + write_factor * speed_.tile_latency),
@@ -342,17 +335,13 @@ class Estimate {
   const Speed& speed_;
   const Overheads& costs_;
   TileGrid grid_;
+  double blocks_;
   SharedTail tail_;
   int resident_;
   double slowness_;
 };
 
 }  // namespace
-
-float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
-  return static_cast<float>(Estimate(facts, device, plan, plan.kernel->speed, overheads).blocks() /
-                            device.multiprocessors / plan.resident_blocks());
-}
 
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs) {

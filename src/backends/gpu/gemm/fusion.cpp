@@ -121,8 +121,7 @@ std::vector<Specialisation> plain_specialisations_of(const GemmKernel& kernel) {
     const Specialisation how = as_regular({}, kernel, written);
     if (bits_of(how) != bits_of(all.back())) all.push_back(how);
   }
-  if (kernel.method == Method::warpgroup && kernel.is_f64())
-    all.emplace_back().has_structured_a = 1;
+  if (kernel.is_wide()) all.emplace_back().has_structured_a = 1;
   return all;
 }
 

@@ -29,6 +29,18 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan) {
           facts.is_triangle ? (down * across + std::max(down, across)) / 2 : down * across};
 }
 
+double block_count_of(const GemmFacts& facts, const Plan& plan) {
+  const GemmKernel& kernel = *plan.kernel;
+  const int jobs_in_block = kernel.method == Method::direct ? kernel.threads / kernel.tile_k : 1;
+  return static_cast<double>(tile_grid_of(facts, plan).computed) * plan.cluster_size() *
+         static_cast<double>(plan.splits) * static_cast<double>(facts.batch_count) / jobs_in_block;
+}
+
+float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  return static_cast<float>(block_count_of(facts, plan) / device.multiprocessors /
+                            plan.resident_blocks());
+}
+
 Index clusters_in_wave(const DeviceFacts& device, const Plan& plan) {
   return std::max(device.multiprocessors * plan.resident_blocks() / plan.cluster_size(), 1);
 }

@@ -26,6 +26,12 @@ struct TileGrid {
 
 TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);
 
+/// With one for each job, even where a persistent grid has fewer.
+double block_count_of(const GemmFacts& facts, const Plan& plan);
+
+/// How many times those fill the device.
+float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
+
 /// How many clusters the device runs at once.
 Index clusters_in_wave(const DeviceFacts& device, const Plan& plan);
 

@@ -51,6 +51,8 @@ struct GemmKernel {
   bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
   bool uses_tensor_cores() const { return method == Method::tensor || method == Method::warpgroup; }
   bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
+  /// Hopper's f64 kernels take TMA's stages, but multiply them by mma.
+  bool is_wide() const { return method == Method::warpgroup && is_f64(); }
   /// Whether it stages tiles of both inputs in shared memory.
   bool is_tiled() const { return method != Method::direct && method != Method::vector; }
 };

@@ -15,7 +15,7 @@ unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 /// Packing only moves bytes, so one kernel serves all types of a size that have the same alpha.
 const char* pack_kernel(const GemmFacts& facts) {
   switch (facts.inputs[0].element_bytes) {
-    case 1: return "portable_pack_i8";
+    case 1: return facts.precision == Precision::i8 ? "portable_pack_i8" : "portable_pack_i8f";
     case 2: return "portable_pack_f16";
     case 4: return "portable_pack_tf32";
     default: return facts.precision == Precision::f64 ? "portable_pack_f64" : "portable_pack_ctf32";
@@ -216,7 +216,7 @@ StoredBatch GemmCall::row_sums(const Plan& plan, char* memory) const {
   const Index width =
       plan.splits > 1 ? patch_columns : std::min(patch_columns, plan.kernel->tile_n);
   const Index length = fused_vector_bytes / facts_.accumulator_bytes;
-  return dense(memory, blocks_for(facts_.m, length) * length, blocks_for(facts_.n, width),
+  return dense(memory, rounded_up(facts_.m, length), blocks_for(facts_.n, width),
                facts_.batch_count, facts_.accumulator_bytes);
 }
 

@@ -41,8 +41,7 @@ bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
   if (!serves(kernel, device.tier)) return false;
   // A stage holds A the same way in both layouts only if it has all its rows.
-  if (facts.shape_of_a != ShapeOfA::general &&
-      (kernel.method != Method::warpgroup || !kernel.is_f64() || facts.m < kernel.tile_m))
+  if (facts.shape_of_a != ShapeOfA::general && (!kernel.is_wide() || facts.m < kernel.tile_m))
     return false;
   if (kernel.method == Method::direct) return suits_direct(kernel, facts);
   if (kernel.method == Method::vector)

@@ -69,9 +69,6 @@ struct Plan {
 double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
                 const Speed& speed, const Overheads& costs);
 
-/// How many times its blocks fill the device.
-float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
-
 /// Whether a device of that tier ever uses it.
 bool serves(const GemmKernel& kernel, Tier tier);
 

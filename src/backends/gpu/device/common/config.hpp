@@ -1,6 +1,8 @@
 // All that a kernel is compiled for. tools/kernels gives the values.
 #pragma once
 
+#include "src/backends/gpu/device/common/vector.hpp"
+
 namespace cublas_lazy::builtin {
 
 /// A kernel that computes no tile needs only the two types.
@@ -12,6 +14,8 @@ struct KernelConfig {
   /// The elements of A and B. On tensor cores, float means TF32.
   using Input = ItsInput;
   using Accumulator = ItsAccumulator;
+  /// Real or complex.
+  static constexpr bool is_f64 = sizeof(RealOf<Input>) == 8;
 
   /// A block computes tile_m by tile_n elements of C, from slices of A and B that are tile_k deep.
   static constexpr int tile_m = its_tile_m;

@@ -86,7 +86,8 @@ class ColumnEpilogue {
   }
 
   /// A bias takes registers too, so with one the first boxes go at once.
-  DEVICE static int first_held() { return specialisation().has_bias ? 2 : 0; }
+  static constexpr int unheld_with_bias = 2;
+  DEVICE static int first_held() { return specialisation().has_bias ? unheld_with_bias : 0; }
 
   DEVICE static void activate(Accumulator (&accumulators)[count]) {
     if constexpr (__is_same(Accumulator, float)) {
@@ -206,7 +207,7 @@ class ColumnEpilogue {
       next_held_ = {start.row + first * 4 * pairs_in_a_box, start.column, start.batch};
       boxes_left_ = held_boxes - first;
     };
-    first_held() == 2 ? hold_from(Constant<2>{}) : hold_from(Constant<0>{});
+    first_held() > 0 ? hold_from(Constant<unheld_with_bias>{}) : hold_from(Constant<0>{});
   }
 
   int column_;  ///< The warp's first, in the tile.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/mainloop/portable.hpp"
+#include "src/backends/gpu/device/mainloop/slice_edges.hpp"
 #include "src/backends/gpu/device/ptx/cp_async.hpp"
 
 namespace cublas_lazy::builtin {
@@ -51,7 +52,6 @@ class MultistageOperand {
   static constexpr int planes = Parts<Number>::count;
   static constexpr int pitch = PortableOperand<Number, Number, side, depth, threads>::pitch;
 
-  /// A run is what the slice has of one stored column.
   template <bool is_k_major, int length>
   DEVICE void copy(const void* slice, int k_left) {
     constexpr int run_length = is_k_major ? depth : side;
@@ -60,8 +60,7 @@ class MultistageOperand {
     static_assert(runs_in_pass > 0 && passes > 0);
     const int run = thread_index() * length / run_length;
     const int in_run = thread_index() * length % run_length;
-    const int runs =
-        in_run < (is_k_major ? k_left : lines_) ? (is_k_major ? lines_ : k_left) - run : 0;
+    const int runs = runs_inside<1>(is_k_major, lines_, k_left, run, in_run);
     const ptx::SharedAddress own =
         ptx::shared_address(slice) +
         (is_k_major ? in_run * pitch + run : run * pitch + in_run) * size;

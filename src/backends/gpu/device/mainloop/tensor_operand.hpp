@@ -4,6 +4,7 @@
 
 #include "src/backends/gpu/device/common/operands.hpp"
 #include "src/backends/gpu/device/mainloop/fragment.hpp"
+#include "src/backends/gpu/device/mainloop/slice_edges.hpp"
 #include "src/backends/gpu/device/ptx/cp_async.hpp"
 #include "src/backends/gpu/device/scheduler/tile.hpp"
 
@@ -141,8 +142,7 @@ class TensorOperand {
     constexpr int together = minimum(rows_in_slice / rows_at_once, 8);
     const int row = thread_index() * unit / row_bytes;
     const int byte = thread_index() * unit % row_bytes;
-    const bool is_in_row = byte < (is_k_major ? k_left : lines_) * size;
-    const int rows = is_in_row ? (is_k_major ? lines_ : k_left) - row : 0;
+    const int rows = runs_inside<size>(is_k_major, lines_, k_left, row, byte);
     const char* from = next_;
 #pragma unroll 1
     for (int first = 0; first < (is_k_major ? lines_ : depth); first += together * rows_at_once) {

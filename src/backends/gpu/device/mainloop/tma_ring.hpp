@@ -14,8 +14,10 @@ struct TmaRing {
   using Input = typename Config::Input;
   static constexpr int consumer_warps = its_consumer_warps;
   static constexpr int tile_k = Config::tile_k;
+  static constexpr int barrier_pair_bytes = 16;
   static_assert(tile_k * sizeof(Input) == box_line_bytes);
-  static_assert(consumer_warps * buffer_bytes + most_stages * 16 == Config::epilogue_bytes);
+  static_assert(consumer_warps * buffer_bytes + most_stages * barrier_pair_bytes ==
+                Config::epilogue_bytes);
 
   /// A stage of the ring, and the phase of its barriers.
   class State {
@@ -39,7 +41,7 @@ struct TmaRing {
     DEVICE void advance() {
       const bool wraps = offset_ + stage_bytes_ == ring_bytes_;
       offset_ = wraps ? 0 : offset_ + stage_bytes_;
-      full_ = wraps ? barriers_ : full_ + 16;
+      full_ = wraps ? barriers_ : full_ + barrier_pair_bytes;
       phase_ ^= wraps ? 1 : 0;
     }
 
@@ -64,9 +66,9 @@ struct TmaRing {
       if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&ptx::tensor_maps()->c);
     }
     if (const int stage = thread_index(); stage < arguments.ring.stages) {
-      ptx::Mbarrier{pipeline.full().address + stage * 16}.init(1);
-      ptx::Mbarrier{pipeline.empty().address + stage * 16}.init(consumer_warps
-                                                                << log2_of_cluster(arguments));
+      ptx::Mbarrier{pipeline.full().address + stage * barrier_pair_bytes}.init(1);
+      ptx::Mbarrier{pipeline.empty().address + stage * barrier_pair_bytes}.init(
+          consumer_warps << log2_of_cluster(arguments));
       ptx::fence_mbarrier_init();
       ptx::fence_async_proxy();
     }
@@ -88,10 +90,10 @@ struct TmaRing {
         : map_(input == 1  ? &ptx::tensor_maps()->b
                : is_mirror ? &ptx::tensor_maps()->aux
                            : &ptx::tensor_maps()->a),
-          is_k_major_(sizeof(RealOf<Input>) == 8 ? matrix.is_k_major != is_mirror
-                      : input == 0               ? Config::a_is_k_major
-                                                 : Config::b_is_k_major),
-          is_shared_(sizeof(RealOf<Input>) < 8 &&
+          is_k_major_(Config::is_f64 ? matrix.is_k_major != is_mirror
+                      : input == 0   ? Config::a_is_k_major
+                                     : Config::b_is_k_major),
+          is_shared_(!Config::is_f64 &&
                      arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
           bytes_(arguments.ring.input_bytes[input]),
           box_bytes_(is_k_major_ ? bytes_ : tile_k * box_line_bytes),
@@ -157,6 +159,16 @@ struct TmaRing {
 #pragma unroll 1
     for (int left = arguments.ring.stages; left > 0; --left, pipeline.advance())
       pipeline.empty().wait(pipeline.phase() ^ 1);
+  }
+
+  /// For a warp that has nothing to multiply.
+  DEVICE static void pass_over(const WarpgroupArguments& arguments, int depth, State& pipeline) {
+#pragma unroll 1
+    for (; depth > 0; depth -= tile_k, pipeline.advance()) {
+      pipeline.full().wait(pipeline.phase());
+      ptx::sync_warp();
+      release(arguments, pipeline.empty());
+    }
   }
 
   /// Tells every producer of the cluster that this warp is done with a stage.

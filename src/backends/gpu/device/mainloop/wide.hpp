@@ -135,6 +135,7 @@ class WideMainloop {
     // With one warp for each tensor core, no neighbour multiplies while it reads.
     constexpr bool reads_ahead = consumer_warps <= 4;
     const auto depth = static_cast<int>(tile.depth);
+    if (!has_elements) return Pipeline::pass_over(arguments_, depth, pipeline);
     HalfSlice halves[2] = {};
     const auto start_slice = [&] {
       pipeline.full().wait(pipeline.phase());
@@ -149,14 +150,12 @@ class WideMainloop {
       };
       if (!reads_ahead) start_slice();
       const ptx::Mbarrier empty = pipeline.empty();
-      if (has_elements) {
-        halves[1].read(a, b_, pipeline, shared_, 1);
-        add(0);
-        if (!reads_ahead) add(1);
-      }
+      halves[1].read(a, b_, pipeline, shared_, 1);
+      add(0);
+      if (!reads_ahead) add(1);
       pipeline.advance();
       if (reads_ahead && left > Config::tile_k) start_slice();
-      if (reads_ahead && has_elements) add(1);
+      if (reads_ahead) add(1);
       ptx::sync_warp();
       Pipeline::release(arguments_, empty);
     }

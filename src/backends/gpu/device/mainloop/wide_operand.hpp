@@ -4,6 +4,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/common/operands.hpp"
+#include "src/backends/gpu/device/mainloop/slice_edges.hpp"
 #include "src/backends/gpu/device/mainloop/wide_fragment.hpp"
 #include "src/backends/gpu/device/ptx/cp_async.hpp"
 #include "src/backends/gpu/device/scheduler/tile.hpp"
@@ -71,8 +72,7 @@ class WideOperand {
 
   template <int unit>
   DEVICE void copy(char* slice, int k_left) const {
-    const bool is_in_row = own_byte_ < (is_k_major_ ? k_left : lines_) * size;
-    const int rows = is_in_row ? (is_k_major_ ? lines_ : k_left) - own_row_ : 0;
+    const int rows = runs_inside<size>(is_k_major_, lines_, k_left, own_row_, own_byte_);
     ptx::SharedAddress to = ptx::shared_address(slice) + own_row_ * row_pitch() + own_byte_;
     const char* from = next_;
 #pragma unroll

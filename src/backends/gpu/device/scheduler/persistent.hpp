@@ -25,8 +25,7 @@ DEVICE Tile own_half_of(const WarpgroupArguments& arguments, unsigned number) {
   const int lies_down = arguments.pairing == Pairing::shares_b ? 1 : 0;
   const auto [layer, in_layer] = arguments.product.order.all.divide(number);
   const auto [batch, split] = arguments.product.splits.divide(layer);
-  const bool is_triangle =
-      sizeof(RealOf<typename Config::Input>) == 8 && arguments.product.written != Written::all;
+  const bool is_triangle = Config::is_f64 && arguments.product.written != Written::all;
   const TilePlace place = is_triangle ? place_in_triangle(arguments.product, in_layer)
                                       : place_in_bands(arguments.product, in_layer);
   Tile tile = tile_at(arguments.product, Config::tile_m << lies_down, Config::tile_n << lies_across,
@@ -101,9 +100,7 @@ class Jobs {
     return {tile, role, piece};
   }
 
-  DEVICE static bool may_share() {
-    return sizeof(RealOf<typename Config::Input>) == 8 || specialisation().is_regular;
-  }
+  DEVICE static bool may_share() { return Config::is_f64 || specialisation().is_regular; }
   DEVICE SharedTail tail() const { return may_share() ? arguments_.tail : SharedTail{}; }
   DEVICE unsigned clusters() const {
     return static_cast<unsigned>(ptx::block_count()) >> log2_of_cluster(arguments_);

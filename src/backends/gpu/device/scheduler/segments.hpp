@@ -8,7 +8,7 @@ namespace cublas_lazy::builtin {
 
 template <class Config>
 DEVICE bool has_structured_a() {
-  return sizeof(RealOf<typename Config::Input>) == 8 && specialisation().has_structured_a;
+  return Config::is_f64 && specialisation().has_structured_a;
 }
 
 /// The slices in which the tile's rows meet one triangle: those on the diagonal, or the others.
