@@ -143,6 +143,7 @@ def direct_tiles(name: str) -> list[Tile]:
         direct(1, 1),
         direct(1, 8),
         direct(8 if is_wide else 16, 1),
+        *([direct(16, 1)] if name == "c32" else []),
     ]
 
 
@@ -348,4 +349,11 @@ def hopper_tiles(name: str) -> list[Tile]:
             tensor(name, size=(64, 64), subtile=(32, 32), k=16, stages=3, resident_blocks=3),
             *tensor_tiles(name)[2:],
         ]
-    return warpgroup_tiles(name, _layouts_for(name))
+    tiles = warpgroup_tiles(name, _layouts_for(name))
+    if PRECISIONS[name].input_bytes == 2:
+        # For sides just past a multiple of the others'. Only a K-major box can have 160 lines.
+        tiles += [
+            warpgroup(name, size=(128, 192), stages=4, layouts=ALL_LAYOUTS),
+            warpgroup(name, size=(160, 128), stages=5, layouts=("tn", "tt")),
+        ]
+    return tiles

@@ -168,6 +168,7 @@ emulated<DirectGemm<KernelConfig<Complex<float>, Complex<float>, 1, 4, 128, 1, 4
 emulated<DirectGemm<KernelConfig<Complex<float>, Complex<float>, 1, 1, 1, 1, 1, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c32_1x1x1"),
 emulated<DirectGemm<KernelConfig<Complex<float>, Complex<float>, 1, 1, 8, 1, 1, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c32_1x1x8"),
 emulated<DirectGemm<KernelConfig<Complex<float>, Complex<float>, 1, 8, 1, 1, 8, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c32_1x8x1"),
+emulated<DirectGemm<KernelConfig<Complex<float>, Complex<float>, 1, 16, 1, 1, 16, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c32_1x16x1"),
 emulated<PortableGemm<KernelConfig<Complex<double>, Complex<double>, 64, 32, 8, 4, 4, 128, 2, 0, 0, 0, 0>>>("portable_gemm_c64_64x32x8"),
 emulated<DirectGemm<KernelConfig<Complex<double>, Complex<double>, 1, 4, 1, 1, 4, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c64_1x4x1"),
 emulated<DirectGemm<KernelConfig<Complex<double>, Complex<double>, 1, 4, 4, 1, 4, 128, 4, 0, 0, 0, 0>>>("portable_gemm_c64_1x4x4"),

@@ -54,7 +54,7 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
   if (kernel.is_f64() &&
       (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
     return false;
-  if (facts.promotes_sums && kernel.tile_m > tallest_promoting_tile) return false;
+  if (facts.promotes_sums && !can_promote_tile(kernel.tile_m, kernel.tile_n)) return false;
   const bool takes_triangles =
       kernel.is_f64() && kernel.tile_m == kernel.tile_n && facts.m == facts.n;
   return (!facts.is_triangle || takes_triangles) && facts.k > 0 &&

@@ -42,7 +42,7 @@ struct Specialisation {
 };
 
 /// A taller Hopper tile has no registers for a second set of sums.
-constexpr int tallest_promoting_tile = 192;
+constexpr bool can_promote_tile(int rows, int columns) { return rows <= 192 && columns <= 128; }
 
 /// A lane of the fused epilogue takes so many bytes of sums at a time.
 constexpr int fused_vector_bytes = 32;

@@ -76,7 +76,7 @@ class ColumnEpilogue {
   /// tensor cores need not wait for its stores.
   static constexpr int pairs_in_a_box = 16;
   static constexpr int held_boxes =
-      (sizeof(Input) == 2 || __is_same(Input, Fp8)) && count > 64 ? count / 32 : 0;
+      (sizeof(Input) == 2 || __is_same(Input, Fp8)) && count >= 96 ? count / 32 : 0;
 
   /// Promoted sums need those registers.
   DEVICE static bool may_hold() {
@@ -184,15 +184,17 @@ class ColumnEpilogue {
     if (ptx::is_elected()) ptx::tma_store(map, start, ptx::shared_address(box));
   }
 
-  /// For beta 0. The warp goes on to its next tile while the last stores run.
-  template <class Stored, int boxes = sizeof(Stored) * 2 * count / box_line_bytes>
+  /// For beta 0. The warp goes on to its next tile while the last stores run. A last box that would
+  /// reach past the tile overlaps the one before it.
+  template <class Stored, int boxes = (sizeof(Stored) * 2 * count - 1) / box_line_bytes + 1>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
                            ptx::Coordinates start) {
-    constexpr Index in_a_box = box_line_bytes / sizeof(Stored) / 2;
+    constexpr int in_a_box = box_line_bytes / sizeof(Stored) / 2;
 #pragma unroll
-    for (int box = 0; box < boxes; ++box, start.row += 2 * in_a_box) {
-      store_box(map, start,
-                [&](char* staged) { stage<Stored>(staged, &accumulators[box * in_a_box]); });
+    for (int box = 0; box < boxes; ++box) {
+      const int first = minimum(box * in_a_box, count - in_a_box);
+      store_box(map, {start.row + 2 * first, start.column, start.batch},
+                [&](char* staged) { stage<Stored>(staged, &accumulators[first]); });
     }
   }
 

@@ -141,7 +141,7 @@ struct WarpgroupMainloop {
     __builtin_assume(depth > 0);
     constexpr bool can_promote = type == ptx::WgmmaType::fp8 ||
                                  (type == ptx::WgmmaType::bf16 && a_is_k_major && b_is_k_major);
-    if constexpr (can_promote && tile_m <= tallest_promoting_tile) {
+    if constexpr (can_promote && can_promote_tile(tile_m, tile_n)) {
       if (specialisation().promotes_sums) {
         consume_and_promote(accumulators, arguments, warp, depth, pipeline);
         return at_last();

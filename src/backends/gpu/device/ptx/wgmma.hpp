@@ -27,10 +27,10 @@ DEVICE void wgmma_wait_group() {
   REGISTERS_64                                                       \
   ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47" \
   ",%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
-#define REGISTERS_192                                                \
-  REGISTERS_128                                                      \
-  ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
-  ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
+#define REGISTERS_160 \
+  REGISTERS_128 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define REGISTERS_192 \
+  REGISTERS_160 ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95"
 #define REGISTERS_256                                                            \
   REGISTERS_192                                                                  \
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
@@ -40,15 +40,17 @@ DEVICE void wgmma_wait_group() {
 #define SIXTEEN(as, i) FOUR(as, i), FOUR(as, (i) + 4), FOUR(as, (i) + 8), FOUR(as, (i) + 12)
 #define OUTPUTS_64(as) SIXTEEN(as, 0), SIXTEEN(as, 16)
 #define OUTPUTS_128(as) OUTPUTS_64(as), SIXTEEN(as, 32), SIXTEEN(as, 48)
-#define OUTPUTS_192(as) OUTPUTS_128(as), SIXTEEN(as, 64), SIXTEEN(as, 80)
+#define OUTPUTS_160(as) OUTPUTS_128(as), SIXTEEN(as, 64)
+#define OUTPUTS_192(as) OUTPUTS_160(as), SIXTEEN(as, 80)
 #define OUTPUTS_256(as) OUTPUTS_192(as), SIXTEEN(as, 96), SIXTEEN(as, 112)
 
 // Inline assembly takes only literal text, so each n needs a statement of its own.
-#define FOR_OWN_N(statement, ...)                         \
-  static_assert(count % 32 == 0 && count <= 128);         \
-  if constexpr (count == 32) statement(64, __VA_ARGS__);  \
-  if constexpr (count == 64) statement(128, __VA_ARGS__); \
-  if constexpr (count == 96) statement(192, __VA_ARGS__); \
+#define FOR_OWN_N(statement, ...)                                  \
+  static_assert((count % 32 == 0 && count <= 128) || count == 80); \
+  if constexpr (count == 32) statement(64, __VA_ARGS__);           \
+  if constexpr (count == 64) statement(128, __VA_ARGS__);          \
+  if constexpr (count == 80) statement(160, __VA_ARGS__);          \
+  if constexpr (count == 96) statement(192, __VA_ARGS__);          \
   if constexpr (count == 128) statement(256, __VA_ARGS__)
 
 #define WGMMA(n, as, k_and_types, operands, ...)                                                \
