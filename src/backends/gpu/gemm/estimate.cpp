@@ -174,9 +174,15 @@ class Estimate {
            (reads.alignment >= chunk_bytes ? 0 : costs_.unaligned_reads);
   }
 
+  double share_of_output() const {
+    if (plan_.splits > 1) return costs_.partial_sums_share;
+    if (facts_.output.is_aligned) return costs_.output_share;
+    return costs_.output_share +
+           (kernel_.uses_wgmma() ? costs_.unaligned_wgmma_writes : costs_.unaligned_writes);
+  }
+
   double in_memory() const {
-    double megabytes = output_bytes() / megabyte *
-                       (plan_.splits > 1 ? costs_.partial_sums_share : costs_.output_share);
+    double megabytes = output_bytes() / megabyte * share_of_output();
     for (const size_t input : {0U, 1U}) {
       const double whole = megabytes_of(input) * real(facts_.batch_count_of(input));
       megabytes += whole * (1 + scattering_of(input)) * costs_.memory_share * speed_.memory;
@@ -229,9 +235,17 @@ class Estimate {
            (kernel_.method == Method::warpgroup ? costs_.queued_box_line : costs_.queued_line);
   }
 
+  /// A vector kernel that loads single elements is slowed by each further line that a warp meets.
+  double scattered_elements() const {
+    const int length = chunk_bytes / facts_.inputs[0].element_bytes;
+    const int side_by_side =
+        kernel_.is_k_major[0] ? kernel_.threads / kernel_.tile_m : kernel_.tile_m / length;
+    return costs_.scattered_elements * length * std::max(32.0 / side_by_side - 1, 0.0);
+  }
+
   double slowed_by_reads() const {
     if (kernel_.method == Method::vector)
-      return reads_whole_chunks(facts_) ? 1 : 1 + speed_.unaligned_input;
+      return reads_whole_chunks(facts_) ? 1 : 1 + speed_.unaligned_input + scattered_elements();
     double factor = 1;
     for (const size_t input : {0U, 1U}) {
       const int alignment = reads_of(input).alignment;
@@ -253,11 +267,16 @@ class Estimate {
 
   /// As a multiple of the time for a whole, aligned tile.
   double writing() const {
-    const bool is_fast = plan_.splits > 1 ||
-                         (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
     const double filled =
         output_bytes() / (blocks_ * kernel_.tile_m * kernel_.tile_n * facts_.accumulator_bytes);
-    return (1 + filled) / 2 + (is_fast ? 0 : speed_.unaligned_output * filled);
+    const bool is_fast = plan_.splits > 1 ||
+                         (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
+    if (is_fast) return (1 + filled) / 2;
+    // A thread's vector has a chunk of sums, and so fewer bytes of a narrower C.
+    const double narrowing = real(facts_.accumulator_bytes) / facts_.output.element_bytes;
+    const bool has_vectors = facts_.output.alignment * narrowing >= chunk_bytes;
+    return (1 + filled) / 2 +
+           speed_.unaligned_output * filled * narrowing * (has_vectors ? costs_.by_vectors : 1);
   }
 
   double to_hand_over() const {
@@ -271,15 +290,12 @@ class Estimate {
     const double tiles = real(rounded_up(count, blocks_for(128, kernel_.threads)));
     const double waves = real(blocks_for(count, resident_));
     double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
-    double slice = speed_.slice;
     double slice_latency = speed_.slice_latency;
-    if (kernel_.method == Method::warpgroup) {
-      const Ring ring = ring_of(facts_, device_, plan_);
-      const double loaded = real(ring.input_bytes[0] + ring.input_bytes[1]) / kernel_.stage_bytes;
-      slice *= (1 + loaded) / 2;
-      slice_latency *= kernel_.stages / std::max<double>(ring.stages, kernel_.stages);
-      slices -= real(Index{tail_.pieces} * tail_.piece_depth) / kernel_.tile_k / tiles;
-    }
+    // A warp of a wide kernel waits for its own products, which no more stages hide.
+    if (kernel_.uses_wgmma())
+      slice_latency *=
+          kernel_.stages / real(std::max(ring_of(facts_, device_, plan_).stages, kernel_.stages));
+    slices -= real(Index{tail_.pieces} * tail_.piece_depth) / kernel_.tile_k / tiles;
     // The diagonal's slices come twice. A triangle's long tiles and short ones make up for each
     // other.
     if (facts_.shape_of_a == ShapeOfA::symmetric) slices += real(kernel_.tile_m / kernel_.tile_k);
@@ -289,9 +305,9 @@ class Estimate {
     }
     const double read_factor = slowed_by_reads();
     const double write_factor = writing();
-    slice = std::max(slice * read_factor, least_for_slice());
+    double slice = std::max(speed_.slice * read_factor, least_for_slice());
     // Its warps that have no columns leave the tensor cores to the others.
-    if (kernel_.is_wide() && 2 * facts_.n <= kernel_.tile_n) slice *= 0.6;
+    if (kernel_.is_wide() && 2 * facts_.n <= kernel_.tile_n) slice *= costs_.half_empty;
     return overlapped(
         tiles * (slices * slice + write_factor * speed_.tile),
         waves * (slices * slice_latency * read_factor + write_factor * speed_.tile_latency),

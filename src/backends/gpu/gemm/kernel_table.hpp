@@ -66,6 +66,8 @@ struct Overheads {
   // Memory, in multiples of the time at its peak rate.
   double memory_share;
   double output_share;
+  double unaligned_writes;        ///< Added to that, as they tear sectors.
+  double unaligned_wgmma_writes;  ///< Which are shorter.
   double partial_sums_share;
   double narrow_reads;        ///< Added where a block reads one line of a column at a time.
   double narrow_split_reads;  ///< Added to that where columns start inside lines.
@@ -83,6 +85,12 @@ struct Overheads {
   double transposing;  ///< For each K-major input of a portable kernel.
   double by_eights;    ///< Of `unaligned_input`, where copies in the background take 8 bytes.
   double by_fours;
+  double
+      scattered_elements;  ///< For each element of a vector kernel's chunk, and each further line.
+
+  double by_vectors;  ///< The share of `unaligned_output` that is left where C takes short vectors.
+  double
+      half_empty;  ///< That of a slice's time, where half of a wide kernel's warps have no columns.
 
   double pairing_start;
   double handover_start;
