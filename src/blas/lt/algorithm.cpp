@@ -12,7 +12,7 @@ constexpr uint32_t our_tag = 0x797a616c;
 
 /// Lt's number for a tile, which is "undefined" if not every release has one.
 uint32_t number_of_tile(const blas::KernelFamily& family) {
-  constexpr std::array<std::array<int, 3>, 14> tiles{{{16, 16, 5},
+  constexpr std::array<std::array<int, 3>, 15> tiles{{{16, 16, 5},
                                                       {8, 64, 7},
                                                       {64, 8, 10},
                                                       {32, 32, 11},
@@ -24,6 +24,7 @@ uint32_t number_of_tile(const blas::KernelFamily& family) {
                                                       {128, 128, 20},
                                                       {128, 256, 23},
                                                       {256, 128, 24},
+                                                      {160, 128, 30},
                                                       {192, 128, 31},
                                                       {128, 192, 32}}};
   for (const auto& [rows, columns, number] : tiles) {
