@@ -68,7 +68,8 @@ def is_clean(run, programs):
     started = time.monotonic()
     done = subprocess.run(
         [
-            *f"env {suite.sample} GTEST_TOTAL_SHARDS={suite.shards} GTEST_SHARD_INDEX={run.shard}".split(),
+            *f"env {suite.sample} GTEST_TOTAL_SHARDS={suite.shards}".split(),
+            f"GTEST_SHARD_INDEX={run.shard}",
             *f"compute-sanitizer --tool {run.tool} --error-exitcode 1 --print-limit 5".split(),
             *"--report-api-errors no --kernel-name kns=cublas_lazy".split(),
             programs / suite.program,
