@@ -1,9 +1,9 @@
 // Times the plans of GEMMs, which tools/fit-speeds fits the planner to.
 //
-//   gemm_tuner REGEX COUNT SEED >times    of COUNT random products for each type
-//   gemm_tuner REGEX >times               of the suite's products
+//   gemm_tuner REGEX COUNT SEED [--lower-tiers] >times    of COUNT random products for each type
+//   gemm_tuner REGEX >times                               of the suite's products
 //
-// It takes only those whose names match REGEX.
+// It takes only those whose names match REGEX. --lower-tiers times some of them at a lower tier.
 #include <algorithm>
 #include <cmath>
 #include <iostream>
@@ -101,12 +101,13 @@ int main(int argc, char** argv) try {
   using namespace cublas_lazy;
   using tuner::matching;
   if (argc == 2) return tuner::measure_all(matching(argv[1], bench::standard_gemms()), false);
-  if (argc == 4) {
+  const bool tries_lower_tiers = argc == 5 && std::string_view(argv[4]) == "--lower-tiers";
+  if (argc == 4 || tries_lower_tiers) {
     const auto seed = static_cast<unsigned>(std::atoi(argv[3]));
     return tuner::measure_all(matching(argv[1], bench::random_gemms(std::atoi(argv[2]), seed)),
-                              true);
+                              tries_lower_tiers);
   }
-  std::cerr << "usage: gemm_tuner REGEX [COUNT SEED] >times\n";
+  std::cerr << "usage: gemm_tuner REGEX [COUNT SEED [--lower-tiers]] >times\n";
   return 2;
 } catch (const std::exception& error) {
   std::cerr << "gemm_tuner: " << error.what() << '\n';
