@@ -1,9 +1,8 @@
-# A script that writes the kernels under FOLDER to OUTPUT as C++. The PTX of one folder is alike, so
-# it is compressed together, as one xz file. The machine code comes in such files already.
+# A script that writes the archives of kernels under FOLDER to OUTPUT as C++.
 
 # The scripts in tools/ build many times over, and name a folder in which to keep the result.
 if(DEFINED ENV{CUBLAS_LAZY_CACHE})
-  file(GLOB inputs "${FOLDER}/*/*/*.ptx" "${FOLDER}/machine_code/*")
+  file(GLOB inputs "${FOLDER}/packed_ptx/*" "${FOLDER}/machine_code/*")
   file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" key)
   foreach(input IN LISTS inputs)
     file(SHA256 "${input}" digest)
@@ -43,34 +42,18 @@ function(embed archive members rows)
   endforeach()
 endfunction()
 
-file(GLOB groups LIST_DIRECTORIES true "${FOLDER}/*/*")
-foreach(group IN LISTS groups)
-  file(GLOB kernels "${group}/*.ptx")
-  if(NOT kernels)
-    continue()
-  endif()
-  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat ${kernels} OUTPUT_FILE "${OUTPUT}.ptx" COMMAND_ERROR_IS_FATAL ANY)
-  file(ARCHIVE_CREATE OUTPUT "${OUTPUT}.xz" PATHS "${OUTPUT}.ptx" FORMAT raw COMPRESSION XZ COMPRESSION_LEVEL 6)
-  set(members "")
-  foreach(kernel IN LISTS kernels)
-    get_filename_component(name "${kernel}" NAME_WE)
-    file(SIZE "${kernel}" size)
-    list(APPEND members "${size} ${name}")
+foreach(kind packed_ptx machine_code)
+  file(GLOB archives "${FOLDER}/${kind}/*.xz")
+  foreach(archive IN LISTS archives)
+    string(REGEX REPLACE "xz$" "txt" listing "${archive}")
+    file(STRINGS "${listing}" members)
+    embed("${archive}" "${members}" ${kind}_rows)
   endforeach()
-  embed("${OUTPUT}.xz" "${members}" kernel_rows)
-endforeach()
-file(REMOVE "${OUTPUT}.ptx" "${OUTPUT}.xz")
-
-file(GLOB archives "${FOLDER}/machine_code/*.xz")
-foreach(archive IN LISTS archives)
-  string(REGEX REPLACE "xz$" "txt" listing "${archive}")
-  file(STRINGS "${listing}" members)
-  embed("${archive}" "${members}" cubin_rows)
 endforeach()
 
 file(WRITE "${OUTPUT}.new" "constexpr char pieces[][${piece_bytes} + 1] = {\n${piece_rows}};\n"
-                           "constexpr EmbeddedKernel kernels[] = {\n${kernel_rows}};\n"
-                           "constexpr EmbeddedKernel cubins[] = {\n${cubin_rows}};\n")
+                           "constexpr EmbeddedKernel kernels[] = {\n${packed_ptx_rows}};\n"
+                           "constexpr EmbeddedKernel cubins[] = {\n${machine_code_rows}};\n")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")
 
 if(cached)

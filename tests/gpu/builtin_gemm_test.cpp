@@ -67,7 +67,8 @@ class BuiltinGemm : public Device, public testing::WithParamInterface<Precision>
             between(1, is_tiny ? 20 : 2),
             op(1),
             op(2),
-            is_aligned};
+            is_aligned,
+            round % 3 == 1};
   }
 
   /// Through arrays of pointers, with the scalars on the device.
@@ -241,27 +242,48 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
   }
 }
 
-using BuiltinInt8 = Device;
-
-TEST_F(BuiltinInt8, NoPlanIntoF32OverflowsItsSums) {
-  constexpr int side = 8;
-  const float one = 1, zero = 0;
-  for (const int k : {(1 << 17) - 16, 1 << 17}) {
-    const blas::Operand least{upload(std::vector<signed char>(size_t{side} << 17, -128)), CUDA_R_8I,
-                              k, 0};
-    blas::Operand transposed = least;
-    transposed.operation = CUBLAS_OP_T;
-    const std::vector<float> expected(size_t{side} * side, 16384.0F * static_cast<float>(k));
-    float* c = upload(expected);
-    const blas::Gemm problem{side,       side, k,    transposed, least, {c, CUDA_R_32F, side},
-                             CUDA_R_32F, &one, &zero};
+class BuiltinInt8 : public Device {
+ protected:
+  /// Every byte is -128, and each term is `term` times its square.
+  void expect_sums_of_least_numbers(cudaDataType type, cublasOperation_t op_a,
+                                    cublasOperation_t op_b, int k, Number term) {
+    constexpr int side = 8;
+    const cudaDataType of_sums = is_complex(type) ? CUDA_C_32F : CUDA_R_32F;
+    const Bytes one = encode({1}, of_sums), zero = encode({0}, of_sums);
+    const Bytes expected = encode(std::vector(size_t{side} * side, term * (16384.0 * k)), of_sums);
+    const unsigned char* least =
+        upload(Bytes(size_t{side} * static_cast<size_t>(k) * element_size(type), 0x80));
+    unsigned char* c = upload(expected);
+    const blas::Gemm problem{side,
+                             side,
+                             k,
+                             {least, type, op_a == CUBLAS_OP_N ? side : k, 0, op_a},
+                             {least, type, op_b == CUBLAS_OP_N ? k : side, 0, op_b},
+                             {c, of_sums, side},
+                             of_sums,
+                             one.data(),
+                             zero.data()};
     const builtin::GemmCall call({blas::product_of(problem)}, {});
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
-      ASSERT_EQ(cudaMemset(c, 0, expected.size() * sizeof *c), cudaSuccess);
+      ASSERT_EQ(cudaMemset(c, 0xff, expected.size()), cudaSuccess);
       ASSERT_TRUE(call.queue(plan));
-      EXPECT_EQ(download(c, expected.size()), expected) << plan.kernel->name;
+      EXPECT_EQ(decode(download(c, expected.size()), of_sums), decode(expected, of_sums))
+          << plan.kernel->name << " with k " << k;
     }
   }
+};
+
+TEST_F(BuiltinInt8, NoPlanIntoF32OverflowsItsSums) {
+  for (const int k : {(1 << 17) - 16, 1 << 17})
+    expect_sums_of_least_numbers(CUDA_R_8I, CUBLAS_OP_T, CUBLAS_OP_N, k, 1);
+  for (const int k : {(1 << 16) - 16, 1 << 16})
+    expect_sums_of_least_numbers(CUDA_C_8I, CUBLAS_OP_T, CUBLAS_OP_N, k, {0, 2});
+}
+
+TEST_F(BuiltinInt8, EveryPlanNegatesMinus128) {
+  expect_sums_of_least_numbers(CUDA_C_8I, CUBLAS_OP_C, CUBLAS_OP_N, 40, 2);
+  expect_sums_of_least_numbers(CUDA_C_8I, CUBLAS_OP_N, CUBLAS_OP_C, 40, 2);
+  expect_sums_of_least_numbers(CUDA_C_8I, CUBLAS_OP_C, CUBLAS_OP_C, 40, {0, -2});
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, BuiltinGemm, testing::ValuesIn(precisions),

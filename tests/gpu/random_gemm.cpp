@@ -38,7 +38,7 @@ RandomGemm::RandomGemm(const Precision& its_precision, const Shape& its_shape, s
     : precision(its_precision),
       shape(its_shape),
       alpha(random_scalar(precision.types, 8, random)),
-      beta(random_scalar(precision.types, 3, random)),
+      beta(random_scalar(precision.types, shape.overwrites ? 1 : 3, random)),
       scalars(encode({alpha, beta}, precision.types.scalar)),
       a(random_batch(precision.types, true, shape, stored(shape.op_a, shape.m, shape.k), alpha,
                      random)),

@@ -14,6 +14,7 @@ class RandomGemm {
     int m, n, k, count;
     cublasOperation_t op_a, op_b;
     bool is_aligned;
+    bool overwrites = false;  ///< Whether beta must be 0.
   };
 
   RandomGemm(const Precision& precision, const Shape& shape, std::mt19937& random);

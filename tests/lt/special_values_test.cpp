@@ -89,6 +89,19 @@ TEST_P(SpecialValues, Int8RoundsToEvenAndSaturates) {
   expect_start(result_of(problem)[d], {2, 4, -2, -8, 127, -128});
 }
 
+TEST_P(SpecialValues, AnAlphaOfMinus0LeavesInt8InputsUnread) {
+  Problem problem = passing_c("i8", {1, 3, -101});
+  problem.operands[alpha].values = {-0.0};
+  Uploaded run(whose, lt_handle, problem);
+  ASSERT_EQ(run.search(whose == Whose::ours ? 100 : 1), success);
+  if (whose == Whose::ours) run.pointers[a] = run.pointers[b] = nullptr;
+  for (const cublasLtMatmulHeuristicResult_t& algorithm : run.found) {
+    run.upload();
+    ASSERT_EQ(run.multiply(&algorithm.algo), success);
+    expect_start(run.download()[d], {1, 3, -101});
+  }
+}
+
 TEST_P(SpecialValues, AmaxIsOverwrittenBeforeTheScaleAndKeepsNan) {
   Problem problem = passing_c("e4m3", {3, -600, 1});
   problem.operands[d_scale] = problem.operands[a_scale];

@@ -9,6 +9,7 @@
 #include "src/backends/gpu/gemm/fusion.hpp"
 #include "src/backends/gpu/launch/edit_ptx.hpp"
 #include "src/backends/gpu/launch/kernel_images.hpp"
+#include "src/backends/gpu/launch/recency.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
 #include "tests/support/this_build.hpp"
 
@@ -79,6 +80,12 @@ TEST(EmbeddedKernels, OneOfALowerTierCanBeMadeToWaitBeforeItTouchesMemory) {
   }
   EXPECT_GT(changed, 0);
   EXPECT_ANY_THROW(for_dependent_launch("no kernel"));
+}
+
+TEST(Recency, EachClassOfNamesIsCountedByItself) {
+  EXPECT_EQ(with_numbered_names("add %r#,%r#,%r#1; ld %rd#,[%r#1+8]; Label#: bra Label#0;"),
+            "add %r0,%r1,%r0; ld %rd0,[%r1+8]; Label0: bra Label0;");
+  EXPECT_EQ(with_numbered_names("mov %r#,%rd#0;"), std::nullopt);
 }
 
 // Both are liblzma's, up to the end of their data. The second has other properties than the

@@ -188,6 +188,22 @@ TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   EXPECT_EQ(share_for(7000), 0);
 }
 
+TEST(GemmPlan, AnEdgeTileLoadsOnlyTheLinesThatItHas) {
+  const GemmKernels kernels = gemm_kernels_for(Precision::f16);
+  const GemmKernel* kernel = std::find_if(
+      kernels.begin(), kernels.end(),
+      [](const GemmKernel& one) { return one.name == "hopper_gemm_f16_tn_256x128x64"; });
+  const auto lines_at_edge = [&](Index m, Pairing pairing) {
+    const Plan plan{kernel, {}, 1, 999, pairing};
+    return ring_of(aligned(f16, m, 999, 999), h100, plan).edge_bytes[0] / box_line_bytes;
+  };
+  EXPECT_EQ(lines_at_edge(291, Pairing::none), 40);
+  EXPECT_EQ(lines_at_edge(291, Pairing::shares_a), 48);
+  EXPECT_EQ(lines_at_edge(35, Pairing::none), 40);
+  EXPECT_EQ(lines_at_edge(500, Pairing::none), 256);
+  EXPECT_EQ(lines_at_edge(512, Pairing::none), 256);
+}
+
 TEST(GemmPlan, ACardsRatesFollowFromWhatItsDriverTells) {
   EXPECT_EQ(of_h100.memory_bytes_per_ns, 3352);
   EXPECT_EQ(of_h100.tensor_f64, 128);

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from checks.cached import SOURCE_ROOT, Job, run_all
 from checks.tidy import tidy_job
+from kernels.archives import packed, ptx_archives_of
 from kernels.compile import MODULE, compile_job, digest_of, finished_ptx, flags_for, sources_of
-from kernels.machine_code import machine_code_of, packed
+from kernels.machine_code import machine_code_of
 from kernels.table import list_for_emulator, table_of_gemm_kernels
 from kernels.tiers import PORTABLE, TENSOR, TURING, VOLTA
 from kernels.variants import VARIANTS, Variant
@@ -18,6 +19,7 @@ from releases.kits import fetch_kit
 
 _FOLDER = SOURCE_ROOT / "src/backends/gpu/generated"
 _MACHINE_CODE = _FOLDER / "machine_code"
+_PACKED_PTX = _FOLDER / "packed_ptx"
 
 # No one ptxas knows them all.
 _ARCHITECTURES = {
@@ -52,8 +54,10 @@ def _generated_files(only_checks: bool) -> dict[Path, bytes]:
     files[_FOLDER.parent / "gemm/generated/gemm_kernels.inc"] = table_of_gemm_kernels()
     for tier in (PORTABLE, VOLTA, TURING, TENSOR):
         files[SOURCE_ROOT / f"tests/emulator/generated/{tier.name}.inc"] = list_for_emulator(tier)
-    return {path: text.encode() for path, text in files.items()} | {
-        _MACHINE_CODE / name: content for name, content in machine_code.items()
+    return {
+        **{path: text.encode() for path, text in files.items()},
+        **{_MACHINE_CODE / name: content for name, content in machine_code.items()},
+        **{_PACKED_PTX / name: content for name, content in ptx_archives_of(ptx).items()},
     }
 
 
@@ -64,7 +68,7 @@ def _content_of(path: Path) -> bytes:
 
 def _generate(only_checks: bool) -> None:
     wanted = _generated_files(only_checks)
-    for path in sorted({*wanted, *_FOLDER.rglob("*.ptx"), *_MACHINE_CODE.glob("*")}):
+    for path in sorted({*wanted, *filter(Path.is_file, _FOLDER.rglob("*"))}):
         if path.exists() and _content_of(path) == wanted.get(path):
             continue
         if only_checks:

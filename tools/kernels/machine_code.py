@@ -1,12 +1,11 @@
 """Assembles the plain GEMMs for Hopper ahead, so that its driver need not compile them."""
 
 import functools
-import lzma
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from checks.cached import SOURCE_ROOT, Job, run_all
+from kernels.archives import Member, archives_of
 from kernels.precisions import PRECISIONS
 from kernels.tiers import HOPPER, PORTABLE, TENSOR
 from kernels.tiles import WIDE
@@ -14,7 +13,7 @@ from kernels.variants import GEMM_KERNELS, VARIANTS, GemmKernel, Variant
 from releases.kits import fetch_kit
 
 _EDITED_PTX = SOURCE_ROOT / "build/machine_code"
-# The commonest. The others would leave a program no room under its limit of size.
+# The commonest. Each adds to the size of every program.
 _PRECISIONS = ("f32", "f64", "f16", "bf16", "tf32")
 
 # Bits of launch/specialisation.hpp. A unit test holds these to what the library asks for.
@@ -90,19 +89,11 @@ def _job_for(module: _Module, ptx: str, ptxas: Path) -> Job:
 
 
 def machine_code_of(ptx: dict[Variant, str]) -> dict[str, bytes]:
-    """For each group, an archive of its cubins and a list of their sizes and names."""
     _EDITED_PTX.mkdir(parents=True, exist_ok=True)
     ptxas = next(fetch_kit("ptxas-12.9").rglob("ptxas"))
     modules = _modules()
     cubins = run_all([_job_for(module, ptx[module.variant], ptxas) for module in modules])
-    files: dict[str, bytes] = defaultdict(bytes)
-    for module, cubin in zip(modules, cubins, strict=True):
-        group = module.group
-        files[f"{group}.xz"] += cubin
-        files[f"{group}.txt"] += f"{len(cubin)} {module.name}\n".encode()
-    return files
-
-
-def packed(cubins: bytes) -> bytes:
-    """An instruction has 16 bytes, and a byte's place in it says more than the byte before."""
-    return lzma.compress(cubins, filters=[{"id": lzma.FILTER_LZMA2, "lc": 0, "lp": 4, "pb": 4}])
+    return archives_of(
+        Member(group=module.group, name=module.name, content=cubin)
+        for module, cubin in zip(modules, cubins, strict=True)
+    )

@@ -36,7 +36,7 @@ def _layouts_for(name: str) -> tuple[str, ...]:
     """Tensor cores take 8-bit numbers only K-major, and one kernel takes every layout of f64."""
     if name in WIDE:
         return ("",)
-    return ("tn",) if PRECISIONS[name].input_bytes == 1 else ALL_LAYOUTS
+    return ("tn",) if name in ("i8", "i8f", "fp8", "ci8") else ALL_LAYOUTS
 
 
 def portable(
@@ -149,8 +149,6 @@ def direct_tiles(name: str) -> list[Tile]:
 
 def vector_tiles(name: str) -> list[Tile]:
     """One kernel for each layout of A serves them all. `stages` counts the loads in flight."""
-    if PRECISIONS[name].input_bytes < 2 or name == "ci8":
-        return []
     length = 16 // PRECISIONS[name].input_bytes
 
     def vector(rows: int, k: int, loads: int, layout: str) -> Tile:
@@ -160,13 +158,19 @@ def vector_tiles(name: str) -> list[Tile]:
             subtile=(0, 0),
             k=k * loads,
             threads=256,
-            resident_blocks=3 if loads > 4 else 4,
+            resident_blocks=3 if loads > 4 or length > 8 else 4,
             stages=loads,
             layouts=(layout,),
         )
 
+    along_rows = [
+        vector(rows, 256 // rows * length, 2 if length > 8 else 4, "t")
+        for rows in (1, 2, 4, 8, 16, 32, 64, 128)
+    ]
+    if name == "i8f":
+        return along_rows
     return [
-        *(vector(rows, 256 // rows * length, 4, "t") for rows in (1, 2, 4, 8, 16, 32, 64, 128)),
+        *along_rows,
         *(
             vector(lanes * length, 256 // lanes, 8 if length > 1 else 4, "n")
             for lanes in (2, 4, 8, 16, 32, 64, 256)
@@ -227,6 +231,8 @@ def multistage_tiles(name: str) -> list[Tile]:
             portable(size=(32, 64), subtile=(4, 8), k=16, k_groups=2, resident_blocks=5),
             portable(size=(32, 32), k=16, resident_blocks=10),
             portable(size=(32, 32), subtile=(8, 4), k=32, k_groups=4, resident_blocks=5),
+            portable(size=(64, 16), k=16, resident_blocks=9),
+            portable(size=(16, 64), k=16, resident_blocks=9),
         ],
         "c32": [
             portable(size=(64, 32), k=16, resident_blocks=4),

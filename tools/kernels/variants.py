@@ -184,7 +184,7 @@ GEMM_KERNELS = [
     ),
     *(
         GemmKernel(PORTABLE, precision, tile, tile.layouts[0])
-        for precision in _VECTOR_TYPES.split()
+        for precision in (*_VECTOR_TYPES.split(), "i8f")
         for tile in vector_tiles(precision)
     ),
     *(
@@ -198,6 +198,7 @@ GEMM_KERNELS = [
         for tile in preloaded_tiles(precision)
         for layout in tile.layouts
     ),
+    *(GemmKernel(TENSOR, "ci8", tile, "tn") for tile in tensor_tiles("ci8")),
 ]
 
 VARIANTS = [
@@ -222,6 +223,6 @@ VARIANTS = [
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
     *_in_each("f32", PORTABLE, "split_f32", "SplitF32"),
     *_in_each("f32", PORTABLE, "choose_emulation", "ChooseEmulation"),
-    *_in_each("f16 tf32 ctf32 f64 i8 i8f", PORTABLE, "pack", "Pack"),
+    *_in_each("f16 tf32 ctf32 f64 i8 ci8", PORTABLE, "pack", "Pack"),
     *dict.fromkeys(kernel.variant() for kernel in GEMM_KERNELS),
 ]

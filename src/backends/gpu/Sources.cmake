@@ -16,7 +16,8 @@ cublas_lazy_add_gpu_unit(gpu SOURCES
     routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)
 # Every GEMM call waits for the planner, and every first use of a kernel for the decoder.
 cublas_lazy_add_gpu_unit(gpu_planner OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O2>" SOURCES
-    gemm/estimate.cpp gemm/geometry.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/xz.cpp)
+    gemm/estimate.cpp gemm/geometry.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/recency.cpp
+    launch/xz.cpp)
 
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 set(kernel_sources "${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" "${embedded_kernels}")
@@ -25,11 +26,11 @@ if(NOT CUBLAS_LAZY_WHEEL OR WIN32)
 endif()
 set(kernel_folder "${CMAKE_CURRENT_LIST_DIR}/generated")
 set(embedding_script "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake")
-file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_folder}/*/*/*.ptx" "${kernel_folder}/machine_code/*")
+file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_folder}/packed_ptx/*" "${kernel_folder}/machine_code/*")
 add_custom_command(
   OUTPUT "${embedded_kernels}"
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kernel_folder}" "-DOUTPUT=${embedded_kernels}" -P "${embedding_script}"
   DEPENDS "${embedding_script}" ${kernel_files}
-  COMMENT "Compressing the kernels" VERBATIM)
+  COMMENT "Embedding the kernels" VERBATIM)
 set_source_files_properties("${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" PROPERTIES
                             INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

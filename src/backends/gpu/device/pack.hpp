@@ -65,15 +65,16 @@ struct Pack {
   DEVICE static void read_and(const PackArguments& arguments, Write write_patch) {
     auto& square = ptx::static_shared<Square, 8>();
     auto block = static_cast<unsigned>(ptx::block_index());
-    const unsigned blocks_of_first = arguments.jobs[0].blocks * arguments.jobs[0].batch_count;
+    const unsigned blocks_of_first = arguments.jobs[0].blocks.value * arguments.jobs[0].batch_count;
     const bool is_second = block >= blocks_of_first;
     const PackJob job = is_second ? arguments.jobs[1] : arguments.jobs[0];
     if (is_second) block -= blocks_of_first;
     const Index k = arguments.product.k;
-    const auto along_k = static_cast<unsigned>((k + pack_side - 1) / pack_side);
-    const Index first_line = Index{block % job.blocks / along_k} * pack_side;
-    const Index first_k = Index{block % along_k} * pack_side;
-    const Patch patch{block / job.blocks, first_line, first_k,
+    const auto [batch, in_matrix] = job.blocks.divide(block);
+    const auto [down, along_k] = arguments.blocks_along_k.divide(in_matrix);
+    const Index first_line = Index{down} * pack_side;
+    const Index first_k = Index{along_k} * pack_side;
+    const Patch patch{batch, first_line, first_k,
                       static_cast<int>(minimum<Index>(pack_side, job.lines - first_line)),
                       static_cast<int>(minimum<Index>(pack_side, k - first_k))};
     ptx::wait_for_prior_grid();

@@ -62,7 +62,7 @@ class GemmCall {
 
 inline Index blocks_of(const PackArguments& packing) {
   const auto& [a, b] = packing.jobs;
-  return Index{a.blocks} * a.batch_count + Index{b.blocks} * b.batch_count;
+  return Index{a.blocks.value} * a.batch_count + Index{b.blocks.value} * b.batch_count;
 }
 
 }  // namespace cublas_lazy::builtin

@@ -18,8 +18,8 @@ double multiply_adds_of(const GemmKernel& kernel, const Rates& rates) {
   switch (kernel.precision) {
     case Precision::f64: return is_scalar ? rates.f64 : rates.tensor_f64;
     case Precision::c64: return (is_scalar ? rates.f64 : rates.tensor_f64) / 4.0;
-    case Precision::c32:
-    case Precision::ci8: return rates.f32 / 4.0;
+    case Precision::c32: return rates.f32 / 4.0;
+    case Precision::ci8: return (is_scalar ? rates.f32 : rates.tensor_f16) / 4.0;
     case Precision::tf32: return rates.tensor_f16 / 2.0;
     case Precision::ctf32: return rates.tensor_f16 / 8.0;
     case Precision::i8:

@@ -82,9 +82,15 @@ Ring ring_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan
   for (size_t input = 0; input < 2; ++input) {
     // The swizzle repeats every 8 lines, and a pair halves a box.
     const int unit = kernel.is_k_major[input] ? 8 * plan.cluster_size() : kernel.tile_k;
-    const Index lines =
-        std::min<Index>(facts.lines_of(input), input == 0 ? kernel.tile_m : kernel.tile_n);
-    ring.input_bytes[input] = static_cast<int>(rounded_up(lines, unit)) * box_line_bytes;
+    const int side = input == 0 ? kernel.tile_m : kernel.tile_n;
+    const auto whole =
+        static_cast<int>(rounded_up(std::min<Index>(facts.lines_of(input), side), unit));
+    const auto edge = static_cast<int>(rounded_up((facts.lines_of(input) - 1) % side + 1, unit));
+    // A few lines are not worth another tensor map, and f64 has the time.
+    constexpr int least_spared = 32;
+    ring.input_bytes[input] = whole * box_line_bytes;
+    ring.edge_bytes[input] =
+        (kernel.uses_wgmma() && whole - edge >= least_spared ? edge : whole) * box_line_bytes;
   }
   const int room = device.shared_bytes_for_each_of(plan.resident_blocks()) - kernel.epilogue_bytes -
                    overhang_of(kernel, ring.input_bytes);

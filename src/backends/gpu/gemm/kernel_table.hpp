@@ -85,12 +85,12 @@ struct Overheads {
   double transposing;  ///< For each K-major input of a portable kernel.
   double by_eights;    ///< Of `unaligned_input`, where copies in the background take 8 bytes.
   double by_fours;
-  double
-      scattered_elements;  ///< For each element of a vector kernel's chunk, and each further line.
+  /// For each element of a vector kernel's chunk, and each further line.
+  double scattered_elements;
 
   double by_vectors;  ///< The share of `unaligned_output` that is left where C takes short vectors.
-  double
-      half_empty;  ///< That of a slice's time, where half of a wide kernel's warps have no columns.
+  /// That of a slice's time, where half of a wide kernel's warps have no columns.
+  double half_empty;
 
   double pairing_start;
   double handover_start;

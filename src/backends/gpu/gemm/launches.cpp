@@ -15,8 +15,8 @@ unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 /// Packing only moves bytes, so one kernel serves all types of a size that have the same alpha.
 const char* pack_kernel(const GemmFacts& facts) {
   switch (facts.inputs[0].element_bytes) {
-    case 1: return facts.precision == Precision::i8 ? "portable_pack_i8" : "portable_pack_i8f";
-    case 2: return "portable_pack_f16";
+    case 1: return "portable_pack_i8";
+    case 2: return facts.precision == Precision::ci8 ? "portable_pack_ci8" : "portable_pack_f16";
     case 4: return "portable_pack_tf32";
     default: return facts.precision == Precision::f64 ? "portable_pack_f64" : "portable_pack_ctf32";
   }
@@ -82,12 +82,20 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch,
 bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
                                   const Matrices& matrices, Specialisation how) const {
   const bool rounds = facts_.precision == Precision::tf32 || facts_.precision == Precision::ctf32;
-  const auto encode_input = [&](TensorMap& map, size_t input, const StoredBatch& matrix) {
+  const Ring& ring = arguments.ring;
+  const auto encode_box = [&](TensorMap& map, size_t input, const StoredBatch& matrix, int bytes) {
     const Pairing halved_by = input == 0 ? Pairing::shares_a : Pairing::shares_b;
-    const int lines = matrix.matrix.is_k_major ? arguments.ring.input_bytes[input] / box_line_bytes
-                                               : box_line_bytes / matrix.element_bytes;
+    const int lines =
+        matrix.matrix.is_k_major ? bytes / box_line_bytes : box_line_bytes / matrix.element_bytes;
     return encode_tensor_map(map, matrix, arguments.pairing == halved_by ? lines / 2 : lines,
                              rounds);
+  };
+  const auto encode_input = [&](TensorMap& map, size_t input, const StoredBatch& matrix) {
+    const bool has_edge_map =
+        matrix.matrix.is_k_major && ring.edge_bytes[input] != ring.input_bytes[input];
+    return encode_box(map, input, matrix, ring.input_bytes[input]) &&
+           (!has_edge_map ||
+            encode_box(arguments.edges[input], input, matrix, ring.edge_bytes[input]));
   };
   arguments.has_map_of_c =
       kernel.uses_wgmma() && !how.is_fused && (how.is_regular || facts_.output.suits_tma);
@@ -112,13 +120,14 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKerne
 
 PackArguments GemmCall::packing_into(
     const std::array<std::optional<StoredBatch>, 2>& places) const {
-  PackArguments arguments{whole_, {}};
+  const Index along_k = blocks_for(facts_.k, pack_side);
+  PackArguments arguments{whole_, {}, Divisor::of(along_k)};
   for (const size_t input : {0U, 1U}) {
     const std::optional<StoredBatch>& to = places[input];
     if (!to) continue;
-    const Index blocks = blocks_for(to->columns, pack_side) * blocks_for(facts_.k, pack_side);
+    const Index blocks = blocks_for(to->columns, pack_side) * along_k;
     arguments.jobs[input] = {given_[input].matrix, to->matrix, to->columns, narrow(to->batch_count),
-                             narrow(blocks)};
+                             Divisor::of(blocks)};
   }
   return arguments;
 }

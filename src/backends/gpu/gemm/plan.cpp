@@ -48,8 +48,10 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;
   // Tensor cores add int8 in int32, which a longer sum could overflow.
-  if (kernel.precision == Precision::i8f && kernel.tier != Tier::portable && facts.k >= 1 << 17)
-    return false;
+  const Index terms = kernel.precision == Precision::ci8   ? 2
+                      : kernel.precision == Precision::i8f ? 1
+                                                           : 0;
+  if (kernel.uses_tensor_cores() && product(terms, facts.k) >= 0x1p17) return false;
   if (kernel.method != Method::warpgroup) return true;
   if (kernel.is_f64() &&
       (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
@@ -73,7 +75,7 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
   if (kernel.is_f64() && kernel.method == Method::tensor) return {true, false};
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
-      matrix.element_bytes == 1 ||
+      matrix.element_bytes == 1 || kernel.precision == Precision::ci8 ||
       (uses_tma && (kernel.precision == Precision::tf32 ||
                     (kernel.precision == Precision::ctf32 && input == 1)));
   const bool is_awkward = !(uses_tma ? matrix.suits_tma : matrix.is_aligned) ||

@@ -98,12 +98,13 @@ struct PackJob {
   GemmMatrix to;
   Index lines;
   unsigned batch_count;
-  unsigned blocks;  ///< For each matrix of the batch.
+  Divisor blocks;  ///< For each matrix of the batch.
 };
 
 struct PackArguments {
   GemmArguments product;
   PackJob jobs[2];
+  Divisor blocks_along_k;
 };
 
 constexpr int pack_side = 64;
@@ -143,6 +144,8 @@ enum class Pairing : int { none, shares_a, shares_b };
 struct Ring {
   int stages;
   int input_bytes[2];
+  /// What the last tile down and the last across load. TMA fills in zeros slower than it reads.
+  int edge_bytes[2];
 };
 
 constexpr int most_stages = 24;
@@ -163,7 +166,8 @@ struct WarpgroupArguments {
   TensorMap a;
   TensorMap b;
   TensorMap c;
-  TensorMap aux;  ///< Or the mirror image of a symmetric A.
+  TensorMap aux;       ///< Or the mirror image of a symmetric A.
+  TensorMap edges[2];  ///< Of a K-major A and B, with the shorter box of `Ring::edge_bytes`.
   Ring ring;
   Pairing pairing;
   SharedTail tail;

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include "src/backends/gpu/launch/embedded_kernels.hpp"
+#include "src/backends/gpu/launch/recency.hpp"
 #include "src/backends/gpu/launch/xz.hpp"
 #include "src/core/errors.hpp"
 
@@ -30,7 +31,8 @@ std::optional<std::string> unpacked_from(Span<EmbeddedKernel> kernels, std::stri
 }  // namespace
 
 std::string embedded_ptx(std::string_view name) {
-  if (std::optional<std::string> ptx = unpacked_from(embedded_kernels(), name))
+  const std::optional<std::string> coded = unpacked_from(embedded_kernels(), name);
+  if (std::optional<std::string> ptx = coded ? with_numbered_names(*coded) : std::nullopt)
     return std::move(*ptx);
   reject(CUBLAS_STATUS_INTERNAL_ERROR, "a builtin kernel is missing or damaged", std::string(name));
 }

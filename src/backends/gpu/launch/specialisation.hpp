@@ -41,7 +41,7 @@ struct Specialisation {
   unsigned has_structured_a : 1;
 };
 
-/// A taller Hopper tile has no registers for a second set of sums.
+/// A larger Hopper tile has no registers for a second set of sums.
 constexpr bool can_promote_tile(int rows, int columns) { return rows <= 192 && columns <= 128; }
 
 /// A lane of the fused epilogue takes so many bytes of sums at a time.

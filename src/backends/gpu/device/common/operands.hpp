@@ -31,7 +31,13 @@ DEVICE Number value_of(const Scalar& scalar) {
 /// False where k or alpha is 0. A and B must then not be read.
 template <class Accumulator>
 DEVICE bool has_product(const GemmArguments& arguments) {
-  return arguments.k > 0 && !equals(value_of<Accumulator, Half>(arguments.alpha), 0);
+  if (arguments.k <= 0) return false;
+  const auto alpha = value_of<Accumulator, Half>(arguments.alpha);
+  // Sums of int8 can come with the bits of an f32 alpha, which may be -0.
+  if constexpr (__is_same(Accumulator, unsigned)) {
+    if (arguments.alpha.type == Type::f32) return bit_cast<float>(alpha) != 0;
+  }
+  return !equals(alpha, 0);
 }
 
 template <class Element>

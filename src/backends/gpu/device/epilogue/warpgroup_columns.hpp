@@ -27,7 +27,7 @@ class ColumnEpilogue {
                     const Tile& tile, const Scaling<Accumulator>& scaling, bool is_last_job) {
     const Specialisation how = specialisation();
     if (column_ >= tile.columns) return;
-    if (how.is_fused || (!how.is_regular && (!arguments.has_map_of_c || !equals(scaling.beta, 0))))
+    if (how.is_fused || (!how.is_regular && !equals(scaling.beta, 0)))
       return write_by_threads(accumulators, arguments.product, tile, scaling, column_, buffer_);
     const ptx::Coordinates start{static_cast<int>(tile.row),
                                  static_cast<int>(tile.column + column_),
@@ -46,7 +46,7 @@ class ColumnEpilogue {
       if constexpr (held_boxes > 0 && sizeof stored == 2) {
         if (may_hold() && !is_last_job) return hold<decltype(stored)>(accumulators, start);
       }
-      write_by_tma<decltype(stored)>(accumulators, &ptx::tensor_maps()->c, start);
+      write_boxes<decltype(stored)>(accumulators, arguments, tile, start);
     });
   }
 
@@ -54,7 +54,9 @@ class ColumnEpilogue {
   DEVICE void store_held_box() {
     if constexpr (held_boxes > 0) {
       if (!may_hold() || boxes_left_ == 0) return;
-      store_box(&ptx::tensor_maps()->c, next_held_, [&](char* box) { stage_pairs(box, held_); });
+      char* box = free_box();
+      stage_pairs(box, held_);
+      store_by_tma(box, &ptx::tensor_maps()->c, next_held_);
       next_held_.row += 2 * 2 * pairs_in_a_box;
       --boxes_left_;
 #pragma unroll
@@ -109,7 +111,7 @@ class ColumnEpilogue {
                                                        : lane / 4 + second * 8;
   }
 
-  /// For any C and any beta.
+  /// For any beta, and for the fused epilogue.
   DEVICE static void write_by_threads(const Accumulator (&accumulators)[count],
                                       const GemmArguments& arguments, const Tile& tile,
                                       const Scaling<Accumulator>& scaling, int first_column,
@@ -172,30 +174,90 @@ class ColumnEpilogue {
     }
   }
 
-  /// In the half of the buffer that was not used last.
-  template <class Stage>
-  DEVICE void store_box(const TensorMap* map, ptx::Coordinates start, Stage stage_in) {
-    char* box = buffer_ + (half_ ^= store_box_bytes);
+  /// The half of the buffer that was not used last.
+  DEVICE char* free_box() {
     ptx::tma_store_wait<1>();
     ptx::sync_warp();
-    stage_in(box);
+    return buffer_ + (half_ ^= store_box_bytes);
+  }
+
+  /// The warp goes on to its next tile while the last stores run.
+  DEVICE static void store_by_tma(const char* box, const TensorMap* map, ptx::Coordinates start) {
     ptx::fence_async_proxy();
     ptx::sync_warp();
     if (ptx::is_elected()) ptx::tma_store(map, start, ptx::shared_address(box));
   }
 
-  /// For beta 0. The warp goes on to its next tile while the last stores run. A last box that would
-  /// reach past the tile overlaps the one before it.
-  template <class Stored, int boxes = (sizeof(Stored) * 2 * count - 1) / box_line_bytes + 1>
+  /// At any alignment. The lanes take the rows in turn.
+  template <class Stored>
+  DEVICE static void store_by_lanes(char* box, Stored* c, Index pitch, int rows, int columns) {
+    constexpr int together = 4;
+    constexpr int in_a_lane = box_line_bytes / sizeof(Stored) / 32;
+    const int lane = thread_index() % 32;
+    c += lane;
+    ptx::sync_warp();
+#pragma unroll 1
+    for (int first = 0; first < columns; first += together) {
+      Stored held[together][in_a_lane];
+#pragma unroll
+      for (int i = 0; i < together * in_a_lane; ++i) {
+        const int byte = (lane + i % in_a_lane * 32) * int{sizeof(Stored)};
+        held[i / in_a_lane][i % in_a_lane] =
+            load_vector<Stored>(place_in(box, first + i / in_a_lane, byte));
+      }
+      ptx::compiler_fence();
+#pragma unroll
+      for (int column = 0; column < together; ++column, ptx::advance(c, pitch)) {
+#pragma unroll
+        for (int row = 0; row < in_a_lane * 32; row += 32) {
+          if (first + column < columns && lane + row < rows) c[row] = held[column][row / 32];
+        }
+      }
+    }
+  }
+
+  template <class Stored>
+  static constexpr int boxes_of = (sizeof(Stored) * 2 * count - 1) / box_line_bytes + 1;
+
+  /// Calls `store` with each box and its first row. A last box that would reach past the tile
+  /// overlaps the one before it.
+  template <class Stored, int boxes, class Store>
+  DEVICE void stage_boxes(const Accumulator (&accumulators)[count], Store store) {
+    constexpr int in_a_box = box_line_bytes / sizeof(Stored) / 2;
+    unrolled<boxes>([&](auto number) {
+      constexpr int first = minimum(number * in_a_box, count - in_a_box);
+      char* box = free_box();
+      stage<Stored>(box, &accumulators[first]);
+      store(box, 2 * first);
+    });
+  }
+
+  template <class Stored, int boxes = boxes_of<Stored>>
   DEVICE void write_by_tma(const Accumulator (&accumulators)[count], const TensorMap* map,
                            ptx::Coordinates start) {
-    constexpr int in_a_box = box_line_bytes / sizeof(Stored) / 2;
-#pragma unroll
-    for (int box = 0; box < boxes; ++box) {
-      const int first = minimum(box * in_a_box, count - in_a_box);
-      store_box(map, {start.row + 2 * first, start.column, start.batch},
-                [&](char* staged) { stage<Stored>(staged, &accumulators[first]); });
-    }
+    stage_boxes<Stored, boxes>(accumulators, [&](char* box, int row) {
+      store_by_tma(box, map, {start.row + row, start.column, start.batch});
+    });
+  }
+
+  /// For any C, and beta 0.
+  template <class Stored>
+  DEVICE void write_boxes(const Accumulator (&accumulators)[count],
+                          const WarpgroupArguments& arguments, const Tile& tile,
+                          ptx::Coordinates start) {
+    const bool has_map = specialisation().is_regular || arguments.has_map_of_c;
+    const Index pitch = arguments.product.c.leading_dimension;
+    Stored* c = has_map ? nullptr
+                        : matrix_of<Stored>(arguments.product.c, tile.batch_of_c) + tile.row +
+                              (tile.column + column_) * pitch;
+    const int columns = minimum(tile.columns - column_, store_box_lines);
+    stage_boxes<Stored, boxes_of<Stored>>(accumulators, [&](char* box, int row) {
+      if (has_map)
+        return store_by_tma(box, &ptx::tensor_maps()->c,
+                            {start.row + row, start.column, start.batch});
+      store_by_lanes(box, ptx::in_global_memory(c + row), pitch, tile.rows - row,
+                     row < tile.rows ? columns : 0);
+    });
   }
 
   template <class Stored>

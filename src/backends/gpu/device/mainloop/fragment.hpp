@@ -18,6 +18,14 @@ struct Fragment<Complex<float>> {
   Complex<float> at[2];
 };
 
+constexpr unsigned imaginary_bytes = 0xff00ff00;
+
+template <>
+struct Fragment<Complex<signed char>> {
+  unsigned at[4];
+  unsigned negated;  ///< The bytes whose sign a conjugation changes.
+};
+
 /// mma drops the 13 low bits, so adding half of the last place rounds to nearest. Unlike cvt.rna,
 /// the addition also quiets a NaN, which would be infinite if its payload were all in those bits.
 DEVICE float to_tf32(float number) {
@@ -98,6 +106,28 @@ DEVICE void multiply(Complex<float> (&c)[4], const Fragment<Complex<float>>& a,
   };
   add(&Complex<float>::real, b.at[half].real, negated_if(true, b.at[half].imaginary));
   add(&Complex<float>::imaginary, b.at[half].imaginary, b.at[half].real);
+}
+
+/// Likewise with 16 numbers. -128 has no negative, so a byte x is negated as ~x + 1, and the ones
+/// get a product of their own.
+DEVICE void multiply(Complex<unsigned> (&c)[4], const Fragment<Complex<signed char>>& a,
+                     const Fragment<Complex<signed char>>& b, Index half) {
+  const auto add = [&](unsigned Complex<unsigned>::*part, unsigned b0, unsigned b1,
+                       unsigned negated) {
+    const unsigned ones = negated & 0x01010101U;
+    unsigned parts[4] = {c[0].*part, c[1].*part, c[2].*part, c[3].*part};
+    ptx::mma_m16n8k32_s8(parts, a.at, b0 ^ negated, b1 ^ negated);
+    ptx::mma_m16n8k32_s8(parts, a.at, ones, ones);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) c[i].*part = parts[i];
+  };
+  const auto swapped = [](unsigned two) {
+    return (two & imaginary_bytes) >> 8 | (two & ~imaginary_bytes) << 8;
+  };
+  const unsigned b0 = b.at[2 * half];
+  const unsigned b1 = b.at[2 * half + 1];
+  add(&Complex<unsigned>::real, b0, b1, imaginary_bytes ^ a.negated ^ b.negated);
+  add(&Complex<unsigned>::imaginary, swapped(b0), swapped(b1), a.negated | b.negated >> 8);
 }
 
 }  // namespace cublas_lazy::builtin

@@ -20,4 +20,13 @@ struct Running<signed char, float> {
   }
 };
 
+template <>
+struct Running<Complex<signed char>, Complex<float>> {
+  using Part = Running<signed char, float>;
+  using Sum = Complex<Part::Sum>;
+  DEVICE static Complex<float> total_of(Sum sum, const GemmArguments& product) {
+    return {Part::total_of(sum.real, product), Part::total_of(sum.imaginary, product)};
+  }
+};
+
 }  // namespace cublas_lazy::builtin

@@ -95,7 +95,7 @@ struct TensorMainloop {
     int stage = 0;
 #pragma unroll 1
     for (Index unfetched = tile.depth; unfetched > -lead; unfetched -= tile_k) {
-      const int k_left = static_cast<int>(minimum<Index>(unfetched, tile_k + 1));
+      const int k_left = static_cast<int>(minimum<Index>(unfetched, tile_k + word_bytes));
       a.fetch(shared + stage, k_left);
       b.fetch(shared + stage + A::slice_bytes, k_left);
       ptx::cp_async_commit_group();

@@ -10,6 +10,8 @@
 
 namespace cublas_lazy::builtin {
 
+constexpr int word_bytes = 4;
+
 /// A slice lies in shared memory as it does in global memory, in rows of 16-byte chunks. Each row's
 /// chunks are swizzled, so that reading a fragment has no bank conflict.
 template <class Input, bool is_a, bool is_k_major, int side, int depth, int threads>
@@ -75,12 +77,14 @@ class TensorOperand {
       if constexpr (is_complex_tf32)
         number = {to_tf32(number.real), negated_if(is_conjugated_, to_tf32(number.imaginary))};
     }
+    if constexpr (is_complex_int8) loaded.negated = is_conjugated_ ? imaginary_bytes : 0;
     return loaded;
   }
 
  private:
   static_assert(is_k_major || size > 1, "no instruction transposes bytes");
   static constexpr bool is_complex_tf32 = __is_same(Input, Complex<float>);
+  static constexpr bool is_complex_int8 = __is_same(Input, Complex<signed char>);
   static constexpr bool uses_ldmatrix = size == 2 || (is_k_major && size < 8);
   static constexpr int row_bytes = (is_k_major ? depth : side) * size;
   static constexpr int rows_in_a_pass = threads * 16 / row_bytes;
@@ -130,6 +134,9 @@ class TensorOperand {
     if constexpr (size <= 4) {
       if (unit_ == 4) return copy_units<4>(slice, k_left);
     }
+    if constexpr (size == 1) {
+      if (k_left >= depth + word_bytes) return gather_words(slice);
+    }
     if (has_chunks) size >= 4 ? copy_pieces(slice, k_left) : gather_elements(slice, k_left);
   }
 
@@ -171,6 +178,35 @@ class TensorOperand {
         ptx::cp_async_if<least_copy>(i < count, ptx::shared_address(chunk) + i,
                                      next_ + pitch_ * pass * rows_in_a_pass + i);
         if (i >= count) *reinterpret_cast<Vector<int, least_copy / 4>*>(chunk + i) = {};
+      }
+    }
+  }
+
+  /// Shifts each chunk out of the aligned words that hold it.
+  DEVICE void gather_words(char* slice) const {
+    constexpr int together = minimum(passes, 4);
+#pragma unroll 1
+    for (int first = 0; first < passes && has_line_in(first); first += together) {
+      unsigned words[together][5] = {};
+      int skews[together];
+#pragma unroll
+      for (int j = 0; j < together; ++j) {
+        const char* from = next_ + pitch_ * (first + j) * rows_in_a_pass;
+        skews[j] = static_cast<int>(reinterpret_cast<Index>(from) & (word_bytes - 1));
+        if (!has_line_in(first + j)) continue;
+#pragma unroll
+        for (Index i = 0; i < 5; ++i)
+          words[j][i] = load_vector<unsigned>(from - skews[j] + i * word_bytes);
+      }
+#pragma unroll
+      for (int j = 0; j < together; ++j) {
+        RawChunk chunk;
+#pragma unroll
+        for (int i = 0; i < 4; ++i)
+          chunk.at[i] = static_cast<unsigned>(
+              (static_cast<unsigned long long>(words[j][i + 1]) << 32 | words[j][i]) >>
+              8 * skews[j]);
+        store_vector(slice + own_chunk(first + j), chunk);
       }
     }
   }

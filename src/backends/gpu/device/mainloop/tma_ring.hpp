@@ -30,7 +30,6 @@ struct TmaRing {
           barriers_(shared_ + ring_bytes_ + consumer_warps * buffer_bytes),
           full_(barriers_) {}
 
-    DEVICE int stage_bytes() const { return stage_bytes_; }
     DEVICE int buffers_start() const { return ring_bytes_; }
     DEVICE int offset_of(int input) const { return offset_ + input * a_bytes_; }
     DEVICE ptx::SharedAddress address_of(int input) const { return shared_ + offset_of(input); }
@@ -58,11 +57,19 @@ struct TmaRing {
 
   DEVICE static bool is_producer(int warp) { return warp == consumer_warps && ptx::is_elected(); }
 
+  template <int input>
+  DEVICE static bool has_edge_map(const Ring& ring) {
+    return !Config::is_f64 && (input == 0 ? Config::a_is_k_major : Config::b_is_k_major) &&
+           ring.edge_bytes[input] != ring.input_bytes[input];
+  }
+
   DEVICE static void init_barriers(const WarpgroupArguments& arguments, int warp,
                                    const State& pipeline) {
     if (is_producer(warp)) {
       ptx::prefetch_tensor_map(&ptx::tensor_maps()->a);
       ptx::prefetch_tensor_map(&ptx::tensor_maps()->b);
+      if (has_edge_map<0>(arguments.ring)) ptx::prefetch_tensor_map(&ptx::tensor_maps()->edges[0]);
+      if (has_edge_map<1>(arguments.ring)) ptx::prefetch_tensor_map(&ptx::tensor_maps()->edges[1]);
       if (arguments.has_map_of_c) ptx::prefetch_tensor_map(&ptx::tensor_maps()->c);
     }
     if (const int stage = thread_index(); stage < arguments.ring.stages) {
@@ -87,15 +94,19 @@ struct TmaRing {
    public:
     DEVICE Boxes(const WarpgroupArguments& arguments, const GemmMatrix& matrix, const Tile& tile,
                  bool is_mirror = false)
-        : map_(input == 1  ? &ptx::tensor_maps()->b
-               : is_mirror ? &ptx::tensor_maps()->aux
-                           : &ptx::tensor_maps()->a),
+        : map_(has_edge_map<input>(arguments.ring) && lines_of(tile) < side
+                   ? &ptx::tensor_maps()->edges[input]
+               : input == 1 ? &ptx::tensor_maps()->b
+               : is_mirror  ? &ptx::tensor_maps()->aux
+                            : &ptx::tensor_maps()->a),
           is_k_major_(Config::is_f64 ? matrix.is_k_major != is_mirror
                       : input == 0   ? Config::a_is_k_major
                                      : Config::b_is_k_major),
           is_shared_(!Config::is_f64 &&
                      arguments.pairing == (input == 0 ? Pairing::shares_a : Pairing::shares_b)),
-          bytes_(arguments.ring.input_bytes[input]),
+          bytes_(Config::is_f64 || lines_of(tile) == side ? arguments.ring.input_bytes[input]
+                 : lines_of(tile) > 0                     ? arguments.ring.edge_bytes[input]
+                                                          : 0),
           box_bytes_(is_k_major_ ? bytes_ : tile_k * box_line_bytes),
           first_byte_(is_shared_ ? ptx::rank_in_cluster() * box_bytes_ / 2 : 0) {
       const auto line = static_cast<int>(input == 0 ? tile.row : tile.column);
@@ -105,11 +116,15 @@ struct TmaRing {
                matrix.batch_stride == 0 ? 0 : static_cast<int>(tile.batch)};
     }
 
+    /// Of a slice, with the neighbour's share. A pair's second block may lie past the edge.
+    DEVICE int bytes() const { return bytes_; }
+
     DEVICE void load_next_slice(const State& pipeline) {
-      constexpr int boxes = maximum((input == 0 ? Config::tile_m : Config::tile_n) / tile_k, 1);
+      constexpr int boxes = maximum(side / tile_k, 1);
 #pragma unroll
       for (int box = 0; box < boxes; ++box) {
-        if (box > 0 && (is_k_major_ || box * box_bytes_ >= bytes_)) break;
+        if (box == 0 ? !Config::is_f64 && bytes_ == 0 : is_k_major_ || box * box_bytes_ >= bytes_)
+          break;
         ptx::tma_load(pipeline.address_of(input) + first_byte_ + box * box_bytes_, map_,
                       {next_.row + box * tile_k * words, next_.column, next_.batch},
                       pipeline.full(), is_shared_);
@@ -119,6 +134,9 @@ struct TmaRing {
     }
 
    private:
+    static constexpr int side = input == 0 ? Config::tile_m : Config::tile_n;
+    DEVICE static int lines_of(const Tile& tile) { return input == 0 ? tile.rows : tile.columns; }
+
     /// A map counts wider elements in 32-bit words.
     static constexpr int words = maximum<int>(sizeof(Input) / 4, 1);
     const TensorMap* map_;
@@ -138,7 +156,7 @@ struct TmaRing {
 #pragma unroll 1
     for (auto left = static_cast<int>(tile.depth); left > 0; left -= tile_k, pipeline.advance()) {
       pipeline.empty().wait(pipeline.phase() ^ 1);
-      pipeline.full().arrive_expecting(pipeline.stage_bytes());
+      pipeline.full().arrive_expecting(a.bytes() + b.bytes());
       a.load_next_slice(pipeline);
       b.load_next_slice(pipeline);
     }
