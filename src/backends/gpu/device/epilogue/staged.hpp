@@ -80,12 +80,7 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
     ptx::compiler_fence();
 #pragma unroll
     for (int j = 0; j < together; ++j) {
-      if (first + j * apart >= columns) continue;
-      if constexpr (alignof(StoredVector) < sizeof(StoredVector)) {
-        store_whole(places[j], vectors[j].at[0]);
-      } else {
-        store_vector(places[j], vectors[j]);
-      }
+      if (first + j * apart < columns) store_vector(places[j], vectors[j]);
     }
   }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/epilogue/staged.hpp"
+#include "src/backends/gpu/device/epilogue/unaligned_boxes.hpp"
 #include "src/backends/gpu/device/ptx/tma.hpp"
 #include "src/backends/gpu/device/ptx/warp.hpp"
 #include "src/backends/gpu/device/ptx/wgmma.hpp"
@@ -138,9 +139,8 @@ class ColumnEpilogue {
     }
   }
 
-  /// With the 128-byte swizzle that the TMA store undoes.
   DEVICE static char* place_in(char* box, int line, int byte) {
-    return box + (line * box_line_bytes + (byte ^ (line % 8 * 16)));
+    return box + offset_in_box(line, byte);
   }
 
   DEVICE static void stage_pairs(char* box, const unsigned* pairs) {
@@ -188,34 +188,6 @@ class ColumnEpilogue {
     if (ptx::is_elected()) ptx::tma_store(map, start, ptx::shared_address(box));
   }
 
-  /// At any alignment. The lanes take the rows in turn.
-  template <class Stored>
-  DEVICE static void store_by_lanes(char* box, Stored* c, Index pitch, int rows, int columns) {
-    constexpr int together = 4;
-    constexpr int in_a_lane = box_line_bytes / sizeof(Stored) / 32;
-    const int lane = thread_index() % 32;
-    c += lane;
-    ptx::sync_warp();
-#pragma unroll 1
-    for (int first = 0; first < columns; first += together) {
-      Stored held[together][in_a_lane];
-#pragma unroll
-      for (int i = 0; i < together * in_a_lane; ++i) {
-        const int byte = (lane + i % in_a_lane * 32) * int{sizeof(Stored)};
-        held[i / in_a_lane][i % in_a_lane] =
-            load_vector<Stored>(place_in(box, first + i / in_a_lane, byte));
-      }
-      ptx::compiler_fence();
-#pragma unroll
-      for (int column = 0; column < together; ++column, ptx::advance(c, pitch)) {
-#pragma unroll
-        for (int row = 0; row < in_a_lane * 32; row += 32) {
-          if (first + column < columns && lane + row < rows) c[row] = held[column][row / 32];
-        }
-      }
-    }
-  }
-
   template <class Stored>
   static constexpr int boxes_of = (sizeof(Stored) * 2 * count - 1) / box_line_bytes + 1;
 
@@ -245,19 +217,12 @@ class ColumnEpilogue {
   DEVICE void write_boxes(const Accumulator (&accumulators)[count],
                           const WarpgroupArguments& arguments, const Tile& tile,
                           ptx::Coordinates start) {
-    const bool has_map = specialisation().is_regular || arguments.has_map_of_c;
-    const Index pitch = arguments.product.c.leading_dimension;
-    Stored* c = has_map ? nullptr
-                        : matrix_of<Stored>(arguments.product.c, tile.batch_of_c) + tile.row +
-                              (tile.column + column_) * pitch;
-    const int columns = minimum(tile.columns - column_, store_box_lines);
-    stage_boxes<Stored, boxes_of<Stored>>(accumulators, [&](char* box, int row) {
-      if (has_map)
-        return store_by_tma(box, &ptx::tensor_maps()->c,
-                            {start.row + row, start.column, start.batch});
-      store_by_lanes(box, ptx::in_global_memory(c + row), pitch, tile.rows - row,
-                     row < tile.rows ? columns : 0);
-    });
+    if (specialisation().is_regular || arguments.has_map_of_c)
+      return write_by_tma<Stored>(accumulators, &ptx::tensor_maps()->c, start);
+    UnalignedBoxes<Stored> boxes(arguments.product.c, tile, column_);
+    stage_boxes<Stored, boxes_of<Stored>>(accumulators,
+                                          [&](char* box, int row) { boxes.store(box, row); });
+    boxes.finish();
   }
 
   template <class Stored>

@@ -22,20 +22,12 @@ DEVICE void cp_async_if(bool is_wanted, SharedAddress to, const char* from) {
 #undef CP_ASYNC
 }
 
-/// Unless it `reads`, it writes zeros.
+/// Unless it `reads`, it writes zeros. It goes through L1, which is faster for thin operands.
 template <int bytes>
 DEVICE void cp_async_or_zero(bool reads, SharedAddress to, const char* from) {
-#define CP_ASYNC(cache)                                                                     \
-  asm volatile("cp.async." cache ".shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), \
-               "n"(bytes), "r"(reads ? bytes : 0)                                           \
-               : "memory")
-  // NOLINTNEXTLINE(bugprone-branch-clone): it cannot compare assembly.
-  if constexpr (bytes == 16) {
-    CP_ASYNC("cg");
-  } else {
-    CP_ASYNC("ca");
-  }
-#undef CP_ASYNC
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), "n"(bytes),
+               "r"(reads ? bytes : 0)
+               : "memory");
 }
 
 DEVICE void cp_async_commit_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
