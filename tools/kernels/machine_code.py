@@ -59,7 +59,8 @@ def _plain_specialisations_of(kernel: GemmKernel) -> set[int]:
 
 
 def _modules() -> list[_Module]:
-    modules = {_Module(v, 0) for v in VARIANTS if v.group in ("pack", "split_k_reduce")} | {
+    helpers = ("pack", "short_pack", "split_k_reduce")
+    modules = {_Module(v, 0) for v in VARIANTS if v.group in helpers} | {
         _Module(kernel.variant(), specialisation)
         for kernel in GEMM_KERNELS
         if kernel.precision in _PRECISIONS and _serves_hopper(kernel)

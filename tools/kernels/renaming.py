@@ -1,4 +1,4 @@
-"""Renames the registers and labels of a kernel, so that like code reads alike and compresses well."""
+"""Renames the registers and labels of a kernel, so that like code reads alike and packs well."""
 
 import re
 from collections import Counter, defaultdict

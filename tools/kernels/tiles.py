@@ -140,8 +140,7 @@ def direct_tiles(name: str) -> list[Tile]:
 
     return [
         *(direct(4, k) for k in (1, 4, 16, 128)),
-        direct(1, 1),
-        direct(1, 8),
+        *(direct(1, k) for k in (1, 8, 32)),
         direct(8 if is_wide else 16, 1),
         *([direct(16, 1)] if name == "c32" else []),
     ]
@@ -158,19 +157,13 @@ def vector_tiles(name: str) -> list[Tile]:
             subtile=(0, 0),
             k=k * loads,
             threads=256,
-            resident_blocks=3 if loads > 4 or length > 8 else 4,
+            resident_blocks=3 if loads > 4 else 4,
             stages=loads,
             layouts=(layout,),
         )
 
-    along_rows = [
-        vector(rows, 256 // rows * length, 2 if length > 8 else 4, "t")
-        for rows in (1, 2, 4, 8, 16, 32, 64, 128)
-    ]
-    if name == "i8f":
-        return along_rows
     return [
-        *along_rows,
+        *(vector(rows, 256 // rows * length, 4, "t") for rows in (1, 2, 4, 8, 16, 32, 64, 128)),
         *(
             vector(lanes * length, 256 // lanes, 8 if length > 1 else 4, "n")
             for lanes in (2, 4, 8, 16, 32, 64, 256)

@@ -166,6 +166,7 @@ def _resident_blocks(row_bytes: int) -> int:
 
 
 _BLAS_TYPES = "f32 f64 c32 c64"
+_PACKED_TYPES = "f16 tf32 ctf32 f64 i8 ci8"
 _VECTOR_TYPES = f"{_BLAS_TYPES} f16 bf16"
 
 GEMM_KERNELS = [
@@ -184,7 +185,7 @@ GEMM_KERNELS = [
     ),
     *(
         GemmKernel(PORTABLE, precision, tile, tile.layouts[0])
-        for precision in (*_VECTOR_TYPES.split(), "i8f")
+        for precision in _VECTOR_TYPES.split()
         for tile in vector_tiles(precision)
     ),
     *(
@@ -223,6 +224,7 @@ VARIANTS = [
     *_in_each("fp8 f64 i8", PORTABLE, "fused_reduce", "FusedReduce"),
     *_in_each("f32", PORTABLE, "split_f32", "SplitF32"),
     *_in_each("f32", PORTABLE, "choose_emulation", "ChooseEmulation"),
-    *_in_each("f16 tf32 ctf32 f64 i8 ci8", PORTABLE, "pack", "Pack"),
+    *_in_each(_PACKED_TYPES, PORTABLE, "pack", "Pack"),
+    *_in_each(_PACKED_TYPES, PORTABLE, "short_pack", "ShortPack"),
     *dict.fromkeys(kernel.variant() for kernel in GEMM_KERNELS),
 ]

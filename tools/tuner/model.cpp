@@ -48,9 +48,9 @@ extern "C" void estimate_times(const double* terms, double* times) {
   builtin::Overheads costs{};
   std::memcpy(&costs, terms, sizeof costs);
   for (const Sample& sample : samples) {
-    const double* own = terms + sizeof costs / sizeof *terms + sample.speed * 10;
+    const double* own = terms + sizeof costs / sizeof *terms + sample.speed * 11;
     const builtin::Speed speed{{},     own[0], own[1], own[2], own[3], own[4],
-                               own[5], own[6], own[7], own[8], own[9]};
+                               own[5], own[6], own[7], own[8], own[9], own[10]};
     const tuner::Trial& trial = trials[sample.trial];
     *times++ = estimate(trial.facts, trial.device, sample.plan, speed, costs);
   }

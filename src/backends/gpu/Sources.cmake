@@ -12,7 +12,8 @@ cublas_lazy_add_gpu_unit(gpu SOURCES
     runtime/arrays.cpp runtime/formats.cpp runtime/graph_nodes.cpp runtime/modules.cpp runtime/pass_on.cpp
     runtime/symbols.cpp
     runtime/properties.cpp runtime/streams.cpp runtime/volume_copies.cpp
-    gemm/alternatives.cpp gemm/emulation.cpp gemm/fusion.cpp gemm/gemm.cpp gemm/launches.cpp gemm/prefetch.cpp gemm/tensor_map.cpp
+    gemm/alternatives.cpp gemm/emulation.cpp gemm/fusion.cpp gemm/gemm.cpp gemm/launches.cpp gemm/packing.cpp
+    gemm/prefetch.cpp gemm/tensor_map.cpp
     routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)
 # Every GEMM call waits for the planner, and every first use of a kernel for the decoder.
 cublas_lazy_add_gpu_unit(gpu_planner OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O2>" SOURCES

@@ -19,6 +19,7 @@
 #include "src/backends/gpu/device/preloaded_gemm.hpp"
 #include "src/backends/gpu/device/qr.hpp"
 #include "src/backends/gpu/device/reduce.hpp"
+#include "src/backends/gpu/device/short_pack.hpp"
 #include "src/backends/gpu/device/small_solve.hpp"
 #include "src/backends/gpu/device/split_f32.hpp"
 #include "src/backends/gpu/device/split_k_reduce.hpp"

@@ -41,6 +41,8 @@ class GemmCall {
   Matrices as_multiplied(const Plan& plan, char* scratch, const ScratchOffsets& offsets) const;
   bool encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
                           const Matrices& matrices, Specialisation how) const;
+  Kernel load_packer() const;
+  void pack_short(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
   void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
   void lay_out(GemmArguments& product, const Plan& plan) const;
   void multiply(const Kernel& kernel, const Plan& plan, WarpgroupArguments& arguments) const;
@@ -59,6 +61,8 @@ class GemmCall {
   Launcher launcher_;
   DeviceFacts device_;
 };
+
+inline unsigned narrow(Index count) { return static_cast<unsigned>(count); }
 
 inline Index blocks_of(const PackArguments& packing) {
   const auto& [a, b] = packing.jobs;

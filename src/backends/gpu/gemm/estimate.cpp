@@ -1,6 +1,7 @@
 // How long a plan takes: a count of its waves, slices and bytes, weighed by measured speeds. Those
 // are scaled by the device's clock, and none may pass the peak rates of its memory and its units.
 #include <algorithm>
+#include <cmath>
 
 #include "src/backends/gpu/gemm/geometry.hpp"
 
@@ -9,6 +10,9 @@ namespace {
 
 constexpr double megabyte = 1e6;
 constexpr double measured_megahertz = 1980;
+/// How much longer a Hopper warp takes over the general epilogue than over an unaligned C, which is
+/// what the tuner times.
+constexpr double by_threads = 1.5;
 
 double real(Index count) { return static_cast<double>(count); }
 
@@ -40,7 +44,7 @@ class Estimate {
         speed_(speed),
         costs_(costs),
         grid_(tile_grid_of(facts, plan)),
-        blocks_(block_count_of(facts, plan)),
+        blocks_(block_count_of(facts, plan, grid_)),
         tail_(tail_of(facts, device, plan)),
         resident_(even_share_of(facts, device, plan)),
         slowness_(measured_megahertz / device.rates.megahertz) {
@@ -58,13 +62,19 @@ class Estimate {
       return overlapped(own * slowness_, traffic * share_of_traffic, costs_.memory_overlap);
     };
     const Index busiest = on_busiest();
-    double time = for_blocks(busiest, 1);
+    const double evenly = for_blocks(busiest, 1);
+    double time = evenly;
     // A last wave with few blocks cannot keep memory busy.
     const Index in_whole_waves = (busiest - 1) / resident_ * resident_;
     if (in_whole_waves > 0 && tail_.tiles == 0 && facts_.shape_of_a != ShapeOfA::triangular) {
       const double share = real(in_whole_waves) * device_.multiprocessors / blocks_;
       time += speed_.last_wave * (for_blocks(in_whole_waves, share) +
                                   for_blocks(busiest - in_whole_waves, 1 - share) - time);
+    }
+    // A block goes to the first place that is free, and not to the idlest multiprocessor.
+    if (kernel_.is_tiled() && busiest - in_whole_waves < resident_ && blocks_ > 1) {
+      time += speed_.crowding * (in_whole_waves > 0 ? 1 : costs_.first_wave_crowding) *
+              (for_blocks(busiest + 1, 1) - evenly);
     }
     return speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) +
            to_hand_over() + time;
@@ -80,6 +90,8 @@ class Estimate {
       blocks += real(blocks_for(facts_.lines_of(input), pack_side) *
                      blocks_for(facts_.k, pack_side) * facts_.batch_count_of(input));
     }
+    if (has_short_pack(facts_))
+      return costs_.short_pack_start + at_peak_rate(megabytes) * costs_.short_pack_rate;
     return costs_.pack_start +
            overlapped(at_peak_rate(megabytes) * costs_.pack_rate,
                       blocks / device_.multiprocessors * costs_.pack_block * slowness_,
@@ -177,7 +189,8 @@ class Estimate {
   double share_of_output() const {
     if (plan_.splits > 1) return costs_.partial_sums_share;
     if (facts_.output.is_aligned) return costs_.output_share;
-    return costs_.output_share +
+    const double column_bytes = real(facts_.m) / real(grid_.down) * facts_.output.element_bytes;
+    return costs_.output_share + costs_.torn_sectors * cache_line_bytes / column_bytes +
            (kernel_.uses_wgmma() ? costs_.unaligned_wgmma_writes : costs_.unaligned_writes);
   }
 
@@ -243,6 +256,13 @@ class Estimate {
     return costs_.scattered_elements * length * std::max(32.0 / side_by_side - 1, 0.0);
   }
 
+  /// Whether an edge cuts through a thread's vector, so that its warp loads in two turns.
+  bool is_ragged(size_t input) const {
+    const MatrixFacts& matrix = facts_.inputs[input];
+    return kernel_.tier == Tier::portable && !plan_.packs[input] && !matrix.is_k_major &&
+           facts_.lines_of(input) * facts_.accumulator_bytes % chunk_bytes != 0;
+  }
+
   double slowed_by_reads() const {
     if (kernel_.method == Method::vector)
       return reads_whole_chunks(facts_) ? 1 : 1 + speed_.unaligned_input + scattered_elements();
@@ -261,6 +281,8 @@ class Estimate {
       if (kernel_.method == Method::portable &&
           (plan_.packs[input] || facts_.inputs[input].is_k_major))
         factor += share * costs_.transposing;
+      if (is_ragged(input))
+        factor += costs_.ragged_edge / std::max(blocks_ / device_.multiprocessors, 1.0);
     }
     return factor;
   }
@@ -272,11 +294,21 @@ class Estimate {
     const bool is_fast = plan_.splits > 1 ||
                          (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
     if (is_fast) return (1 + filled) / 2;
+    // A warp takes as long over a few rows as over all that it could store at once.
+    const double rows = real(facts_.m) / real(grid_.down);
+    const double at_once =
+        kernel_.holds_columns() ? box_line_bytes / facts_.output.element_bytes : 32;
+    const double busy =
+        filled / rows * std::min<double>(std::ceil(rows / at_once) * at_once, kernel_.tile_m);
     // A thread's vector has a chunk of sums, and so fewer bytes of a narrower C.
     const double narrowing = real(facts_.accumulator_bytes) / facts_.output.element_bytes;
+    double slower_by = speed_.unaligned_output * busy * narrowing;
+    if (kernel_.holds_columns()) {
+      if (!facts_.may_read_output && !facts_.is_fused) return (1 + filled) / 2 + slower_by;
+      slower_by *= by_threads;
+    }
     const bool has_vectors = facts_.output.alignment * narrowing >= chunk_bytes;
-    return (1 + filled) / 2 +
-           speed_.unaligned_output * filled * narrowing * (has_vectors ? costs_.by_vectors : 1);
+    return (1 + filled) / 2 + slower_by * (has_vectors ? costs_.by_vectors : 1);
   }
 
   double to_hand_over() const {
@@ -317,18 +349,27 @@ class Estimate {
   /// The extra cache lines that a warp of a direct kernel touches in a step, for want of
   /// coalescing.
   double scattered_reads() const {
-    const auto lines_for = [&](Index elements) {
-      return std::min(real(elements * facts_.inputs[0].element_bytes) / cache_line_bytes, 1.0);
+    const auto lines_for = [&](double count, double elements_apart) {
+      const double apart = elements_apart * facts_.inputs[0].element_bytes / cache_line_bytes;
+      return 1 + (count - 1) * std::min(apart, 1.0);
     };
-    const bool a_is_k_major = facts_.inputs[0].is_k_major;
-    const bool b_is_k_major = facts_.inputs[1].is_k_major;
-    if (kernel_.tile_k > 1) {
-      return kernel_.tile_k * ((a_is_k_major ? 0 : lines_for(facts_.m)) +
-                               (b_is_k_major ? 0 : kernel_.tile_n * lines_for(facts_.n)));
-    }
-    const double columns_in_a_warp = 32 / real(std::min<Index>(facts_.m, 32));
-    return lines_for(facts_.k) * ((a_is_k_major ? 32 : columns_in_a_warp) +
-                                  (b_is_k_major ? kernel_.tile_n : 1) * columns_in_a_warp);
+    const double m = real(facts_.m);
+    const double n = real(facts_.n);
+    const double k = real(facts_.k);
+    // A warp's lanes run along k, then down C, then across it, and then through the batch.
+    const double along_k = std::clamp<double>(k, 1, std::min(kernel_.tile_k, 32));
+    const double jobs = 32.0 / std::min(kernel_.tile_k, 32);
+    const double down = std::min(m, jobs);
+    const double members = std::max(jobs / down / real(grid_.across), 1.0);
+    const double columns = std::min<double>(n, kernel_.tile_n);
+    const double of_a = facts_.inputs[0].is_k_major
+                            ? lines_for(down * members, k)
+                            : lines_for(along_k, m) * lines_for(members, m * k);
+    const double of_b = facts_.inputs[1].is_k_major
+                            ? lines_for(jobs / down, columns * k)
+                            : lines_for(along_k, n) * lines_for(members, n * k) *
+                                  lines_for(jobs / down / members, columns);
+    return of_a - 1 + columns * (of_b - 1);
   }
 
   /// For a direct kernel, whose `unaligned` penalties stand for uncoalesced reads and writes.

@@ -141,8 +141,9 @@ GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
       (facts_.output.is_shared && problem.product.batch_count > 1)) {
     facts_.output.suits_tma = false;
   }
+  facts_.may_read_output = !blas::is_known_to_be(whole_.beta, 0);
   facts_.stores_directly =
-      facts_.output.suits_tma && blas::is_known_to_be(whole_.beta, 0) && fusion_.fits_registers();
+      facts_.output.suits_tma && !facts_.may_read_output && fusion_.fits_registers();
   if (const Matrix& a = problem.product.a; !blas::is_general(a))
     facts_.shape_of_a = a.symmetry != Symmetry::none ? ShapeOfA::symmetric : ShapeOfA::triangular;
   if (problem.multiprocessors > 0)

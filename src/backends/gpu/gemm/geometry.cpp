@@ -29,16 +29,16 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan) {
           facts.is_triangle ? (down * across + std::max(down, across)) / 2 : down * across};
 }
 
-double block_count_of(const GemmFacts& facts, const Plan& plan) {
+double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& grid) {
   const GemmKernel& kernel = *plan.kernel;
   const int jobs_in_block = kernel.method == Method::direct ? kernel.threads / kernel.tile_k : 1;
-  return static_cast<double>(tile_grid_of(facts, plan).computed) * plan.cluster_size() *
+  return static_cast<double>(grid.computed) * plan.cluster_size() *
          static_cast<double>(plan.splits) * static_cast<double>(facts.batch_count) / jobs_in_block;
 }
 
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
-  return static_cast<float>(block_count_of(facts, plan) / device.multiprocessors /
-                            plan.resident_blocks());
+  return static_cast<float>(block_count_of(facts, plan, tile_grid_of(facts, plan)) /
+                            device.multiprocessors / plan.resident_blocks());
 }
 
 Index clusters_in_wave(const DeviceFacts& device, const Plan& plan) {
@@ -128,6 +128,14 @@ ScratchOffsets scratch_offsets(const GemmFacts& facts, const DeviceFacts& device
                                                 facts.accumulator_bytes)
                                      : handover_bytes(facts, plan, tail_of(facts, device, plan));
   return offsets_of_areas<3>({packed(0), packed(1), sums});
+}
+
+bool has_short_pack(const GemmFacts& facts) {
+  // That kernel counts its chunks in 31 bits, and a line has up to 16.
+  const auto has_few_lines = [&](size_t input) {
+    return facts.lines_of(input) <= (Index{1} << 26) / facts.batch_count_of(input);
+  };
+  return facts.k <= pack_side / 2 && has_few_lines(0) && has_few_lines(1);
 }
 
 bool reads_whole_chunks(const GemmFacts& facts) {

@@ -27,7 +27,7 @@ struct TileGrid {
 TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);
 
 /// With one for each job, even where a persistent grid has fewer.
-double block_count_of(const GemmFacts& facts, const Plan& plan);
+double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& grid);
 
 /// How many times those fill the device.
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
@@ -57,5 +57,8 @@ bool reads_whole_chunks(const GemmFacts& facts);
 
 /// Of the threads that add up the splits of one chunk.
 int log2_of_reduction_sharers(Index chunks, Index splits, const DeviceFacts& device);
+
+/// Whether device/short_pack.hpp does any packing.
+bool has_short_pack(const GemmFacts& facts);
 
 }  // namespace cublas_lazy::builtin

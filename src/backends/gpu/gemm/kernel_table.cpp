@@ -12,7 +12,7 @@ constexpr Speed speed_of(std::string_view name) {
   for (const Speed& speed : measured_speeds) {
     if (speed.name == name) return speed;
   }
-  return {name, 2, 0.01, 0.1, 0.1, 1, 0.1, 0.1, 1, 1, 0};
+  return {name, 2, 0.01, 0.1, 0.1, 1, 0.1, 0.1, 1, 1, 0, 0};
 }
 
 /// Sorted by precision.

@@ -28,6 +28,7 @@ struct Speed {
   double memory;            ///< What its reads of memory cost, where an average kernel's cost 1.
   double cache;             ///< The same for L2.
   double last_wave;         ///< How far a partly filled last wave runs by itself.
+  double crowding;          ///< How often a multiprocessor then gets a block more than its share.
 };
 
 /// device/common/config.hpp explains the sizes.
@@ -51,6 +52,12 @@ struct GemmKernel {
   bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
   bool uses_tensor_cores() const { return method == Method::tensor || method == Method::warpgroup; }
   bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
+  /// Whether its warps hold whole columns of a tile. They hold rows where A comes through
+  /// registers.
+  bool holds_columns() const {
+    return uses_wgmma() && precision != Precision::ctf32 &&
+           (precision != Precision::tf32 || is_k_major[0]);
+  }
   /// Hopper's f64 kernels take TMA's stages, but multiply them by mma.
   bool is_wide() const { return method == Method::warpgroup && is_f64(); }
   /// Whether it stages tiles of both inputs in shared memory.
@@ -68,6 +75,7 @@ struct Overheads {
   double output_share;
   double unaligned_writes;        ///< Added to that, as they tear sectors.
   double unaligned_wgmma_writes;  ///< Which are shorter.
+  double torn_sectors;            ///< Added too, for a tile whose columns are one line long.
   double partial_sums_share;
   double narrow_reads;        ///< Added where a block reads one line of a column at a time.
   double narrow_split_reads;  ///< Added to that where columns start inside lines.
@@ -85,6 +93,7 @@ struct Overheads {
   double transposing;  ///< For each K-major input of a portable kernel.
   double by_eights;    ///< Of `unaligned_input`, where copies in the background take 8 bytes.
   double by_fours;
+  double ragged_edge;  ///< In a single wave of a portable kernel.
   /// For each element of a vector kernel's chunk, and each further line.
   double scattered_elements;
 
@@ -92,12 +101,16 @@ struct Overheads {
   /// That of a slice's time, where half of a wide kernel's warps have no columns.
   double half_empty;
 
+  double first_wave_crowding;  ///< That of `crowding`, where the grid before makes the room.
+
   double pairing_start;
   double handover_start;
   double handover_rate;
   double pack_start;
   double pack_rate;
   double pack_block;
+  double short_pack_start;
+  double short_pack_rate;
   double reduction_start;
   double reduction_rate;
   double reduction_step;

@@ -10,18 +10,6 @@
 namespace cublas_lazy::builtin {
 namespace {
 
-unsigned narrow(Index count) { return static_cast<unsigned>(count); }
-
-/// Packing only moves bytes, so one kernel serves all types of a size that have the same alpha.
-const char* pack_kernel(const GemmFacts& facts) {
-  switch (facts.inputs[0].element_bytes) {
-    case 1: return "portable_pack_i8";
-    case 2: return facts.precision == Precision::ci8 ? "portable_pack_ci8" : "portable_pack_f16";
-    case 4: return "portable_pack_tf32";
-    default: return facts.precision == Precision::f64 ? "portable_pack_f64" : "portable_pack_ctf32";
-  }
-}
-
 std::string reduction_kernel(const GemmFacts& facts) {
   // Of all inputs, fp8 has the most types for its epilogue.
   if (facts.is_fused)
@@ -116,28 +104,6 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKerne
     if (!encode_input(arguments.aux, 0, mirror)) return false;
   }
   return encode_input(arguments.a, 0, matrices[0]) && encode_input(arguments.b, 1, matrices[1]);
-}
-
-PackArguments GemmCall::packing_into(
-    const std::array<std::optional<StoredBatch>, 2>& places) const {
-  const Index along_k = blocks_for(facts_.k, pack_side);
-  PackArguments arguments{whole_, {}, Divisor::of(along_k)};
-  for (const size_t input : {0U, 1U}) {
-    const std::optional<StoredBatch>& to = places[input];
-    if (!to) continue;
-    const Index blocks = blocks_for(to->columns, pack_side) * along_k;
-    arguments.jobs[input] = {given_[input].matrix, to->matrix, to->columns, narrow(to->batch_count),
-                             Divisor::of(blocks)};
-  }
-  return arguments;
-}
-
-void GemmCall::pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const {
-  const auto place_of = [&](size_t input) {
-    return plan.packs[input] ? std::optional(packed[input]) : std::nullopt;
-  };
-  const PackArguments arguments = packing_into({place_of(0), place_of(1)});
-  launcher_.launch(kernel, {{blocks_of(arguments), 1, 1}, vector_threads}, &arguments);
 }
 
 /// The order of the tiles, and what is fetched ahead of them.
@@ -266,7 +232,7 @@ Index GemmCall::scratch_bytes(const Plan& plan) const {
 bool GemmCall::queue(const Plan& plan) const {
   const bool is_split = plan.splits > 1;
   // All are compiled first, so that a failure leaves nothing half done.
-  const Kernel packer = plan.packs_any() ? launcher_.load(pack_kernel(facts_)) : Kernel{};
+  const Kernel packer = plan.packs_any() ? load_packer() : Kernel{};
   const Specialisation how = fusion_.for_gemm(facts_, plan);
   const Kernel multiplier = launcher_.load(plan.kernel->name, plan.kernel->stage_bytes > 0, how);
   const Kernel reducer =

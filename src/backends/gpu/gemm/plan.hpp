@@ -40,6 +40,7 @@ struct GemmFacts {
   /// Whether TMA can store the result straight from the registers of a warpgroup kernel.
   bool stores_directly = false;
   ShapeOfA shape_of_a = ShapeOfA::general;
+  bool may_read_output = false;  ///< Unless beta is known to be 0.
 
   Index lines_of(size_t input) const { return input == 0 ? m : n; }
   Index batch_count_of(size_t input) const { return inputs[input].is_shared ? 1 : batch_count; }

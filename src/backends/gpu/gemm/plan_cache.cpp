@@ -36,7 +36,7 @@ Index as_number(const MatrixFacts& matrix) {
 
 Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
   const auto& [precision, accumulator_bytes, m, n, k, batch_count, inputs, output, is_triangle,
-               is_fused, promotes_sums, stores_directly, shape_of_a] = facts;
+               is_fused, promotes_sums, stores_directly, shape_of_a, may_read_output] = facts;
   const auto& [tier, multiprocessors, shared_bytes, scratch_bytes, cache_bytes, rates] = device;
   const auto& [megahertz, memory_bytes_per_ns, f32, f64, tensor_f16, tensor_f64] = rates;
   return {static_cast<Index>(precision),
@@ -49,7 +49,8 @@ Key key_of(const GemmFacts& facts, const DeviceFacts& device) {
           as_number(inputs[1]),
           as_number(output),
           (is_triangle ? 1 : 0) + (is_fused ? 2 : 0) + (promotes_sums ? 4 : 0) +
-              (stores_directly ? 8 : 0) + 16 * static_cast<Index>(shape_of_a),
+              (stores_directly ? 8 : 0) + (may_read_output ? 16 : 0) +
+              32 * static_cast<Index>(shape_of_a),
           static_cast<Index>(tier),
           multiprocessors,
           shared_bytes,

@@ -109,6 +109,21 @@ struct PackArguments {
 
 constexpr int pack_side = 64;
 
+/// The same for a short k. The copy has no gaps between its chunks.
+struct ShortPackJob {
+  GemmMatrix from;
+  void* to;
+  Divisor lines;
+  unsigned chunks;  ///< In the whole batch.
+  unsigned blocks;
+};
+
+struct ShortPackArguments {
+  GemmArguments product;
+  ShortPackJob jobs[2];
+  Divisor chunks_in_line;
+};
+
 /// f32 as a sum of three bf16. Of the nine products of these parts, six reach the bits of f32.
 constexpr int emulating_products = 6;
 

@@ -15,7 +15,7 @@ DEVICE int offset_in_box(int line, int byte) {
   return line * box_line_bytes + (byte ^ (line % 8 * 16));
 }
 
-template <class Stored>
+template <class Stored, int tile_rows>
 class UnalignedBoxes {
  public:
   DEVICE UnalignedBoxes(const GemmMatrix& c, const Tile& tile, int first_column)
@@ -28,7 +28,7 @@ class UnalignedBoxes {
   /// `box` starts at `row` of the tile. The box before it must still be there, and may overlap it.
   DEVICE void store(const char* box, int row) {
     const int start = row * size;
-    const int columns = start - sector_bytes < column_bytes_ ? columns_ : 0;
+    const int columns = start - most_skew < column_bytes_ ? columns_ : 0;
     char* column_of_c = c_ + start;
     ptx::sync_warp();
 #pragma unroll 1
@@ -38,8 +38,7 @@ class UnalignedBoxes {
       int bytes[together];
 #pragma unroll
       for (int j = 0; j < together; ++j, ptx::advance(column_of_c, pitch_)) {
-        const auto skew =
-            static_cast<int>(reinterpret_cast<Index>(column_of_c) & (sector_bytes - 1));
+        const auto skew = static_cast<int>(reinterpret_cast<Index>(column_of_c) & most_skew);
         bytes[j] = thread_index() % 32 * size - skew;
         places[j] = column_of_c + bytes[j];
 #pragma unroll
@@ -69,11 +68,15 @@ class UnalignedBoxes {
   }
 
   /// Stores what the last box has left.
-  DEVICE void finish() { store(last_box_, (last_start_ + box_line_bytes) / size); }
+  DEVICE void finish() {
+    if (most_skew > 0) store(last_box_, (last_start_ + box_line_bytes) / size);
+  }
 
  private:
   static constexpr int size = sizeof(Stored);
   static constexpr int sector_bytes = 32;
+  /// A short tile would lose more by `finish` than it gains.
+  static constexpr int most_skew = tile_rows > 64 ? sector_bytes - 1 : 0;
   static constexpr int in_a_lane = box_line_bytes / size / 32;
   /// Columns, so that the waits for shared memory overlap.
   static constexpr int together = 4;

@@ -219,7 +219,7 @@ class ColumnEpilogue {
                           ptx::Coordinates start) {
     if (specialisation().is_regular || arguments.has_map_of_c)
       return write_by_tma<Stored>(accumulators, &ptx::tensor_maps()->c, start);
-    UnalignedBoxes<Stored> boxes(arguments.product.c, tile, column_);
+    UnalignedBoxes<Stored, Config::tile_m> boxes(arguments.product.c, tile, column_);
     stage_boxes<Stored, boxes_of<Stored>>(accumulators,
                                           [&](char* box, int row) { boxes.store(box, row); });
     boxes.finish();
