@@ -57,7 +57,8 @@ foreach(kit 11.8 13.0)
 endforeach()
 
 add_test_program(planner_tests LIBRARIES cublas_lazy_internals test_support SOURCES
-                 unit/embedded_kernels_test.cpp unit/gemm_plan_test.cpp unit/driver_table_test.cpp)
+                 unit/embedded_kernels_test.cpp unit/gemm_correction_test.cpp unit/gemm_plan_test.cpp
+                 unit/driver_table_test.cpp ../tools/tuner/trial.cpp)
 add_test_group(unit planner_tests)
 
 add_subdirectory(bridge)

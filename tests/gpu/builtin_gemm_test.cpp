@@ -173,7 +173,10 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     if (shape.is_aligned && round % 3 != 0) shape.k = (shape.k + 7) / 8 * 8;
     check_every_plan(RandomGemm(GetParam(), shape, random), used);
   }
-  const RandomGemm example(GetParam(), any_shape(), random);
+  RandomGemm::Shape of_two_columns = shape_for_plans(between(0, 7));
+  of_two_columns.n = 2;
+  const RandomGemm example(GetParam(), of_two_columns, random);
+  check_every_plan(example, used);
   builtin::GemmCall call({blas::product_of(example.problem())}, {});
   for (const builtin::GemmKernel& kernel : gemm_kernels_for(call.facts().precision)) {
     if (kernel.tier != call.device().tier) continue;
@@ -274,9 +277,9 @@ class BuiltinInt8 : public Device {
 };
 
 TEST_F(BuiltinInt8, NoPlanIntoF32OverflowsItsSums) {
-  for (const int k : {(1 << 17) - 16, 1 << 17})
+  for (const int k : {(1 << 17) - 16, 1 << 17, 1 << 18})
     expect_sums_of_least_numbers(CUDA_R_8I, CUBLAS_OP_T, CUBLAS_OP_N, k, 1);
-  for (const int k : {(1 << 16) - 16, 1 << 16})
+  for (const int k : {(1 << 16) - 16, 1 << 16, 1 << 17})
     expect_sums_of_least_numbers(CUDA_C_8I, CUBLAS_OP_T, CUBLAS_OP_N, k, {0, 2});
 }
 

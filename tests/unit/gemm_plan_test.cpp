@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "src/backends/gpu/gemm/correction.hpp"
 #include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/plan_cache.hpp"
 
@@ -102,8 +103,21 @@ void expect_valid(const GemmFacts& facts, const DeviceFacts& device, const Plan&
   EXPECT_GE(plan.splits * plan.split_depth, facts.k);
   EXPECT_TRUE(plan.splits == 1 || (plan.splits - 1) * plan.split_depth < facts.k);
   EXPECT_TRUE(plan.splits == 1 || plan.split_depth % plan.kernel->tile_k == 0);
-  EXPECT_TRUE(std::isfinite(estimate(facts, device, plan, plan.kernel->speed, overheads)));
+  EXPECT_TRUE(std::isfinite(estimate(facts, device, plan).total()));
   expect_inputs_readable(facts, plan);
+}
+
+TEST(GemmPlan, ItsCorrectionIsBoundedHoweverFarItLiesFromTheTimedOnes) {
+  std::mt19937 random(6);
+  for (int round = 0; round < 300 && !HasFailure(); ++round) {
+    const GemmFacts facts = any_facts(random);
+    for (const DeviceFacts& device : cards) {
+      const Plan plan = *best_plan(facts, device);
+      const Times times = estimate(facts, device, plan);
+      const double factor = corrected_time(times, facts, device, plan) / times.total();
+      EXPECT_LE(std::max(factor, 1 / factor), device.tier == Tier::hopper ? 1.7 : 1);
+    }
+  }
 }
 
 TEST(GemmPlan, EveryProductHasOneOnEveryDeviceAndAllAreValid) {
@@ -174,6 +188,16 @@ TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {
   EXPECT_EQ(precisions_for({Precision::c32, 8, 8}), std::set{Precision::c32});
 }
 
+TEST(GemmPlan, Int8IntoF32TakesTheTensorCoresWhereEachSplitIsShort) {
+  const GemmFacts facts = aligned({Precision::i8f, 1, 4}, 64, 64, Index{1} << 20);
+  EXPECT_TRUE(best_plan(facts, h100)->kernel->uses_tensor_cores());
+  for (const GemmKernel* kernel : kernels_on(Tier::hopper, Precision::i8f)) {
+    if (!kernel->uses_tensor_cores()) continue;
+    EXPECT_FALSE(best_plan_of(kernel->family, 8, facts, h100)) << kernel->name;
+    EXPECT_TRUE(best_plan_of(kernel->family, 9, facts, h100)) << kernel->name;
+  }
+}
+
 TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   const GemmKernels kernels = gemm_kernels_for(Precision::f32);
   const GemmKernel* kernel =
@@ -217,7 +241,7 @@ TEST(GemmPlan, ACardWithFewF64UnitsWastesNoneOfThemOnPadding) {
   const Plan plan = *best_plan(facts, consumer);
   EXPECT_LE(plan.kernel->tile_n, 16);
   const double at_peak = 8192.0 * 40 * 8192 / (128 * 2 * 2520);
-  EXPECT_GE(estimate(facts, consumer, plan, plan.kernel->speed, overheads), at_peak);
+  EXPECT_GE(estimate(facts, consumer, plan).total(), at_peak);
 }
 
 TEST(Divisor, GivesWhatADivisionWould) {

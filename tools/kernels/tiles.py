@@ -143,6 +143,7 @@ def direct_tiles(name: str) -> list[Tile]:
         *(direct(1, k) for k in (1, 8, 32)),
         direct(8 if is_wide else 16, 1),
         *([direct(16, 1)] if name == "c32" else []),
+        *([direct(2, 16)] if name == "i8f" else []),
     ]
 
 
@@ -270,12 +271,16 @@ def tensor_tiles(name: str) -> list[Tile]:
             tensor(name, size=(16, 64), subtile=(16, 16), k=line, resident_blocks=4),
         ]
     n = 64 if PRECISIONS[name].accumulator_bytes == 8 else 128
-    return [
+    tiles = [
         tensor(name, size=(128, n), subtile=(64, n // 2), k=line, stages=3, resident_blocks=2),
         tensor(name, size=(64, 64), subtile=(32, 32), k=line, resident_blocks=3),
         tensor(name, size=(32, 32), subtile=(16, 16), k=2 * line, resident_blocks=3),
         tensor(name, size=(16, 16), subtile=(16, 16), k=max(line // 2, 8), resident_blocks=16),
     ]
+    if name in ("f16", "bf16"):
+        # For batches of small matrices that TMA cannot address.
+        tiles.append(tensor(name, size=(32, 32), subtile=(16, 16), k=32, resident_blocks=6))
+    return tiles
 
 
 def preloaded_tiles(name: str) -> list[Tile]:

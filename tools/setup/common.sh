@@ -66,12 +66,12 @@ need_python_packages() {
   cp "$wanted" "$python_env/requirements.txt"
 }
 
-# For one that only a single script needs.
+# need_python_package MODULE [PACKAGE]: for one that only a single script needs.
 need_python_package() {
   need_python
   run_python -c "import $1" 2>/dev/null && return
-  say "Installing with pip into $python_env: $1"
-  run_python -m pip install --quiet "$1" >&2
+  say "Installing with pip into $python_env: ${2:-$1}"
+  run_python -m pip install --quiet "${2:-$1}" >&2
 }
 
 run_python() {

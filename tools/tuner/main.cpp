@@ -33,9 +33,7 @@ bool measure(const StreamTimer& timer, const blas::Queue& queue, GemmBench& matr
   };
   builtin::GemmCall example = next_call();
   Trial trial{name, example.facts(), example.device(), {}};
-  const auto guess = [&](const Plan& plan) {
-    return estimate(trial.facts, trial.device, plan, plan.kernel->speed, builtin::overheads);
-  };
+  const auto guess = [&](const Plan& plan) { return example.time_of(plan); };
   std::vector<Plan> plans = all_plans(trial.facts, trial.device);
   std::sort(plans.begin(), plans.end(),
             [&](const Plan& a, const Plan& b) { return guess(a) < guess(b); });

@@ -1,8 +1,9 @@
-// The planner's own estimates, for tools/timings/fit.py to call with speeds of its choice.
+// The planner's own estimates, for tools/timings/model.py to call with speeds of its choice.
 #include <cstring>
 #include <map>
 #include <sstream>
 
+#include "src/backends/gpu/gemm/traits.hpp"
 #include "tools/tuner/trial.hpp"
 
 namespace {
@@ -18,6 +19,16 @@ struct Sample {
 std::vector<tuner::Trial> trials;
 std::vector<Sample> samples;
 std::string description;
+
+builtin::Times times_of(const Sample& sample, const double* terms) {
+  builtin::Overheads costs{};
+  std::memcpy(&costs, terms, sizeof costs);
+  const double* own = terms + sizeof costs / sizeof *terms + sample.speed * 11;
+  const builtin::Speed speed{{},     own[0], own[1], own[2], own[3], own[4],
+                             own[5], own[6], own[7], own[8], own[9], own[10]};
+  const tuner::Trial& trial = trials[sample.trial];
+  return estimate(trial.facts, trial.device, sample.plan, speed, costs);
+}
 
 }  // namespace
 
@@ -45,14 +56,16 @@ extern "C" const char* load_times(const char* text) {
 
 /// Takes the terms of the Overheads, and then those of each Speed. Gives a time for each plan.
 extern "C" void estimate_times(const double* terms, double* times) {
-  builtin::Overheads costs{};
-  std::memcpy(&costs, terms, sizeof costs);
+  for (const Sample& sample : samples) *times++ = times_of(sample, terms).total();
+}
+
+extern "C" int count_of_traits() { return builtin::trait_count; }
+
+/// Takes the same. Gives the traits of each plan.
+extern "C" void find_traits(const double* terms, builtin::Traits* traits) {
   for (const Sample& sample : samples) {
-    const double* own = terms + sizeof costs / sizeof *terms + sample.speed * 11;
-    const builtin::Speed speed{{},     own[0], own[1], own[2], own[3], own[4],
-                               own[5], own[6], own[7], own[8], own[9], own[10]};
     const tuner::Trial& trial = trials[sample.trial];
-    *times++ = estimate(trial.facts, trial.device, sample.plan, speed, costs);
+    *traits++ = traits_of(trial.facts, trial.device, sample.plan, times_of(sample, terms));
   }
 }
 

@@ -17,8 +17,8 @@ cublas_lazy_add_gpu_unit(gpu SOURCES
     routines/factorisations.cpp routines/matrices.cpp routines/solves.cpp routines/vectors.cpp backend.cpp)
 # Every GEMM call waits for the planner, and every first use of a kernel for the decoder.
 cublas_lazy_add_gpu_unit(gpu_planner OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O2>" SOURCES
-    gemm/estimate.cpp gemm/geometry.cpp gemm/kernel_table.cpp gemm/plan.cpp gemm/plan_cache.cpp launch/recency.cpp
-    launch/xz.cpp)
+    gemm/contest.cpp gemm/correction.cpp gemm/estimate.cpp gemm/geometry.cpp gemm/kernel_table.cpp gemm/plan.cpp
+    gemm/plan_cache.cpp gemm/traits.cpp launch/recency.cpp launch/xz.cpp)
 
 set(embedded_kernels "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.inc")
 set(kernel_sources "${CMAKE_CURRENT_LIST_DIR}/launch/embedded_kernels.cpp" "${embedded_kernels}")

@@ -227,6 +227,7 @@ emulated<DirectGemm<KernelConfig<signed char, float, 1, 1, 1, 1, 1, 128, 8, 0, 0
 emulated<DirectGemm<KernelConfig<signed char, float, 1, 1, 8, 1, 1, 128, 8, 0, 0, 0, 0>>>("portable_gemm_i8f_1x1x8"),
 emulated<DirectGemm<KernelConfig<signed char, float, 1, 1, 32, 1, 1, 128, 8, 0, 0, 0, 0>>>("portable_gemm_i8f_1x1x32"),
 emulated<DirectGemm<KernelConfig<signed char, float, 1, 16, 1, 1, 16, 128, 6, 0, 0, 0, 0>>>("portable_gemm_i8f_1x16x1"),
+emulated<DirectGemm<KernelConfig<signed char, float, 1, 2, 16, 1, 2, 128, 8, 0, 0, 0, 0>>>("portable_gemm_i8f_1x2x16"),
 emulated<PortableGemm<KernelConfig<Fp8, float, 128, 128, 8, 8, 16, 128, 2, 0, 0, 0, 0>>>("portable_gemm_fp8_128x128x8"),
 emulated<PortableGemm<KernelConfig<Fp8, float, 32, 32, 64, 4, 4, 256, 2, 0, 0, 0, 0>>>("portable_gemm_fp8_32x32x64"),
 emulated<PortableGemm<KernelConfig<Complex<signed char>, Complex<float>, 64, 64, 16, 4, 4, 256, 2, 0, 0, 0, 0>>>("portable_gemm_ci8_64x64x16"),

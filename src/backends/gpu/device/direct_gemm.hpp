@@ -5,6 +5,7 @@
 #pragma once
 
 #include "src/backends/gpu/device/epilogue/scaling.hpp"
+#include "src/backends/gpu/device/mainloop/running.hpp"
 #include "src/backends/gpu/device/scheduler/prefetch.hpp"
 
 namespace cublas_lazy::builtin {
@@ -13,6 +14,8 @@ template <class Config>
 struct DirectGemm {
   using Input = typename Config::Input;
   using Accumulator = typename Config::Accumulator;
+  using Sums = Running<Input, Accumulator>;
+  using Sum = typename Sums::Sum;
   static constexpr int columns = Config::tile_n;
   static constexpr int k_threads = Config::tile_k;
 
@@ -46,9 +49,8 @@ struct DirectGemm {
     }
 
     template <class Element>
-    DEVICE Accumulator meant_by(Element stored) const {
-      return conjugated_if(matrix_.is_conjugated,
-                           to_accumulator<Accumulator>(bit_cast<Input>(stored)));
+    DEVICE Sum meant_by(Element stored) const {
+      return conjugated_if(matrix_.is_conjugated, to_accumulator<Sum>(bit_cast<Input>(stored)));
     }
 
    private:
@@ -60,8 +62,8 @@ struct DirectGemm {
   };
 
   template <class Element, int together>
-  DEVICE static void add_products(Accumulator (&accumulators)[columns], Lines a, Lines b,
-                                  int own_columns, int depth) {
+  DEVICE static void add_products(Sum (&sums)[columns], Lines a, Lines b, int own_columns,
+                                  int depth) {
     Element of_a[together][1] = {};
     Element of_b[together][columns] = {};
 #pragma unroll 1
@@ -77,27 +79,26 @@ struct DirectGemm {
         if (i * k_threads >= left) continue;
 #pragma unroll
         for (int j = 0; j < columns; ++j)
-          accumulators[j] =
-              plus_product(accumulators[j], a.meant_by(of_a[i][0]), b.meant_by(of_b[i][j]));
+          sums[j] = plus_product(sums[j], a.meant_by(of_a[i][0]), b.meant_by(of_b[i][j]));
       }
     }
   }
 
-  DEVICE static void mainloop(Accumulator (&accumulators)[columns], const GemmArguments& arguments,
-                              Index batch, Index row, Index column) {
+  DEVICE static void mainloop(Sum (&sums)[columns], const GemmArguments& arguments, Index batch,
+                              Index row, Index column) {
     const Lines a(arguments.a, batch, row);
     const Lines b(arguments.b, batch, column);
     const auto own_columns = static_cast<int>(minimum<Index>(arguments.n - column, columns));
     const auto depth = static_cast<int>(arguments.k);
     if (Parts<Input>::count == 2 && !(a.has_aligned_numbers() && b.has_aligned_numbers()))
-      return add_products<Input, 1>(accumulators, a, b, own_columns, depth);
+      return add_products<Input, 1>(sums, a, b, own_columns, depth);
     constexpr int together =
         minimum<int>(128 / maximum(columns, 2) / maximum(sizeof(Input), 4UL), columns > 1 ? 4 : 8);
     if constexpr (sizeof(Input) == 8) {
       // The compiler would split the load of a pair.
-      add_products<unsigned long long, together>(accumulators, a, b, own_columns, depth);
+      add_products<unsigned long long, together>(sums, a, b, own_columns, depth);
     } else {
-      add_products<Aligned<Input, 1>, together>(accumulators, a, b, own_columns, depth);
+      add_products<Aligned<Input, 1>, together>(sums, a, b, own_columns, depth);
     }
   }
 
@@ -140,8 +141,11 @@ struct DirectGemm {
     const Scaling<Accumulator> scaling(arguments);
     if (scaling.changes_nothing()) return;
     const bool has_job = batch < arguments.batch_count;
-    Accumulator accumulators[columns] = {};
-    if (has_job && scaling.has_product) mainloop(accumulators, arguments, batch, row, column);
+    Sum sums[columns] = {};
+    if (has_job && scaling.has_product) mainloop(sums, arguments, batch, row, column);
+    Accumulator accumulators[columns];
+#pragma unroll
+    for (int j = 0; j < columns; ++j) accumulators[j] = Sums::total_of(sums[j], arguments);
     if constexpr (k_threads > 1) accumulators[0] = reduce_along_k(accumulators);
     if (!has_job || k_thread() >= columns) return;
     with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {

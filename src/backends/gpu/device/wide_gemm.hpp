@@ -72,7 +72,7 @@ struct WideConsumer {
       Totals totals;
 #pragma unroll
       for (int i = 0; i < across * down * 4; ++i)
-        totals[i] = Running<Number, Number>::total_of(accumulators[i / 4][i % 4], product);
+        totals[i] = RunningInMma<Number, Number>::total_of(accumulators[i / 4][i % 4], product);
       if (has_elements && gather_sums<Pipeline::consumer_warps>(totals, arguments, job, warp))
         write(totals, product, tile, scaling, first_row, first_column);
       jobs.look_ahead();

@@ -50,8 +50,7 @@ std::vector<blas::Alternative> list_alternatives(const FusedProduct& problem, bo
 
   std::multimap<double, Plan> by_time;
   for (const Plan& plan : all_plans(call.facts(), call.device()))
-    by_time.emplace(estimate(call.facts(), call.device(), plan, plan.kernel->speed, overheads),
-                    plan);
+    by_time.emplace(call.time_of(plan), plan);
   for (const auto& timed : by_time) {
     const Plan& plan = timed.second;
     const auto is_same = [&](const blas::Alternative& listed) {

@@ -1,6 +1,7 @@
 // One GEMM on its way to the stream. Tests and the tuner queue it by plans of their own choice.
 #pragma once
 
+#include "src/backends/gpu/gemm/correction.hpp"
 #include "src/backends/gpu/gemm/fusion.hpp"
 #include "src/backends/gpu/gemm/geometry.hpp"
 #include "src/backends/gpu/gemm/tensor_map.hpp"
@@ -20,8 +21,9 @@ class GemmCall {
 
   Plan best_plan() const;
   Plan best_plan_on(const DeviceFacts& device) const;
-  double time_of(const Plan& plan) const {
-    return estimate(facts_, device_, plan, plan.kernel->speed, overheads);
+  double time_of(const Plan& plan) const { return estimate(facts_, device_, plan).total(); }
+  double corrected_time_of(const Plan& plan) const {
+    return corrected_time(estimate(facts_, device_, plan), facts_, device_, plan);
   }
 
   Index scratch_bytes(const Plan& plan) const;

@@ -1,7 +1,6 @@
 // How long a plan takes: a count of its waves, slices and bytes, weighed by measured speeds. Those
 // are scaled by the device's clock, and none may pass the peak rates of its memory and its units.
 #include <algorithm>
-#include <cmath>
 
 #include "src/backends/gpu/gemm/geometry.hpp"
 
@@ -51,18 +50,19 @@ class Estimate {
     if (resident_ == 0) resident_ = plan.resident_blocks();
   }
 
-  double to_multiply() const {
+  Times times() const {
     const double in_l2 = overlapped(in_cache() * speed_.cache,
                                     at_busy_slices(0) + at_busy_slices(1), costs_.memory_overlap) *
                          slowness_;
-    const double traffic = overlapped(in_memory(), in_l2, costs_.memory_overlap);
+    const double in_dram = in_memory();
+    const double traffic = overlapped(in_dram, in_l2, costs_.memory_overlap);
     const auto for_blocks = [&](Index on_a_multiprocessor, double share_of_traffic) {
-      const double own = kernel_.method == Method::direct ? without_tiles(on_a_multiprocessor)
-                                                          : with_tiles(on_a_multiprocessor);
-      return overlapped(own * slowness_, traffic * share_of_traffic, costs_.memory_overlap);
+      return overlapped(in_blocks(on_a_multiprocessor), traffic * share_of_traffic,
+                        costs_.memory_overlap);
     };
-    const Index busiest = on_busiest();
-    const double evenly = for_blocks(busiest, 1);
+    const Index busiest = on_busiest_multiprocessor(blocks_, device_);
+    const double own = in_blocks(busiest);
+    const double evenly = overlapped(own, traffic, costs_.memory_overlap);
     double time = evenly;
     // A last wave with few blocks cannot keep memory busy.
     const Index in_whole_waves = (busiest - 1) / resident_ * resident_;
@@ -76,8 +76,15 @@ class Estimate {
       time += speed_.crowding * (in_whole_waves > 0 ? 1 : costs_.first_wave_crowding) *
               (for_blocks(busiest + 1, 1) - evenly);
     }
-    return speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) +
-           to_hand_over() + time;
+    time +=
+        speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) + to_hand_over();
+    return {to_pack(), time, to_reduce(), own, in_dram, in_l2};
+  }
+
+ private:
+  double in_blocks(Index count) const {
+    return (kernel_.method == Method::direct ? without_tiles(count) : with_tiles(count)) *
+           slowness_;
   }
 
   double to_pack() const {
@@ -108,7 +115,6 @@ class Estimate {
            real(plan_.splits) / (1 << log2_of_sharers) * costs_.reduction_step;
   }
 
- private:
   /// A smooth maximum.
   static double overlapped(double one, double other, double excess) {
     const auto [shorter, longer] = std::minmax(one, other);
@@ -133,11 +139,6 @@ class Estimate {
     return real(facts_.m) * real(facts_.n) * computed_share() * real(facts_.batch_count) *
            (plan_.splits > 1 ? real(plan_.splits) * facts_.accumulator_bytes
                              : facts_.output.element_bytes);
-  }
-
-  Index on_busiest() const {
-    return blocks_for(static_cast<Index>(std::clamp(blocks_ + 0.999, 1.0, 0x1p60)),
-                      device_.multiprocessors);
   }
 
   /// The least time for a block's slice, as the units allow it.
@@ -295,11 +296,10 @@ class Estimate {
                          (kernel_.uses_wgmma() ? facts_.stores_directly : facts_.output.is_aligned);
     if (is_fast) return (1 + filled) / 2;
     // A warp takes as long over a few rows as over all that it could store at once.
-    const double rows = real(facts_.m) / real(grid_.down);
-    const double at_once =
-        kernel_.holds_columns() ? box_line_bytes / facts_.output.element_bytes : 32;
+    const Index rows = blocks_for(facts_.m, grid_.down);
+    const int at_once = kernel_.holds_columns() ? box_line_bytes / facts_.output.element_bytes : 32;
     const double busy =
-        filled / rows * std::min<double>(std::ceil(rows / at_once) * at_once, kernel_.tile_m);
+        filled / real(rows) * real(std::min<Index>(rounded_up(rows, at_once), kernel_.tile_m));
     // A thread's vector has a chunk of sums, and so fewer bytes of a narrower C.
     const double narrowing = real(facts_.accumulator_bytes) / facts_.output.element_bytes;
     double slower_by = speed_.unaligned_output * busy * narrowing;
@@ -400,10 +400,9 @@ class Estimate {
 
 }  // namespace
 
-double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
-                const Speed& speed, const Overheads& costs) {
-  const Estimate time(facts, device, plan, speed, costs);
-  return time.to_pack() + time.to_multiply() + time.to_reduce();
+Times estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
+               const Speed& speed, const Overheads& costs) {
+  return Estimate(facts, device, plan, speed, costs).times();
 }
 
 }  // namespace cublas_lazy::builtin

@@ -166,7 +166,7 @@ Plan GemmCall::best_plan() const {
   roomy.scratch_bytes = launcher_.device().scratch_bytes;
   const Plan beyond = best_plan_on(roomy);
   if (scratch_bytes(beyond) <= device_.scratch_bytes) return within;
-  return time_of(within) > least_gain * time_of(beyond) ? beyond : within;
+  return corrected_time_of(within) > least_gain * corrected_time_of(beyond) ? beyond : within;
 }
 
 void queue_gemm(const FusedProduct& problem, const std::optional<blas::Algorithm>& algorithm,

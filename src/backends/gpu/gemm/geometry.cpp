@@ -36,6 +36,11 @@ double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& 
          static_cast<double>(plan.splits) * static_cast<double>(facts.batch_count) / jobs_in_block;
 }
 
+Index on_busiest_multiprocessor(double blocks, const DeviceFacts& device) {
+  return blocks_for(static_cast<Index>(std::clamp(blocks + 0.999, 1.0, 0x1p60)),
+                    device.multiprocessors);
+}
+
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
   return static_cast<float>(block_count_of(facts, plan, tile_grid_of(facts, plan)) /
                             device.multiprocessors / plan.resident_blocks());

@@ -29,7 +29,9 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);
 /// With one for each job, even where a persistent grid has fewer.
 double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& grid);
 
-/// How many times those fill the device.
+Index on_busiest_multiprocessor(double blocks, const DeviceFacts& device);
+
+/// How many times the blocks fill the device.
 float waves_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan);
 
 /// How many clusters the device runs at once.

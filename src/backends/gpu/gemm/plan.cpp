@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/backends/gpu/gemm/contest.hpp"
 #include "src/backends/gpu/gemm/geometry.hpp"
 
 namespace cublas_lazy::builtin {
@@ -33,7 +34,7 @@ GemmKernels exact_rivals_of(Precision precision) {
 
 bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
   if (facts.is_fused || facts.k > Index{256} * kernel.tile_k * kernel.tile_k) return false;
-  if (kernel.tile_n == 1) return facts.n == 1;
+  if (kernel.tile_n <= 2) return facts.n == kernel.tile_n;
   if (kernel.tile_n > 4 && (facts.n <= 4 || facts.k > 32)) return false;
   return std::min({facts.m, facts.n, 4 * facts.k}) <= 32;
 }
@@ -47,11 +48,6 @@ bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts
   if (kernel.method == Method::vector)
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;
-  // Tensor cores add int8 in int32, which a longer sum could overflow.
-  const Index terms = kernel.precision == Precision::ci8   ? 2
-                      : kernel.precision == Precision::i8f ? 1
-                                                           : 0;
-  if (kernel.uses_tensor_cores() && product(terms, facts.k) >= 0x1p17) return false;
   if (kernel.method != Method::warpgroup) return true;
   if (kernel.is_f64() &&
       (facts.is_fused || (facts.output.element_bytes == 16 && !facts.output.suits_tma)))
@@ -100,6 +96,15 @@ bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
   }
   return shared_bytes_of(facts, device, plan) <= device.shared_bytes &&
          (!plan.borrows() || scratch_offsets(facts, device, plan).back() <= device.scratch_bytes);
+}
+
+/// Tensor cores add int8 in int32, and only the splits' totals are added in f32.
+bool could_overflow(const Plan& plan) {
+  const GemmKernel& kernel = *plan.kernel;
+  const Index terms = kernel.precision == Precision::ci8   ? 2
+                      : kernel.precision == Precision::i8f ? 1
+                                                           : 0;
+  return kernel.uses_tensor_cores() && product(terms, plan.split_depth) >= 0x1p17;
 }
 
 bool can_split(const GemmFacts& facts, const GemmKernel& kernel) {
@@ -195,32 +200,18 @@ void for_each_kernel(Precision precision, Visit visit) {
   }
 }
 
-/// Every plan without split-K.
 template <class Visit>
-void for_each_unsplit_plan(const GemmFacts& facts, const DeviceFacts& device, Visit visit) {
+void for_each_plan(const GemmFacts& facts, const DeviceFacts& device, Visit visit) {
+  const auto visit_if_exact = [&](const Plan& plan) {
+    if (!could_overflow(plan)) visit(plan);
+  };
   for_each_kernel(facts.precision, [&](const GemmKernel& kernel) {
-    for_each_unsplit_plan_by(kernel, facts, device, visit);
+    for_each_unsplit_plan_by(kernel, facts, device, [&](const Plan& unsplit) {
+      visit_if_exact(unsplit);
+      for_each_sharing(facts, device, unsplit, visit_if_exact);
+    });
   });
 }
-
-/// Keeps the plan with the least estimated time.
-struct Contest {
-  void weigh(const Plan& plan) {
-    // Outside a graph, the host takes time for each launch too.
-    constexpr double launch_microseconds = 0.3;
-    const int more_launches = (plan.packs_any() ? 1 : 0) + (plan.splits > 1 ? 1 : 0);
-    const double time = estimate(facts, device, plan, plan.kernel->speed, overheads) +
-                        more_launches * launch_microseconds;
-    if (best && time >= least) return;
-    best = plan;
-    least = time;
-  }
-
-  const GemmFacts& facts;
-  const DeviceFacts& device;
-  std::optional<Plan> best = std::nullopt;
-  double least = 0;
-};
 
 }  // namespace
 
@@ -241,39 +232,33 @@ std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {
 
 std::vector<Plan> all_plans(const GemmFacts& facts, const DeviceFacts& device) {
   std::vector<Plan> plans;
-  for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
-    plans.push_back(unsplit);
-    for_each_sharing(facts, device, unsplit, [&](const Plan& split) { plans.push_back(split); });
-  });
+  for_each_plan(facts, device, [&](const Plan& plan) { plans.push_back(plan); });
   return plans;
 }
 
 std::optional<Plan> best_plan(const GemmFacts& facts, const DeviceFacts& device) {
-  Contest contest{facts, device};
-  const auto weigh = [&](const Plan& plan) { contest.weigh(plan); };
-  for_each_unsplit_plan(facts, device, [&](const Plan& unsplit) {
-    weigh(unsplit);
-    for_each_sharing(facts, device, unsplit, weigh);
-  });
-  return contest.best;
+  Contest contest(facts, device);
+  for_each_plan(facts, device, [&](const Plan& plan) { contest.enter(plan); });
+  return contest.winner();
 }
 
 std::optional<Plan> best_plan_of(int family, Index splits, const GemmFacts& facts,
                                  const DeviceFacts& device) {
-  Contest contest{facts, device};
+  Contest contest(facts, device);
   for_each_kernel(facts.precision, [&](const GemmKernel& kernel) {
     if (kernel.family != family) return;
     if (splits > 1 && (!can_split(facts, kernel) || splits > most_in_grid_y_or_z)) return;
     for_each_unsplit_plan_by(kernel, facts, device, [&](const Plan& unsplit) {
       const Plan plan = splits > 1 ? split_into(splits, facts, unsplit) : unsplit;
-      if (fits(facts, device, plan)) contest.weigh(plan);
+      if (could_overflow(plan)) return;
+      if (fits(facts, device, plan)) contest.enter(plan);
       if (splits > 1) return;
       for_each_sharing(facts, device, plan, [&](const Plan& shared) {
-        if (shared.shares_tail) contest.weigh(shared);
+        if (shared.shares_tail) contest.enter(shared);
       });
     });
   });
-  return contest.best;
+  return contest.winner();
 }
 
 }  // namespace cublas_lazy::builtin

@@ -66,9 +66,26 @@ struct Plan {
   }
 };
 
-/// How long the plan takes on the device among other calls, in microseconds.
-double estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
-                const Speed& speed, const Overheads& costs);
+/// How long a plan takes on the device among other calls, in microseconds.
+struct Times {
+  double packing;
+  double multiplying;
+  double reducing;
+
+  // These overlap within `multiplying`.
+  double in_blocks;
+  double in_memory;
+  double in_cache;
+
+  double total() const { return packing + multiplying + reducing; }
+};
+
+Times estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan,
+               const Speed& speed, const Overheads& costs);
+
+inline Times estimate(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  return estimate(facts, device, plan, plan.kernel->speed, overheads);
+}
 
 /// Whether a device of that tier ever uses it.
 bool serves(const GemmKernel& kernel, Tier tier);

@@ -75,7 +75,8 @@ DEVICE Accumulator to_accumulator(Float8<mantissa_bits> number) {
 }
 template <class Accumulator>
 DEVICE Accumulator to_accumulator(Complex<signed char> number) {
-  return {to_float(number.real), to_float(number.imaginary)};
+  using Part = RealOf<Accumulator>;
+  return {to_accumulator<Part>(number.real), to_accumulator<Part>(number.imaginary)};
 }
 
 template <class Accumulator>

@@ -1,4 +1,4 @@
-// What the tensor cores keep for an element of C, and how that becomes its accumulator.
+// What a mainloop keeps for an element of C, and how that becomes its accumulator.
 #pragma once
 
 #include "src/backends/gpu/device/common/vector.hpp"
@@ -28,5 +28,9 @@ struct Running<Complex<signed char>, Complex<float>> {
     return {Part::total_of(sum.real, product), Part::total_of(sum.imaginary, product)};
   }
 };
+
+/// wide_fragment.hpp has its own for complex f64.
+template <class Input, class Accumulator>
+struct RunningInMma : Running<Input, Accumulator> {};
 
 }  // namespace cublas_lazy::builtin

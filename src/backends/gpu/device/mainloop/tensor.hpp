@@ -32,7 +32,7 @@ struct TensorMainloop {
   // A warp's subtile, in fragments of 16 lines.
   static constexpr int fragments_down = Config::subtile_m / 16;
   static constexpr int fragments_across = Config::subtile_n / 16;
-  using Sums = Running<Input, typename Config::Accumulator>;
+  using Sums = RunningInMma<Input, typename Config::Accumulator>;
   using Accumulators = typename Sums::Sum[fragments_down][2 * fragments_across][4];
 
   // In a small tile of f64, groups of warps share each slice out along k.

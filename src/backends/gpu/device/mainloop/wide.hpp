@@ -23,7 +23,7 @@ class WideMainloop {
   static constexpr int down = Config::subtile_m / 16;
   static constexpr int across = Config::subtile_n / 8;
   static_assert(Config::subtile_n % Config::tile_k == 0);
-  using Accumulators = typename Running<Number, Number>::Sum[across * down][4];
+  using Accumulators = typename RunningInMma<Number, Number>::Sum[across * down][4];
 
   DEVICE static int first_row_of(int warp) { return warp % warps_down * Config::subtile_m; }
   DEVICE static int first_column_of(int warp) { return warp / warps_down * Config::subtile_n; }

@@ -68,7 +68,7 @@ DEVICE void multiply(ComplexSums (&c)[4], const WideFragment<Complex<double>, co
 }
 
 template <>
-struct Running<Complex<double>, Complex<double>> {
+struct RunningInMma<Complex<double>, Complex<double>> {
   using Sum = ComplexSums;
   DEVICE static Complex<double> total_of(Sum sum, const GemmArguments& product) {
     const auto [real, imaginary] = conjugated_if(product.a.is_conjugated, sum.by_imaginary);
