@@ -14,12 +14,12 @@ from timings.model import Model, Numbers
 _CORRECTIONS = SOURCE_ROOT / "src/backends/gpu/gemm/generated/gemm_corrections.inc"
 
 _HIDDEN_LAYERS = (128, 32)
-# A plan whose estimate is further from its product's best than this is never corrected.
+# A plan whose estimate is further from its product's best than this is far from the finalists.
 _WIDEST_GAP = 1.6
 # Batch sizes and learning rates. Larger batches let the weights settle.
 _SCHEDULE = ((256, 2e-3), (1024, 2e-3), (4096, 1e-3), (16384, 1e-3))
 _EPOCHS = 25
-_PENALTY_FOR_EACH_SAMPLE = 1.6e-4
+_PENALTY_FOR_EACH_SAMPLE = 8e-5
 # Brings the errors near 1, which the optimiser expects.
 _ERROR_SCALE = 10
 # A choice depends only on how a product's plans compare, so an error that they share counts less.
@@ -45,11 +45,15 @@ class Network:
 
 def fit_corrections(model: Model, logarithms: Numbers) -> Network:
     estimates = model.estimates(logarithms)
-    is_near = estimates < _WIDEST_GAP * model.least_of_each_product(estimates)[model.products]
+    gaps = estimates / model.least_of_each_product(estimates)[model.products]
+    is_near = gaps < _WIDEST_GAP
     traits, products = model.traits(logarithms)[is_near], model.products[is_near]
     errors = (-_ERROR_SCALE * model.errors(logarithms)[is_near]).astype(np.float32)
     rivals = np.bincount(products)[products]
-    importances = rivals**-0.5 / np.mean(rivals**-0.5)
+    # A plan weighs more the nearer its measured or its estimated time is to the best.
+    least_gaps = np.minimum(gaps, model.times / model.best_times[model.products])[is_near]
+    importances = least_gaps**-3 / np.sqrt(rivals)
+    importances /= importances.mean()
     means, spreads = traits.mean(axis=0, dtype=float), traits.std(axis=0, dtype=float)
     standardised = ((traits - means) / spreads).astype(np.float32)
 

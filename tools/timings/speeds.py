@@ -13,10 +13,10 @@ _SPEEDS = SOURCE_ROOT / "src/backends/gpu/gemm/generated/gemm_speeds.inc"
 # Where the terms of kernel_table.hpp start from, and stay unless the times say otherwise.
 _OVERHEADS = (
     *(0.5, 0.3),
-    *(1.1, 1.1, 0.2, 0.5, 0.1, 0.7, 0.05, 0.05, 0.1, 0.1),
+    *(1.1, 1.1, 0.2, 0.5, 0.7, 0.05, 0.05, 0.1, 0.1),
     *(0.05, 0.04, 0.0002, 0.0002, 1.4),
     *(0.03, 0.2, 0.4, 0.1, 0.003),
-    *(0.6, 0.6, 0.5),
+    *(0.6, 0.6),
     *(0.1, 1.2, 12, 2.5, 2.2, 0.5, 1.6, 2.2, 1.4, 0.6, 0.2),
 )
 _SPEED = (1.8, 0.3, 0.4, 1, 0.5, 0.2, 0.3, 1, 1, 0.2, 0.3)

@@ -9,8 +9,8 @@ namespace {
 
 constexpr double megabyte = 1e6;
 constexpr double measured_megahertz = 1980;
-/// How much longer a Hopper warp takes over the general epilogue than over an unaligned C, which is
-/// what the tuner times.
+/// How much longer a Hopper warp takes over an unaligned C in the general epilogue than with a beta
+/// of 0, which is all that the tuner times.
 constexpr double by_threads = 1.5;
 
 double real(Index count) { return static_cast<double>(count); }
@@ -72,10 +72,8 @@ class Estimate {
                                   for_blocks(busiest - in_whole_waves, 1 - share) - time);
     }
     // A block goes to the first place that is free, and not to the idlest multiprocessor.
-    if (kernel_.is_tiled() && busiest - in_whole_waves < resident_ && blocks_ > 1) {
-      time += speed_.crowding * (in_whole_waves > 0 ? 1 : costs_.first_wave_crowding) *
-              (for_blocks(busiest + 1, 1) - evenly);
-    }
+    if (kernel_.is_tiled() && in_whole_waves > 0 && busiest - in_whole_waves < resident_)
+      time += speed_.crowding * (for_blocks(busiest + 1, 1) - evenly);
     time +=
         speed_.start + (plan_.pairing != Pairing::none ? costs_.pairing_start : 0) + to_hand_over();
     return {to_pack(), time, to_reduce(), own, in_dram, in_l2};
@@ -190,8 +188,7 @@ class Estimate {
   double share_of_output() const {
     if (plan_.splits > 1) return costs_.partial_sums_share;
     if (facts_.output.is_aligned) return costs_.output_share;
-    const double column_bytes = real(facts_.m) / real(grid_.down) * facts_.output.element_bytes;
-    return costs_.output_share + costs_.torn_sectors * cache_line_bytes / column_bytes +
+    return costs_.output_share +
            (kernel_.uses_wgmma() ? costs_.unaligned_wgmma_writes : costs_.unaligned_writes);
   }
 
@@ -302,13 +299,11 @@ class Estimate {
         filled / real(rows) * real(std::min<Index>(rounded_up(rows, at_once), kernel_.tile_m));
     // A thread's vector has a chunk of sums, and so fewer bytes of a narrower C.
     const double narrowing = real(facts_.accumulator_bytes) / facts_.output.element_bytes;
-    double slower_by = speed_.unaligned_output * busy * narrowing;
-    if (kernel_.holds_columns()) {
-      if (!facts_.may_read_output && !facts_.is_fused) return (1 + filled) / 2 + slower_by;
-      slower_by *= by_threads;
-    }
     const bool has_vectors = facts_.output.alignment * narrowing >= chunk_bytes;
-    return (1 + filled) / 2 + slower_by * (has_vectors ? costs_.by_vectors : 1);
+    double share = has_vectors ? costs_.by_vectors : 1;
+    if (kernel_.holds_columns())
+      share = (facts_.may_read_output || facts_.is_fused) && !has_vectors ? by_threads : 1;
+    return (1 + filled) / 2 + speed_.unaligned_output * busy * narrowing * share;
   }
 
   double to_hand_over() const {

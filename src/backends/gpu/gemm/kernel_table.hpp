@@ -75,7 +75,6 @@ struct Overheads {
   double output_share;
   double unaligned_writes;        ///< Added to that, as they tear sectors.
   double unaligned_wgmma_writes;  ///< Which are shorter.
-  double torn_sectors;            ///< Added too, for a tile whose columns are one line long.
   double partial_sums_share;
   double narrow_reads;        ///< Added where a block reads one line of a column at a time.
   double narrow_split_reads;  ///< Added to that where columns start inside lines.
@@ -100,8 +99,6 @@ struct Overheads {
   double by_vectors;  ///< The share of `unaligned_output` that is left where C takes short vectors.
   /// That of a slice's time, where half of a wide kernel's warps have no columns.
   double half_empty;
-
-  double first_wave_crowding;  ///< That of `crowding`, where the grid before makes the room.
 
   double pairing_start;
   double handover_start;

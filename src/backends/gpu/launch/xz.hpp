@@ -1,5 +1,4 @@
-// Reads xz, the densest compression that CMake can write. Linking liblzma would give every program
-// a dependency, or a second copy beside its own.
+// Reads xz. Linking liblzma would give every program a dependency, or a second copy beside its own.
 #pragma once
 
 #include <cstdint>
