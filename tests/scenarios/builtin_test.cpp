@@ -160,8 +160,7 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   EXPECT_THAT(launches_for(unaligned),
-              ElementsAre("portable_pack_f16", StartsWith("hopper_gemm_f16_tn"),
-                          "portable_split_k_reduce_f32"));
+              ElementsAre("portable_pack_f16", StartsWith("hopper_gemm_f16_tn")));
 
   environment["FAKE_LARGEST_ALLOCATION"] = "1";
   EXPECT_THAT(launches_for(long_and_thin), ElementsAre(HasSubstr("gemm_f32")));
