@@ -2,7 +2,7 @@
 
 # The scripts in tools/ build many times over, and name a folder in which to keep the result.
 if(DEFINED ENV{CUBLAS_LAZY_CACHE})
-  file(GLOB inputs "${FOLDER}/packed_ptx/*" "${FOLDER}/machine_code/*")
+  file(GLOB inputs "${FOLDER}/*/*/packed.*" "${FOLDER}/machine_code/*")
   file(SHA256 "${CMAKE_CURRENT_LIST_FILE}" key)
   foreach(input IN LISTS inputs)
     file(SHA256 "${input}" digest)
@@ -42,9 +42,10 @@ function(embed archive members rows)
   endforeach()
 endfunction()
 
-foreach(kind packed_ptx machine_code)
-  file(GLOB archives "${FOLDER}/${kind}/*.xz")
-  foreach(archive IN LISTS archives)
+file(GLOB ptx_archives "${FOLDER}/*/*/packed.xz")
+file(GLOB cubin_archives "${FOLDER}/machine_code/*.xz")
+foreach(kind ptx cubin)
+  foreach(archive IN LISTS ${kind}_archives)
     string(REGEX REPLACE "xz$" "txt" listing "${archive}")
     file(STRINGS "${listing}" members)
     embed("${archive}" "${members}" ${kind}_rows)
@@ -52,8 +53,8 @@ foreach(kind packed_ptx machine_code)
 endforeach()
 
 file(WRITE "${OUTPUT}.new" "constexpr char pieces[][${piece_bytes} + 1] = {\n${piece_rows}};\n"
-                           "constexpr EmbeddedKernel kernels[] = {\n${packed_ptx_rows}};\n"
-                           "constexpr EmbeddedKernel cubins[] = {\n${machine_code_rows}};\n")
+                           "constexpr EmbeddedKernel kernels[] = {\n${ptx_rows}};\n"
+                           "constexpr EmbeddedKernel cubins[] = {\n${cubin_rows}};\n")
 file(RENAME "${OUTPUT}.new" "${OUTPUT}")
 
 if(cached)

@@ -19,7 +19,6 @@ from releases.kits import fetch_kit
 
 _FOLDER = SOURCE_ROOT / "src/backends/gpu/generated"
 _MACHINE_CODE = _FOLDER / "machine_code"
-_PACKED_PTX = _FOLDER / "packed_ptx"
 
 # No one ptxas knows them all.
 _ARCHITECTURES = {
@@ -38,7 +37,7 @@ _ONE_OF_EACH_TEMPLATE = list({variant.template: variant for variant in reversed(
 
 
 def _file_of(variant: Variant) -> Path:
-    return _FOLDER / variant.tier.name / variant.group / f"{variant.name}.ptx"
+    return _FOLDER / variant.folder / f"{variant.name}.ptx"
 
 
 def _generated_files(only_checks: bool) -> dict[Path, bytes]:
@@ -57,7 +56,7 @@ def _generated_files(only_checks: bool) -> dict[Path, bytes]:
     return {
         **{path: text.encode() for path, text in files.items()},
         **{_MACHINE_CODE / name: content for name, content in machine_code.items()},
-        **{_PACKED_PTX / name: content for name, content in ptx_archives_of(ptx).items()},
+        **{_FOLDER / name: content for name, content in ptx_archives_of(ptx).items()},
     }
 
 

@@ -27,7 +27,7 @@ def archives_of(members: Iterable[Member]) -> dict[str, bytes]:
 
 def ptx_archives_of(ptx: dict[Variant, str]) -> dict[str, bytes]:
     return archives_of(
-        Member(group=f"{v.tier.name}_{v.group}", name=v.name, content=by_recency(text).encode())
+        Member(group=f"{v.folder}/packed", name=v.name, content=by_recency(text).encode())
         for v, text in ptx.items()
     )
 

@@ -35,6 +35,10 @@ class Variant:
         return f"{self.tier.name}_{self.job}"
 
     @property
+    def folder(self) -> str:
+        return f"{self.tier.name}/{self.group}"
+
+    @property
     def type(self) -> str:
         precision = PRECISIONS[self.precision]
         config = ", ".join((precision.input, precision.accumulator, *map(str, self.sizes)))

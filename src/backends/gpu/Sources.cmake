@@ -27,7 +27,7 @@ if(NOT CUBLAS_LAZY_WHEEL OR WIN32)
 endif()
 set(kernel_folder "${CMAKE_CURRENT_LIST_DIR}/generated")
 set(embedding_script "${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake")
-file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_folder}/packed_ptx/*" "${kernel_folder}/machine_code/*")
+file(GLOB kernel_files CONFIGURE_DEPENDS "${kernel_folder}/*/*/packed.*" "${kernel_folder}/machine_code/*")
 add_custom_command(
   OUTPUT "${embedded_kernels}"
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${kernel_folder}" "-DOUTPUT=${embedded_kernels}" -P "${embedding_script}"

@@ -28,7 +28,7 @@ class UnalignedBoxes {
   /// `box` starts at `row` of the tile. The box before it must still be there, and may overlap it.
   DEVICE void store(const char* box, int row) {
     const int start = row * size;
-    const int columns = start - most_skew < column_bytes_ ? columns_ : 0;
+    const int columns = columns_to_store_from(start);
     char* column_of_c = c_ + start;
     ptx::sync_warp();
 #pragma unroll 1
@@ -73,6 +73,10 @@ class UnalignedBoxes {
   }
 
  private:
+  DEVICE int columns_to_store_from(int byte) const {
+    return byte - most_skew < column_bytes_ ? columns_ : 0;
+  }
+
   static constexpr int size = sizeof(Stored);
   static constexpr int sector_bytes = 32;
   /// A short tile would lose more by `finish` than it gains.
