@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ _ERROR_SCALE = 10
 # A choice depends only on how a product's plans compare, so an error that they share counts less.
 _SHARED_ERROR_DISCOUNT = 0.8
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The planner's estimates of every plan in tools/tuner/timings, with speeds of our choice."""
 
 import ctypes
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
+Numbers: TypeAlias = NDArray[np.float64]
 
 
 class Model:
