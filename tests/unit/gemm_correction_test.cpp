@@ -33,7 +33,7 @@ double share_of_best(tuner::Trial trial, Tier tier) {
 }
 
 TEST(GemmCorrection, ItWinsBackMuchOfWhatTheEstimatesLose) {
-  const fs::path file = fs::path(test::source_folder) / "tools/tuner/timings/h100-hopper.xz";
+  const auto file = test::fs::path(test::source_folder) / "tools/tuner/timings/h100-hopper.xz";
   std::istringstream lines(unpack_xz(test::read_file(file)).value());
   double corrected_loss = 0, estimated_loss = 0;
   int products = 0, number = 0;

@@ -41,8 +41,9 @@ class GemmCall {
   GemmCall(const blas::Queue& queue, const FusedProduct& problem);
 
   Matrices as_multiplied(const Plan& plan, char* scratch, const ScratchOffsets& offsets) const;
-  bool encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
-                          const Matrices& matrices, Specialisation how) const;
+  bool encode_output_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
+                          const StoredBatch& c, Specialisation how) const;
+  bool encode_input_maps(WarpgroupArguments& arguments, const Matrices& matrices) const;
   Kernel load_packer() const;
   void pack_short(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;
   void pack(const Kernel& kernel, const Plan& plan, const Matrices& packed) const;

@@ -67,8 +67,22 @@ GemmCall::Matrices GemmCall::as_multiplied(const Plan& plan, char* scratch,
   return matrices;
 }
 
-bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
-                                  const Matrices& matrices, Specialisation how) const {
+bool GemmCall::encode_output_maps(WarpgroupArguments& arguments, const GemmKernel& kernel,
+                                  const StoredBatch& c, Specialisation how) const {
+  arguments.has_map_of_c =
+      kernel.uses_wgmma() && !how.is_fused && (how.is_regular || facts_.output.suits_tma);
+  if (arguments.has_map_of_c && !encode_tensor_map(arguments.c, c, store_box_lines, false))
+    return false;
+  if (!how.has_aux || how.is_fused) return true;
+  StoredBatch aux = c;
+  const SideOperand& given = whole_.epilogue.aux;
+  aux.matrix.data = given.data;
+  if (facts_.n > 1) aux.matrix.leading_dimension = given.step;
+  if (facts_.batch_count > 1) aux.matrix.batch_stride = given.batch_step;
+  return encode_tensor_map(arguments.aux, aux, store_box_lines, false);
+}
+
+bool GemmCall::encode_input_maps(WarpgroupArguments& arguments, const Matrices& matrices) const {
   const bool rounds = facts_.precision == Precision::tf32 || facts_.precision == Precision::ctf32;
   const Ring& ring = arguments.ring;
   const auto encode_box = [&](TensorMap& map, size_t input, const StoredBatch& matrix, int bytes) {
@@ -85,19 +99,6 @@ bool GemmCall::encode_tensor_maps(WarpgroupArguments& arguments, const GemmKerne
            (!has_edge_map ||
             encode_box(arguments.edges[input], input, matrix, ring.edge_bytes[input]));
   };
-  arguments.has_map_of_c =
-      kernel.uses_wgmma() && !how.is_fused && (how.is_regular || facts_.output.suits_tma);
-  if (arguments.has_map_of_c &&
-      !encode_tensor_map(arguments.c, matrices[2], store_box_lines, false))
-    return false;
-  if (how.has_aux && !how.is_fused) {
-    StoredBatch aux = matrices[2];
-    const SideOperand& given = whole_.epilogue.aux;
-    aux.matrix.data = given.data;
-    if (facts_.n > 1) aux.matrix.leading_dimension = given.step;
-    if (facts_.batch_count > 1) aux.matrix.batch_stride = given.batch_step;
-    if (!encode_tensor_map(arguments.aux, aux, store_box_lines, false)) return false;
-  }
   if (facts_.shape_of_a == ShapeOfA::symmetric) {
     StoredBatch mirror = matrices[0];
     mirror.matrix.is_k_major = !mirror.matrix.is_k_major;
@@ -272,7 +273,9 @@ bool GemmCall::queue(const Plan& plan) const {
     arguments.pairing = plan.pairing;
     arguments.tail = tail_of(facts_, device_, plan);
     if (plan.shares_tail) arguments.tail.memory = scratch.data() + offsets[2];
-    if (!encode_tensor_maps(arguments, *plan.kernel, matrices, how)) return false;
+    if (!encode_output_maps(arguments, *plan.kernel, matrices[2], how) ||
+        !encode_input_maps(arguments, matrices))
+      return false;
   }
 
   zero_amaxes();
