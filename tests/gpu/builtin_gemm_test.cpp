@@ -173,6 +173,11 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     if (shape.is_aligned && round % 3 != 0) shape.k = (shape.k + 7) / 8 * 8;
     check_every_plan(RandomGemm(GetParam(), shape, random), used);
   }
+  // Some direct kernels take only shapes that chance may not bring.
+  RandomGemm::Shape of_short_sums = shape_for_plans(between(0, 7));
+  of_short_sums.n = between(5, 20);
+  of_short_sums.k = between(1, 32);
+  check_every_plan(RandomGemm(GetParam(), of_short_sums, random), used);
   RandomGemm::Shape of_two_columns = shape_for_plans(between(0, 7));
   of_two_columns.n = 2;
   const RandomGemm example(GetParam(), of_two_columns, random);
