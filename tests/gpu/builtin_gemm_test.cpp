@@ -173,8 +173,9 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     if (shape.is_aligned && round % 3 != 0) shape.k = (shape.k + 7) / 8 * 8;
     check_every_plan(RandomGemm(GetParam(), shape, random), used);
   }
-  // Some direct kernels take only shapes that chance may not bring.
+  // Some direct and warp kernels take only shapes that chance may not bring.
   RandomGemm::Shape of_short_sums = shape_for_plans(between(0, 7));
+  of_short_sums.count = 2;
   of_short_sums.n = between(5, 20);
   of_short_sums.k = between(1, 32);
   check_every_plan(RandomGemm(GetParam(), of_short_sums, random), used);
@@ -188,6 +189,33 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
     EXPECT_THAT(used, testing::Contains(kernel.name));
   }
   EXPECT_THAT(used, Not(testing::IsEmpty()));
+}
+
+TEST_P(BuiltinGemm, EveryWarpPlanIsRightOnBatchesOfSmallMatrices) {
+  std::set<bool> was_split;
+  for (int round = 0; round < std::max(16, cases / 2) && !HasFailure(); ++round) {
+    RandomGemm::Shape shape = shape_for_plans(round);
+    shape.m = between(1, 70);
+    shape.n = between(1, 40);
+    shape.k = round % 7 == 0 ? between(130, 200) : between(1, 50);
+    shape.count = between(2, 5);
+    const RandomGemm gemm(GetParam(), shape, random);
+    builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
+    const auto is_by_warps = [](const builtin::GemmKernel* kernel) {
+      return kernel->method == builtin::Method::warp;
+    };
+    const auto kernels = kernels_on(call.device().tier, call.facts().precision);
+    if (std::none_of(kernels.begin(), kernels.end(), is_by_warps))
+      GTEST_SKIP() << "this tier has no warp kernel for these types";
+    for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+      if (!is_by_warps(plan.kernel)) continue;
+      was_split.insert(plan.splits > 1);
+      ASSERT_TRUE(call.queue(plan));
+      EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0)
+          << gemm.describe() << plan.kernel->name << " splits " << plan.splits;
+    }
+  }
+  EXPECT_THAT(was_split, testing::ElementsAre(false, true));
 }
 
 TEST_P(BuiltinGemm, ASharedTailIsRightEachTimeThatItsScratchIsUsed) {

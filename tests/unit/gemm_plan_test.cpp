@@ -89,8 +89,9 @@ void expect_inputs_readable(const GemmFacts& facts, const Plan& plan) {
   for (const size_t input : {0U, 1U}) {
     const MatrixFacts& matrix = facts.inputs[input];
     const bool is_k_major = plan.packs[input] || matrix.is_k_major;
-    const bool is_f64 = kernel.precision == Precision::f64 || kernel.precision == Precision::c64;
-    EXPECT_TRUE(!kernel.uses_tensor_cores() || is_f64 || kernel.is_k_major[input] == is_k_major);
+    const bool takes_any_layout =
+        !kernel.uses_tensor_cores() || kernel.is_f64() || kernel.method == Method::warp;
+    EXPECT_TRUE(takes_any_layout || kernel.is_k_major[input] == is_k_major);
     EXPECT_TRUE(kernel.method != Method::warpgroup || plan.packs[input] || matrix.suits_tma);
   }
 }

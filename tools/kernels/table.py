@@ -20,8 +20,8 @@ def _row(kernel: GemmKernel) -> str:
         timed_as = timed_as.replace("i8f", "i8")
     if (kernel.precision, tile.method) == ("tf32", "warpgroup") and kernel.layout != "tn":
         timed_as += f"_{kernel.layout}"
-    if kernel.is_wide:
-        timed_as += "_tma"
+    if kernel.mark:
+        timed_as += f"_{kernel.mark}"
     shape = f"vector_{kernel.layout}" if tile.method == "vector" else kernel.shape
     # The measured card has no unit for Volta's instruction.
     tier = kernel.tier.name.replace("volta", "turing")

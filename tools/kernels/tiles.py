@@ -283,6 +283,30 @@ def tensor_tiles(name: str) -> list[Tile]:
     return tiles
 
 
+def warp_tiles(name: str) -> list[Tile]:
+    """Each of a block's warps has one. A slice is so many steps of mma deep."""
+
+    def warp(size: Extent, steps: int, resident_blocks: int) -> Tile:
+        k = steps * 32 // PRECISIONS[name].input_bytes
+        return Tile(
+            method="warp",
+            size=size,
+            subtile=size,
+            k=k,
+            threads=128,
+            resident_blocks=resident_blocks,
+        )
+
+    deep = 4 if name == "tf32" else 2
+    return [
+        warp((16, 16), deep, 8),
+        warp((32, 16), deep, 5),
+        warp((16, 32), deep, 5),
+        warp((32, 32), deep // 2, 5),
+        warp((32, 32), deep, 4),
+    ]
+
+
 def preloaded_tiles(name: str) -> list[Tile]:
     """Those of Volta and Turing, whose multiprocessors have as little as 64 KB of shared memory."""
 

@@ -14,6 +14,7 @@ from kernels.tiles import (
     preloaded_tiles,
     tensor_tiles,
     vector_tiles,
+    warp_tiles,
 )
 
 
@@ -62,6 +63,11 @@ class GemmKernel:
         return self.tile.method == "warpgroup" and self.precision in WIDE
 
     @property
+    def mark(self) -> str:
+        """Tells it from other kernels of its tier and shape. Empty if there are none."""
+        return "tma" if self.is_wide else "warp" if self.tile.method == "warp" else ""
+
+    @property
     def template(self) -> str:
         if self.tier in (VOLTA, TURING):
             return f"{self.tier.name.title()}Gemm"
@@ -78,6 +84,8 @@ class GemmKernel:
         tile = self.tile
         if tile.method == "direct":
             return f"gemm_direct_{tile.k}"
+        if tile.method == "warp":
+            return "gemm_warp"
         if self.precision in WIDE:
             return "gemm_wide_tma" if self.is_wide else "gemm_wide"
         if tile.method == "portable":
@@ -106,10 +114,7 @@ class GemmKernel:
         return Variant(
             tier=self.tier,
             job="_".join(
-                filter(
-                    None,
-                    ("gemm", self.precision, "tma" if self.is_wide else self.layout, self.shape),
-                )
+                filter(None, ("gemm", self.precision, self.mark or self.layout, self.shape))
             ),
             template=self.template,
             precision=self.precision,
@@ -204,6 +209,11 @@ GEMM_KERNELS = [
         for layout in tile.layouts
     ),
     *(GemmKernel(TENSOR, "ci8", tile, "tn") for tile in tensor_tiles("ci8")),
+    *(
+        GemmKernel(TENSOR, name, tile, "")
+        for name in ("f16", "bf16", "tf32")
+        for tile in warp_tiles(name)
+    ),
 ]
 
 VARIANTS = [

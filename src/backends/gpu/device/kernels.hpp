@@ -27,3 +27,4 @@
 #include "src/backends/gpu/device/tall_lu.hpp"
 #include "src/backends/gpu/device/tensor_gemm.hpp"
 #include "src/backends/gpu/device/vector_gemm.hpp"
+#include "src/backends/gpu/device/warp_gemm.hpp"

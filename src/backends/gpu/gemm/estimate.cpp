@@ -81,7 +81,9 @@ class Estimate {
 
  private:
   double in_blocks(Index count) const {
-    return (kernel_.method == Method::direct ? without_tiles(count) : with_tiles(count)) *
+    return (kernel_.method == Method::direct ? without_tiles(count)
+            : kernel_.method == Method::warp ? by_warps(count)
+                                             : with_tiles(count)) *
            slowness_;
   }
 
@@ -141,9 +143,8 @@ class Estimate {
 
   /// The least time for a block's slice, as the units allow it.
   double least_for_slice() const {
-    const int in_a_job =
-        kernel_.method == Method::direct ? kernel_.threads : kernel_.tile_m * kernel_.tile_k;
-    return in_a_job * kernel_.tile_n / multiply_adds_of(kernel_, device_.rates) /
+    const int in_a_column = kernel_.tiles_in_block() * kernel_.tile_m * kernel_.tile_k;
+    return in_a_column * kernel_.tile_n / multiply_adds_of(kernel_, device_.rates) /
            measured_megahertz;
   }
 
@@ -232,7 +233,8 @@ class Estimate {
   double at_busy_slices(size_t input) const {
     constexpr double interleaved_bytes = 4096;
     const Reads reads = reads_of(input);
-    if (!kernel_.uses_tensor_cores() || reads.alignment < chunk_bytes) return 0;
+    if (!kernel_.is_tiled() || !kernel_.uses_tensor_cores() || reads.alignment < chunk_bytes)
+      return 0;
     const double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
     const double columns_in_flight = reads.runs * (reads.is_k_major ? 1 : std::min(slices, 4.0));
     const double column_bytes = real(reads.is_k_major ? facts_.k : facts_.lines_of(input)) *
@@ -341,13 +343,15 @@ class Estimate {
         costs_.overlap);
   }
 
+  /// For so many elements of an input.
+  double cache_lines_for(double count, double elements_apart) const {
+    const double apart = elements_apart * facts_.inputs[0].element_bytes / cache_line_bytes;
+    return 1 + (count - 1) * std::min(apart, 1.0);
+  }
+
   /// The extra cache lines that a warp of a direct kernel touches in a step, for want of
   /// coalescing.
   double scattered_reads() const {
-    const auto lines_for = [&](double count, double elements_apart) {
-      const double apart = elements_apart * facts_.inputs[0].element_bytes / cache_line_bytes;
-      return 1 + (count - 1) * std::min(apart, 1.0);
-    };
     const double m = real(facts_.m);
     const double n = real(facts_.n);
     const double k = real(facts_.k);
@@ -358,12 +362,12 @@ class Estimate {
     const double members = std::max(jobs / down / real(grid_.across), 1.0);
     const double columns = std::min<double>(n, kernel_.tile_n);
     const double of_a = facts_.inputs[0].is_k_major
-                            ? lines_for(down * members, k)
-                            : lines_for(along_k, m) * lines_for(members, m * k);
+                            ? cache_lines_for(down * members, k)
+                            : cache_lines_for(along_k, m) * cache_lines_for(members, m * k);
     const double of_b = facts_.inputs[1].is_k_major
-                            ? lines_for(jobs / down, columns * k)
-                            : lines_for(along_k, n) * lines_for(members, n * k) *
-                                  lines_for(jobs / down / members, columns);
+                            ? cache_lines_for(jobs / down, columns * k)
+                            : cache_lines_for(along_k, n) * cache_lines_for(members, n * k) *
+                                  cache_lines_for(jobs / down / members, columns);
     return of_a - 1 + columns * (of_b - 1);
   }
 
@@ -378,6 +382,40 @@ class Estimate {
                       real(blocks_for(count, kernel_.resident_blocks)) *
                           (steps * speed_.slice_latency + speed_.tile_latency),
                       costs_.overlap);
+  }
+
+  /// How many cache lines a warp's loads of an input touch, for each word that a lane gets.
+  double lines_for_word(size_t input) const {
+    const MatrixFacts& matrix = facts_.inputs[input];
+    const int in_a_word = 4 / matrix.element_bytes;
+    const double lines = real(facts_.lines_of(input));
+    const double side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
+    if (!matrix.is_k_major)
+      return in_a_word * cache_lines_for(std::min(real(facts_.k), 4.0), in_a_word * lines);
+    // Those past the edge read the last line again.
+    const double distinct =
+        std::max(8 * lines / side / real(input == 0 ? grid_.down : grid_.across), 1.0);
+    const bool has_whole_words = matrix.alignment >= 4 && facts_.k % in_a_word == 0;
+    return (has_whole_words ? 1 : in_a_word) * cache_lines_for(distinct, real(facts_.k));
+  }
+
+  /// For a warp kernel, whose `unaligned_input` is the cost of each cache line.
+  double by_warps(Index count) const {
+    const double touched =
+        (kernel_.tile_m * lines_for_word(0) + kernel_.tile_n * lines_for_word(1)) /
+        (kernel_.tile_m + kernel_.tile_n);
+    const double slices = real(blocks_for(plan_.split_depth, kernel_.tile_k));
+    const double loading =
+        real(plan_.split_depth) / kernel_.tile_k * touched * speed_.unaligned_input;
+    const double computing =
+        std::max(speed_.slice * (slices + loading), slices * least_for_slice());
+    const double columns = real(facts_.n) / real(grid_.across) / kernel_.tile_n;
+    const bool is_aligned = plan_.splits > 1 || facts_.output.is_aligned;
+    const double writing = (1 + columns) / 2 + (is_aligned ? 0 : speed_.unaligned_output * columns);
+    return overlapped(
+        real(count) * (computing + writing * speed_.tile),
+        real(blocks_for(count, resident_)) * (slices * speed_.slice_latency + speed_.tile_latency),
+        costs_.overlap);
   }
 
   const GemmFacts& facts_;

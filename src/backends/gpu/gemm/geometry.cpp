@@ -30,10 +30,9 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan) {
 }
 
 double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& grid) {
-  const GemmKernel& kernel = *plan.kernel;
-  const int jobs_in_block = kernel.method == Method::direct ? kernel.threads / kernel.tile_k : 1;
   return static_cast<double>(grid.computed) * plan.cluster_size() *
-         static_cast<double>(plan.splits) * static_cast<double>(facts.batch_count) / jobs_in_block;
+         static_cast<double>(plan.splits) * static_cast<double>(facts.batch_count) /
+         plan.kernel->tiles_in_block();
 }
 
 Index on_busiest_multiprocessor(double blocks, const DeviceFacts& device) {

@@ -9,7 +9,7 @@
 
 namespace cublas_lazy::builtin {
 
-enum class Method { direct, vector, portable, tensor, warpgroup };
+enum class Method { direct, vector, portable, warp, tensor, warpgroup };
 
 /// The types of inputs and accumulators. `ctf32` is complex TF32; `i8f` is int8 into f32.
 enum class Precision { f32, f64, c32, c64, f16, bf16, tf32, ctf32, i8, i8f, fp8, ci8 };
@@ -38,7 +38,7 @@ struct GemmKernel {
   Tier tier;
   Method method;
   Precision precision;
-  std::array<bool, 2> is_k_major;  ///< Of A and B. The portable tier takes either layout.
+  std::array<bool, 2> is_k_major;  ///< Of A and B. Some kernels take either layout.
   int tile_m;
   int tile_n;
   int tile_k;
@@ -50,7 +50,9 @@ struct GemmKernel {
   int family;  ///< The same for kernels that differ only in their layouts. It is Lt's id.
 
   bool is_f64() const { return precision == Precision::f64 || precision == Precision::c64; }
-  bool uses_tensor_cores() const { return method == Method::tensor || method == Method::warpgroup; }
+  bool uses_tensor_cores() const {
+    return method == Method::warp || method == Method::tensor || method == Method::warpgroup;
+  }
   bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
   /// Whether its warps hold whole columns of a tile. They hold rows where A comes through
   /// registers.
@@ -61,7 +63,14 @@ struct GemmKernel {
   /// Hopper's f64 kernels take TMA's stages, but multiply them by mma.
   bool is_wide() const { return method == Method::warpgroup && is_f64(); }
   /// Whether it stages tiles of both inputs in shared memory.
-  bool is_tiled() const { return method != Method::direct && method != Method::vector; }
+  bool is_tiled() const {
+    return method != Method::direct && method != Method::vector && method != Method::warp;
+  }
+  /// Whether a block takes several tiles, and runs on through the batch.
+  bool shares_blocks() const { return method == Method::direct || method == Method::warp; }
+  int tiles_in_block() const {
+    return method == Method::direct ? threads / tile_k : method == Method::warp ? threads / 32 : 1;
+  }
 };
 
 /// What a call costs whichever kernel multiplies. In microseconds; a rate is for one megabyte.

@@ -158,8 +158,8 @@ void GemmCall::multiply(const Kernel& kernel, const Plan& plan,
     shape.blocks = {blocks, 1, 1};
     launcher_.launch(kernel, shape, its_arguments);
   };
-  if (tile.method == Method::direct)
-    return launch_in_a_row(blocks_for(jobs, tile.threads / tile.tile_k), &product);
+  if (tile.shares_blocks())
+    return launch_in_a_row(blocks_for(jobs, tile.tiles_in_block()), &product);
   if (tile.method == Method::warpgroup) {
     // Whole waves of fewer clusters take as long, and share more of L2.
     const Index wave = clusters_in_wave(device_, plan);

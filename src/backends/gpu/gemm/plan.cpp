@@ -39,12 +39,18 @@ bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
   return std::min({facts.m, facts.n, 4 * facts.k}) <= 32;
 }
 
+bool suits_warps(const GemmFacts& facts) {
+  return !facts.is_fused && !facts.is_triangle && !facts.promotes_sums && facts.batch_count > 1 &&
+         std::min(facts.m, facts.n) <= 64;
+}
+
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {
   if (!serves(kernel, device.tier)) return false;
   // A stage holds A the same way in both layouts only if it has all its rows.
   if (facts.shape_of_a != ShapeOfA::general && (!kernel.is_wide() || facts.m < kernel.tile_m))
     return false;
   if (kernel.method == Method::direct) return suits_direct(kernel, facts);
+  if (kernel.method == Method::warp) return suits_warps(facts);
   if (kernel.method == Method::vector)
     return !facts.is_fused && !facts.is_triangle && facts.n == 1 &&
            kernel.is_k_major[0] == facts.inputs[0].is_k_major;
@@ -68,7 +74,8 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
     return {true, has_floats && kernel.is_tiled() && kernel.tier == Tier::portable &&
                       !matrix.is_aligned && facts.k > 0};
   }
-  if (kernel.is_f64() && kernel.method == Method::tensor) return {true, false};
+  if (kernel.method == Method::warp || (kernel.is_f64() && kernel.method == Method::tensor))
+    return {true, false};
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
       matrix.element_bytes == 1 || kernel.precision == Precision::ci8 ||
@@ -85,8 +92,7 @@ bool fits(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
   const GemmKernel& kernel = *plan.kernel;
   const double tiles =
       product(blocks_for(facts.m, kernel.tile_m), blocks_for(facts.n, kernel.tile_n));
-  const bool indexes_all_jobs =
-      kernel.method == Method::warpgroup || kernel.method == Method::direct;
+  const bool indexes_all_jobs = kernel.method == Method::warpgroup || kernel.shares_blocks();
   if (product(tiles, indexes_all_jobs ? product(plan.splits, facts.batch_count) : 1) >= index_limit)
     return false;
   for (const size_t input : {0U, 1U}) {
@@ -108,7 +114,9 @@ bool could_overflow(const Plan& plan) {
 }
 
 bool can_split(const GemmFacts& facts, const GemmKernel& kernel) {
-  return kernel.method != Method::direct && facts.k > kernel.tile_k &&
+  // A warp gets through a few slices sooner than a reduction would start.
+  const int least_slices = kernel.method == Method::warp ? 4 : 1;
+  return kernel.method != Method::direct && facts.k > Index{least_slices} * kernel.tile_k &&
          facts.batch_count <= most_in_grid_y_or_z && product(facts.m, facts.n) < index_limit;
 }
 
@@ -127,7 +135,7 @@ void for_each_split(const GemmFacts& facts, const DeviceFacts& device, Plan plan
   const GemmKernel& kernel = *plan.kernel;
   if (!can_split(facts, kernel)) return;
   const Index blocks = tile_grid_of(facts, plan).computed * plan.cluster_size() * facts.batch_count;
-  const Index processors = device.multiprocessors;
+  const Index processors = Index{device.multiprocessors} * kernel.tiles_in_block();
   const Index slots = processors * plan.resident_blocks();
   if (blocks >= 3 * slots) return;
   std::array<Index, 8> counts{
@@ -216,7 +224,7 @@ void for_each_plan(const GemmFacts& facts, const DeviceFacts& device, Visit visi
 }  // namespace
 
 bool serves(const GemmKernel& kernel, Tier tier) {
-  return !kernel.is_tiled() || (kernel.tier <= tier && !is_superseded(kernel, tier));
+  return kernel.tier <= tier && !(kernel.is_tiled() && is_superseded(kernel, tier));
 }
 
 std::vector<const GemmKernel*> kernels_on(Tier tier, Precision precision) {
