@@ -121,6 +121,20 @@ TEST(GemmPlan, ItsCorrectionIsBoundedHoweverFarItLiesFromTheTimedOnes) {
   }
 }
 
+TEST(GemmPlan, F64IsNotCorrectedOnAHopperCardWithFewUnitsForIt) {
+  DeviceFacts cut_down = h100;
+  cut_down.rates = rates_of({{9, 0}, 1'980'000, 2'619'000, 5120, 64});
+  const auto is_corrected = [](const Sizes& sizes, const DeviceFacts& device) {
+    const GemmFacts facts = aligned(sizes, 3000, 3000, 3000);
+    const Plan plan = *best_plan(facts, device);
+    const Times times = estimate(facts, device, plan);
+    return corrected_time(times, facts, device, plan) != times.total();
+  };
+  EXPECT_FALSE(is_corrected({Precision::f64, 8, 8}, cut_down));
+  EXPECT_TRUE(is_corrected({Precision::f64, 8, 8}, h100));
+  EXPECT_TRUE(is_corrected(f32, cut_down));
+}
+
 TEST(GemmPlan, EveryProductHasOneOnEveryDeviceAndAllAreValid) {
   std::mt19937 random(3);
   for (int round = 0; round < 3000 && !HasFailure(); ++round) {
@@ -174,6 +188,34 @@ TEST(GemmPlan, TheTileFollowsTheShape) {
   EXPECT_LE(kernel_for(aligned(f32, 20'000, 4, 3000)).tile_n, 16);
   EXPECT_LE(kernel_for(aligned(f32, 4, 20'000, 3000)).tile_m, 16);
   EXPECT_EQ(kernel_for(aligned(f16, 5, 5, 5, 50'000)).method, Method::direct);
+}
+
+GemmFacts small_unaligned_batch(const Sizes& sizes) {
+  GemmFacts facts = aligned(sizes, 30, 27, 14, 9000);
+  for (MatrixFacts& input : facts.inputs) {
+    input.is_aligned = input.suits_tma = false;
+    input.alignment = 2 * sizes.input_bytes;
+  }
+  return facts;
+}
+
+TEST(GemmPlan, SmallUnalignedMatricesGetAWarpEachAndAreNotPacked) {
+  for (const Sizes& sizes : {f16, Sizes{Precision::bf16, 2, 4}, Sizes{Precision::tf32, 4, 4}}) {
+    const Plan plan = *best_plan(small_unaligned_batch(sizes), h100);
+    EXPECT_EQ(plan.kernel->method, Method::warp);
+    EXPECT_FALSE(plan.borrows());
+  }
+}
+
+TEST(GemmPlan, AWarpKernelGetsNothingThatItCannotCompute) {
+  for (bool GemmFacts::*need :
+       {&GemmFacts::is_fused, &GemmFacts::is_triangle, &GemmFacts::promotes_sums}) {
+    GemmFacts facts = small_unaligned_batch({Precision::bf16, 2, 4});
+    facts.*need = true;
+    const std::vector<Plan> plans = all_plans(facts, h100);
+    EXPECT_FALSE(plans.empty());
+    for (const Plan& plan : plans) EXPECT_NE(plan.kernel->method, Method::warp);
+  }
 }
 
 TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {

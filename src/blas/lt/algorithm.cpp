@@ -12,8 +12,10 @@ constexpr uint32_t our_tag = 0x797a616c;
 
 /// Lt's number for a tile, which is "undefined" if not every release has one.
 uint32_t number_of_tile(const blas::KernelFamily& family) {
-  constexpr std::array<std::array<int, 3>, 15> tiles{{{16, 16, 5},
+  constexpr std::array<std::array<int, 3>, 17> tiles{{{16, 16, 5},
                                                       {8, 64, 7},
+                                                      {16, 32, 8},
+                                                      {32, 16, 9},
                                                       {64, 8, 10},
                                                       {32, 32, 11},
                                                       {64, 32, 13},

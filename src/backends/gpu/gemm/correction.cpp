@@ -31,12 +31,18 @@ Traits above_least_timed(Traits traits) {
   return traits;
 }
 
+/// No trait tells of the other cases, so the network would mistake them for these.
+bool is_like_those_timed(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
+  const bool has_fast_f64 = device.rates.tensor_f64 > device.rates.f64;
+  return device.tier == Tier::hopper && !facts.is_triangle &&
+         facts.shape_of_a == ShapeOfA::general && (has_fast_f64 || !plan.kernel->is_f64());
+}
+
 }  // namespace
 
 double corrected_time(const Times& times, const GemmFacts& facts, const DeviceFacts& device,
                       const Plan& plan) {
-  if (device.tier != Tier::hopper || facts.is_triangle || facts.shape_of_a != ShapeOfA::general)
-    return times.total();
+  if (!is_like_those_timed(facts, device, plan)) return times.total();
   const Traits traits = above_least_timed(traits_of(facts, device, plan, times));
   constexpr double most_trusted = 0.5;
   const double log_of_factor = std::clamp<double>(layer_2.of(layer_1.of(layer_0.of(traits)))[0],

@@ -392,11 +392,11 @@ class Estimate {
     const double side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
     if (!matrix.is_k_major)
       return in_a_word * cache_lines_for(std::min(real(facts_.k), 4.0), in_a_word * lines);
-    // Those past the edge read the last line again.
-    const double distinct =
+    // A load spans 8 lines, but for those past the edge.
+    const double spanned =
         std::max(8 * lines / side / real(input == 0 ? grid_.down : grid_.across), 1.0);
     const bool has_whole_words = matrix.alignment >= 4 && facts_.k % in_a_word == 0;
-    return (has_whole_words ? 1 : in_a_word) * cache_lines_for(distinct, real(facts_.k));
+    return (has_whole_words ? 1 : in_a_word) * cache_lines_for(spanned, real(facts_.k));
   }
 
   /// For a warp kernel, whose `unaligned_input` is the cost of each cache line.
