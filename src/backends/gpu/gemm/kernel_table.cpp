@@ -9,8 +9,16 @@ namespace {
 
 /// A new tile gets an optimistic speed, so that the tuner times it on every product.
 constexpr Speed speed_of(std::string_view name) {
-  for (const Speed& speed : measured_speeds) {
-    if (speed.name == name) return speed;
+  // They are sorted by name. A search through all of them would pass clang's limit of steps.
+  for (size_t first = 0, end = std::size(measured_speeds); first < end;) {
+    const size_t middle = (first + end) / 2;
+    const int order = name.compare(measured_speeds[middle].name);
+    if (order == 0) return measured_speeds[middle];
+    if (order < 0) {
+      end = middle;
+    } else {
+      first = middle + 1;
+    }
   }
   return {name, 2, 0.01, 0.1, 0.1, 1, 0.1, 0.1, 1, 1, 0, 0};
 }
