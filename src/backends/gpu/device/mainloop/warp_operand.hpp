@@ -72,7 +72,7 @@ class WarpOperand {
 
   template <class Part>
   DEVICE void load_along_k(Slice& slice, int k_left) {
-    constexpr int parts = minimum<int>(sizeof(unsigned) / sizeof(Part), in_a_word);
+    constexpr int parts = __is_same(Part, unsigned) ? 1 : in_a_word;
     const Input* place = next_;
 #pragma unroll
     for (int line = 0; line < own_lines; ++line, ptx::advance(place, 8 * pitch_)) {
@@ -95,9 +95,9 @@ class WarpOperand {
       for (int line = 0; line < own_lines; ++line) {
         if (line * 8 >= length) continue;
         if constexpr (in_a_word == 1) {
-          slice.at[i][0][line] = load_vector<unsigned>(next_ + line * 8);
+          slice.at[i][0][line] = load_vector<unsigned>(next_ + Index{line} * 8);
         } else {
-          slice.at[i / in_a_word][part][line] = next_[line * 8].bits;
+          slice.at[i / in_a_word][part][line] = next_[Index{line} * 8].bits;
         }
       }
       ptx::advance(next_, (part + 1 < in_a_word ? 1 : words_apart - part) * pitch_);
