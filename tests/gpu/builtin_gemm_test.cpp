@@ -22,6 +22,15 @@ int setting(const char* name, int otherwise) {
   return text != nullptr ? std::atoi(text) : otherwise;
 }
 
+void check_plan(const RandomGemm& gemm, const builtin::GemmCall& call, const builtin::Plan& plan) {
+  SCOPED_TRACE(gemm.describe());
+  ASSERT_TRUE(call.queue(plan));
+  EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0)
+      << plan.kernel->name << " packs " << plan.packs[0] << plan.packs[1] << " splits "
+      << plan.splits << " pairing " << static_cast<int>(plan.pairing) << " tail "
+      << plan.shares_tail;
+}
+
 class BuiltinGemm : public Device, public testing::WithParamInterface<Precision> {
  protected:
   void SetUp() override {
@@ -143,7 +152,6 @@ TEST_P(BuiltinGemm, AgreesWithCublasAndFloat64) {
 
 void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
                                    std::set<std::string_view>& kernels_used) {
-  SCOPED_TRACE(gemm.describe());
   builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
   // With few multiprocessors, a block of a persistent grid takes several tiles.
   if (between(0, 1) == 0) call.device().multiprocessors = between(2, 5);
@@ -154,11 +162,7 @@ void BuiltinGemm::check_every_plan(const RandomGemm& gemm,
     if (plan.splits > 1 && std::exchange(last_split, plan.kernel) == plan.kernel &&
         between(0, 3) != 0)
       continue;
-    ASSERT_TRUE(call.queue(plan));
-    EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0)
-        << plan.kernel->name << " packs " << plan.packs[0] << plan.packs[1] << " splits "
-        << plan.splits << " pairing " << static_cast<int>(plan.pairing) << " tail "
-        << plan.shares_tail;
+    ASSERT_NO_FATAL_FAILURE(check_plan(gemm, call, plan));
     kernels_used.insert(plan.kernel->name);
   }
 }
@@ -210,9 +214,7 @@ TEST_P(BuiltinGemm, EveryWarpPlanIsRightOnBatchesOfSmallMatrices) {
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
       if (!is_by_warps(plan.kernel)) continue;
       was_split.insert(plan.splits > 1);
-      ASSERT_TRUE(call.queue(plan));
-      EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0)
-          << gemm.describe() << plan.kernel->name << " splits " << plan.splits;
+      ASSERT_NO_FATAL_FAILURE(check_plan(gemm, call, plan));
     }
   }
   EXPECT_THAT(was_split, testing::ElementsAre(false, true));
@@ -233,8 +235,7 @@ TEST_P(BuiltinGemm, ASharedTailIsRightEachTimeThatItsScratchIsUsed) {
     for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
       if (!plan.shares_tail) continue;
       ++shared_tails;
-      ASSERT_TRUE(call.queue(plan));
-      EXPECT_EQ(gemm.count_wrong(gemm.c.take()), 0) << gemm.describe() << plan.kernel->name;
+      ASSERT_NO_FATAL_FAILURE(check_plan(gemm, call, plan));
     }
   }
   EXPECT_GT(shared_tails, 10);
