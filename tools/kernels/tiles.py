@@ -283,11 +283,10 @@ def tensor_tiles(name: str) -> list[Tile]:
     return tiles
 
 
-def warp_tiles(name: str) -> list[Tile]:
-    """Each of a block's warps has one. A slice is so many steps of mma deep."""
+def warp_tiles() -> list[Tile]:
+    """Each of a block's warps has one."""
 
-    def warp(size: Extent, steps: int, resident_blocks: int) -> Tile:
-        k = steps * 32 // PRECISIONS[name].input_bytes
+    def warp(size: Extent, k: int, resident_blocks: int) -> Tile:
         return Tile(
             method="warp",
             size=size,
@@ -297,13 +296,12 @@ def warp_tiles(name: str) -> list[Tile]:
             resident_blocks=resident_blocks,
         )
 
-    deep = 4 if name == "tf32" else 2
     return [
-        warp((16, 16), deep, 8),
-        warp((32, 16), deep, 5),
-        warp((16, 32), deep, 5),
-        warp((32, 32), deep // 2, 5),
-        warp((32, 32), deep, 4),
+        warp((16, 16), k=32, resident_blocks=8),
+        warp((32, 16), k=32, resident_blocks=5),
+        warp((16, 32), k=32, resident_blocks=5),
+        warp((32, 32), k=16, resident_blocks=5),
+        warp((32, 32), k=32, resident_blocks=4),
     ]
 
 

@@ -212,7 +212,7 @@ GEMM_KERNELS = [
     *(
         GemmKernel(TENSOR, name, tile, "")
         for name in ("f16", "bf16", "tf32")
-        for tile in warp_tiles(name)
+        for tile in warp_tiles()
     ),
 ]
 
