@@ -20,4 +20,6 @@ inline unsigned shuffle_xor(unsigned value, int bits) {
   return shuffle<32>(value, thread_index() % 32 ^ bits);
 }
 
+inline int uniform_warp_index() { return thread_index() / 32; }
+
 }  // namespace cublas_lazy::builtin::ptx

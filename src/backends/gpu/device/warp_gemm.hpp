@@ -94,8 +94,7 @@ struct WarpGemm {
   }
 
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
-    // The shuffle tells the compiler that the whole warp has the same job.
-    const unsigned warp = ptx::shuffle<32>(static_cast<unsigned>(thread_index()) / 32, 0);
+    const auto warp = static_cast<unsigned>(ptx::uniform_warp_index());
     const auto job = static_cast<unsigned>(ptx::block_index() * warps + warp);
     const Divisor::Result down = arguments.tiles_down.divide(job);
     const Divisor::Result across = arguments.tiles_across.divide(down.quotient);

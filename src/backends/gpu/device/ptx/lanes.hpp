@@ -22,4 +22,11 @@ DEVICE unsigned shuffle_xor(unsigned value, int bits) {
   return value;
 }
 
+/// Through a shuffle, so that the compiler knows it to be the same in the whole warp.
+DEVICE int uniform_warp_index() {
+  int warp = thread_index() / 32;
+  asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
+  return warp;
+}
+
 }  // namespace cublas_lazy::builtin::ptx

@@ -5,13 +5,6 @@
 
 namespace cublas_lazy::builtin::ptx {
 
-/// Through a shuffle, so that the compiler knows it to be the same in the whole warp.
-DEVICE int uniform_warp_index() {
-  int warp = thread_index() / 32;
-  asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, -1;" : "+r"(warp));
-  return warp;
-}
-
 /// True in one lane, always the same. Behind it the compiler knows that a thread is alone, and
 /// gives TMA its operands without a loop over the lanes.
 DEVICE bool is_elected() {
