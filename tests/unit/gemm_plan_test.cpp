@@ -255,6 +255,20 @@ TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   EXPECT_EQ(share_for(7000), 0);
 }
 
+TEST(GemmPlan, AVectorKernelIsSpreadEvenlyOnlyWithinOneWave) {
+  const GemmKernels kernels = gemm_kernels_for(Precision::f32);
+  const GemmKernel* kernel =
+      std::find_if(kernels.begin(), kernels.end(), [](const GemmKernel& one) {
+        return one.method == Method::vector && !one.is_k_major[0] && one.tile_m == 32;
+      });
+  const auto share_for = [&](Index rows) {
+    return even_share_of(aligned(f32, rows, 1, 900), h100, {kernel, {}, 1, 900});
+  };
+  EXPECT_EQ(share_for(4000), 1);
+  EXPECT_EQ(share_for(8000), 2);
+  EXPECT_EQ(share_for(16000), 0);
+}
+
 TEST(GemmPlan, AnEdgeTileLoadsOnlyTheLinesThatItHas) {
   const GemmKernels kernels = gemm_kernels_for(Precision::f16);
   const GemmKernel* kernel = std::find_if(

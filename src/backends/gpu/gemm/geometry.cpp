@@ -50,11 +50,12 @@ Index clusters_in_wave(const DeviceFacts& device, const Plan& plan) {
 }
 
 int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {
-  if (!plan.kernel->is_tiled() || plan.kernel->method == Method::warpgroup) return 0;
+  if (plan.kernel->shares_blocks() || plan.kernel->method == Method::warpgroup) return 0;
   const TileGrid grid = tile_grid_of(facts, plan);
   const Index share =
       blocks_for(grid.down * grid.across * plan.splits * facts.batch_count, device.multiprocessors);
   if (share < plan.resident_blocks()) return static_cast<int>(share);
+  if (!plan.kernel->is_tiled()) return 0;
   // The same holds for a second wave. Of smaller blocks, more may fit than the kernel's bound says.
   constexpr int most_large_blocks = 5;
   const Index half = blocks_for(share, 2);
