@@ -62,6 +62,8 @@ def finished_ptx(variant: Variant, text: str) -> str:
         raise ValueError(f"{variant.name} calls a function that no driver could supply")
     if ".local" in text:
         raise ValueError(f"{variant.name} keeps something in local memory, which is slow")
+    if re.search("gemm|pack", variant.name) and re.search(r"st\.global\.\w32\s+\[\S+\+12\]", text):
+        raise ValueError(f"{variant.name} stores a vector part by part, which is slow")
     # ptxas checks that what follows keeps to the version and the target that are claimed here.
     text = re.sub(r"\.version \S+", f".version {variant.tier.isa}", text)
     text = re.sub(r"\.target \S+", f".target sm_{variant.tier.target}", text)

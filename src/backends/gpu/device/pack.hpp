@@ -53,9 +53,9 @@ struct Pack {
     for (int pass = 0; pass < pack_side * vectors_in_a_line / threads; ++pass) {
       const int line = (pass * threads + thread_index()) / vectors_in_a_line;
       if (line >= patch.lines || k >= patch.depth) return;
-      Vector<unsigned, 4> vector;
+      Aligned<unsigned, 4> vector;
       __builtin_memcpy(&vector, __builtin_assume_aligned(&square[line][k], 4), sizeof vector);
-      *reinterpret_cast<Vector<unsigned, 4>*>(first + line * to.leading_dimension) = vector;
+      store_whole(reinterpret_cast<unsigned*>(first + line * to.leading_dimension), vector);
     }
   }
 

@@ -99,4 +99,25 @@ DEVICE void store_whole(Complex<Real>* place, Complex<Real> number) {
   }
 }
 
+template <class Element>
+DEVICE void store_whole(Element* place, const Vector<Element, 1>& lone) {
+  *place = lone.at[0];
+}
+
+template <int bytes>
+struct NativeVector {
+  using Words [[gnu::vector_size(bytes)]] = unsigned;
+};
+
+/// As a native vector, since the compiler often stores a struct part by part.
+template <class Element, int count>
+DEVICE void store_whole(Element* place, const Aligned<Element, count>& elements) {
+  using Words = typename NativeVector<sizeof elements>::Words;
+  const auto whole = bit_cast<Whole<sizeof elements>>(elements);
+  Words words{};
+#pragma unroll
+  for (unsigned i = 0; i < sizeof elements / 4; ++i) words[i] = whole.at[i];
+  *reinterpret_cast<Words*>(place) = words;
+}
+
 }  // namespace cublas_lazy::builtin

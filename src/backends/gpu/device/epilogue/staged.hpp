@@ -80,7 +80,7 @@ DEVICE void write_vectors(Stored* c, Index pitch, int rows, int columns,
     ptx::compiler_fence();
 #pragma unroll
     for (int j = 0; j < together; ++j) {
-      if (first + j * apart < columns) store_vector(places[j], vectors[j]);
+      if (first + j * apart < columns) store_whole(places[j], vectors[j]);
     }
   }
 }
@@ -96,6 +96,10 @@ DEVICE void write_as(const GemmArguments& arguments, const Tile& tile,
   const int columns = minimum(tile.columns - staged.first_column, Rectangle::columns);
   if (rows % length == 0 && is_aligned<length * sizeof(Stored)>(c, pitch * Index{sizeof(Stored)}))
     return write_vectors<Aligned<Stored, length>>(c, pitch, rows, columns, scaling, staged);
+  if constexpr (length > 1 && Parts<Stored>::count == 2) {
+    if (is_aligned<sizeof(Stored)>(c, 0))
+      return write_vectors<Aligned<Stored, 1>>(c, pitch, rows, columns, scaling, staged);
+  }
   write_vectors<Vector<Stored, 1>>(c, pitch, rows, columns, scaling, staged);
 }
 

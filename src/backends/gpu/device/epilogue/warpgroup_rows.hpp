@@ -11,7 +11,7 @@ namespace cublas_lazy::builtin {
 template <class Accumulator, int count>
 DEVICE auto vector_of(const float (&accumulators)[count], int index) {
   const int first = index / 2 * 4 + index % 2;
-  return bit_cast<Vector<Accumulator, 8 / sizeof(Accumulator)>>(
+  return bit_cast<Aligned<Accumulator, 8 / sizeof(Accumulator)>>(
       Complex<float>{accumulators[first], accumulators[first + 2]});
 }
 
@@ -27,9 +27,7 @@ DEVICE void write_rows_directly(const float (&accumulators)[count], Accumulator*
     auto vector = vector_of<Accumulator>(accumulators, i);
 #pragma unroll
     for (Accumulator& sum : vector.at) sum = alpha * sum;
-    if (column_of_vector(i) < columns)
-      *reinterpret_cast<Vector<float, 2>*>(own + column_of_vector(i) * pitch) =
-          bit_cast<Vector<float, 2>>(vector);
+    if (column_of_vector(i) < columns) store_whole(own + column_of_vector(i) * pitch, vector);
   }
 }
 

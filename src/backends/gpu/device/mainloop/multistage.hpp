@@ -25,18 +25,18 @@ class MultistageOperand {
         (is_k_major_ ? first_line * leading_ + tile.first_k : tile.first_k * leading_ + first_line);
     has_chunks_ =
         planes == 1 && !is_k_major_ && is_aligned<chunk_bytes>(next_, (leading_ | lines) * size);
-    const int own = thread_index() * (has_chunks_ ? chunk_bytes / size : 1);
-    next_ +=
-        is_k_major_ ? own / depth * leading_ + own % depth : own / side * leading_ + own % side;
+    next_ += is_k_major_   ? Layout<true, 1>::offset(leading_)
+             : has_chunks_ ? Layout<false, chunk_length>::offset(leading_)
+                           : Layout<false, 1>::offset(leading_);
   }
 
-  /// `k_left` counts from the start of the slice. Past an edge it is zero.
-  DEVICE void fetch(const void* slice, int k_left) {
-    if (is_k_major_) return copy<true, 1>(slice, k_left);
+  /// Takes so many steps along k. The rest of the slice is zero, as is what lies past an edge.
+  DEVICE void fetch(ptx::SharedAddress slice, int steps, bool is_whole) {
+    if (is_k_major_) return copy<true, 1>(slice, steps, is_whole);
     if constexpr (planes == 1) {
-      if (has_chunks_) return copy<false, chunk_bytes / size>(slice, k_left);
+      if (has_chunks_) return copy<false, chunk_length>(slice, steps, is_whole);
     }
-    copy<false, 1>(slice, k_left);
+    copy<false, 1>(slice, steps, is_whole);
   }
 
   /// Undoes the factor i.
@@ -49,33 +49,57 @@ class MultistageOperand {
 
  private:
   static constexpr int size = sizeof(float);
+  static constexpr int chunk_length = chunk_bytes / size;
   static constexpr int planes = Parts<Number>::count;
   static constexpr int pitch = PortableOperand<Number, Number, side, depth, threads>::pitch;
 
+  /// Threads lie side by side over `width` numbers of a run. Each takes several pieces of it from
+  /// one address. A transposing copy any wider would have bank conflicts.
   template <bool is_k_major, int length>
-  DEVICE void copy(const void* slice, int k_left) {
-    constexpr int run_length = is_k_major ? depth : side;
-    constexpr int runs_in_pass = threads * length / run_length;
-    constexpr int passes = side * depth / length / threads;
-    static_assert(runs_in_pass > 0 && passes > 0);
-    const int run = thread_index() * length / run_length;
-    const int in_run = thread_index() * length % run_length;
-    const int runs = runs_inside<1>(is_k_major, lines_, k_left, run, in_run);
-    const ptx::SharedAddress own =
-        ptx::shared_address(slice) +
-        (is_k_major ? in_run * pitch + run : run * pitch + in_run) * size;
+  struct Layout {
+    static constexpr int width = is_k_major ? 8 : minimum(side, 32 * length);
+    static constexpr int pieces = (is_k_major ? depth : side) / width;
+    static constexpr int runs = is_k_major ? side : depth;
+    static constexpr int runs_in_pass = threads * length / width;
+    static_assert(runs % runs_in_pass == 0);
+
+    DEVICE static int run() { return thread_index() * length / width; }
+    DEVICE static int in_run() { return thread_index() * length % width; }
+    DEVICE static Index offset(Index leading) { return run() * leading + in_run(); }
+    DEVICE static int bytes_to(int run, int in_run) {
+      return (is_k_major ? in_run * pitch + run : run * pitch + in_run) * size;
+    }
+  };
+
+  template <bool is_k_major, int length>
+  DEVICE void copy(ptx::SharedAddress slice, int steps, bool is_whole) {
+    using Own = Layout<is_k_major, length>;
+    const int run = Own::run();
+    const int in_run = Own::in_run();
+    const ptx::SharedAddress own = slice + Own::bytes_to(run, in_run);
     const int swap = planes == 2 && is_conjugated_ ? depth * pitch * size : 0;
+    int runs[Own::pieces];
+#pragma unroll
+    for (int piece = 0; piece < Own::pieces; ++piece)
+      runs[piece] = runs_inside<1>(is_k_major, lines_, steps, run, in_run + piece * Own::width);
     const Number* from = next_;
 #pragma unroll
-    for (int ahead = 0; ahead < passes * runs_in_pass; ahead += runs_in_pass) {
-      const ptx::SharedAddress to = own + ahead * (is_k_major ? 1 : pitch) * size;
-      const auto* parts = reinterpret_cast<const char*>(from);
-      ptx::cp_async_or_zero<length * size>(ahead < runs, to + swap, parts);
-      if constexpr (planes == 2)
-        ptx::cp_async_or_zero<size>(ahead < runs, to + depth * pitch * size - swap, parts + size);
-      ptx::advance(from, runs_in_pass * leading_);
+    for (int ahead = 0; ahead < Own::runs; ahead += Own::runs_in_pass) {
+#pragma unroll
+      for (int piece = 0; piece < Own::pieces; ++piece) {
+        const int along = piece * Own::width;
+        const bool reads = !is_whole    ? ahead < runs[piece]
+                           : is_k_major ? ahead < lines_ - run
+                                        : in_run + along < lines_;
+        const ptx::SharedAddress to = own + Own::bytes_to(ahead, along);
+        const auto* parts = reinterpret_cast<const char*>(from + along);
+        ptx::cp_async_or_zero<length * size>(reads, to + swap, parts);
+        if constexpr (planes == 2)
+          ptx::cp_async_or_zero<size>(reads, to + depth * pitch * size - swap, parts + size);
+      }
+      ptx::advance(from, Own::runs_in_pass * leading_);
     }
-    next_ = is_k_major ? next_ + depth : from;
+    next_ = is_k_major ? next_ + steps : is_whole ? from : next_ + steps * leading_;
   }
 
   bool is_k_major_;
@@ -102,28 +126,33 @@ struct MultistageMainloop : PortableMainloop<Config> {
                                                                          tile.row, tile.rows);
     MultistageOperand<Number, Config::tile_n, tile_k, Config::threads> b(arguments.b, tile,
                                                                          tile.column, tile.columns);
-    Index unfetched = tile.depth;
-    const auto fetch_into = [&](int stage) {
+    Index unfetched = (tile.depth + tile_k - 1) >> __builtin_ctz(tile_k);
+    const auto fetch_into = [&](int stage, int steps, bool is_whole) {
+      const int offset = stage * int{sizeof(ring[0])};
       if (unfetched > 0) {
-        a.fetch(&ring[stage].a, Portable::clamped(unfetched));
-        b.fetch(&ring[stage].b, Portable::clamped(unfetched));
+        a.fetch(ptx::shared_address(&ring[0].a) + offset, steps, is_whole);
+        b.fetch(ptx::shared_address(&ring[0].b) + offset, steps, is_whole);
       }
       ptx::cp_async_commit_group();
-      unfetched -= tile_k;
+      --unfetched;
     };
     typename Portable::Fragments fragments[2];
     const auto start_slice = [&](int stage) {
       ptx::cp_async_wait_group<stages - 2>();
       ptx::sync_threads();
       fragments[0].read(ring[stage], 0);
+      ptx::compiler_fence();
     };
+    // The short slice comes first, so that the loop need not look for the end of k.
+    const int first_steps = static_cast<int>((tile.depth - 1) & (tile_k - 1)) + 1;
 #pragma unroll 1
-    for (int stage = 0; stage < stages - 1; ++stage) fetch_into(stage);
+    for (int stage = 0; stage < stages - 1; ++stage)
+      fetch_into(stage, stage == 0 ? first_steps : tile_k, false);
     start_slice(0);
 #pragma unroll 1
-    for (int stage = 0, idle = stages - 1; unfetched > Index{1 - stages} * tile_k;
+    for (int stage = 0, idle = stages - 1; unfetched > 1 - stages;
          idle = stage, stage = after(stage)) {
-      fetch_into(idle);
+      fetch_into(idle, tile_k, true);
 #pragma unroll
       for (int step = 0; step < Portable::steps; ++step) {
         if (step + 1 < Portable::steps) fragments[(step + 1) % 2].read(ring[stage], step + 1);

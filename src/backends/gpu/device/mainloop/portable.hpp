@@ -31,12 +31,15 @@ struct PortableMainloop {
     typename B::Slice b;
   };
 
-  // A warp is 8 threads by 4, which reads shared memory with the fewest transactions.
+  // A warp is 8 threads by 4, in a zigzag. Shared memory serves vectors to twice as many lanes at
+  // once if each lane reads the same as the next, or as the next but one.
   static constexpr int lanes_down = minimum(threads_down, 8);
   DEVICE static int group() { return thread_index() / group_size; }
-  DEVICE static int across() { return thread_index() / lanes_down % threads_across; }
+  DEVICE static int across() {
+    return thread_index() % 2 + thread_index() / (2 * lanes_down) % (threads_across / 2) * 2;
+  }
   DEVICE static int down() {
-    return thread_index() % lanes_down +
+    return thread_index() / 2 % lanes_down +
            thread_index() % group_size / (lanes_down * threads_across) * lanes_down;
   }
 
