@@ -99,11 +99,13 @@ DEVICE void store_whole(Complex<Real>* place, Complex<Real> number) {
   }
 }
 
+/// Part by part if it is complex, for a caller that has found it unaligned.
 template <class Element>
 DEVICE void store_whole(Element* place, const Vector<Element, 1>& lone) {
   *place = lone.at[0];
 }
 
+/// In a struct, since GCC drops the attribute from an alias in a function.
 template <int bytes>
 struct NativeVector {
   using Words [[gnu::vector_size(bytes)]] = unsigned;

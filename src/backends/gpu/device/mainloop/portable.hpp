@@ -31,15 +31,17 @@ struct PortableMainloop {
     typename B::Slice b;
   };
 
-  // A warp is 8 threads by 4, in a zigzag. Shared memory serves vectors to twice as many lanes at
-  // once if each lane reads the same as the next, or as the next but one.
+  // A warp is 8 threads by 4. For real numbers its lanes zigzag over two columns, so that
+  // neighbours read the same vectors of shared memory. That slows complex ones.
   static constexpr int lanes_down = minimum(threads_down, 8);
+  static constexpr int zigzag = A::planes == 1 ? 2 : 1;
   DEVICE static int group() { return thread_index() / group_size; }
   DEVICE static int across() {
-    return thread_index() % 2 + thread_index() / (2 * lanes_down) % (threads_across / 2) * 2;
+    return thread_index() % zigzag +
+           thread_index() / (zigzag * lanes_down) % (threads_across / zigzag) * zigzag;
   }
   DEVICE static int down() {
-    return thread_index() / 2 % lanes_down +
+    return thread_index() / zigzag % lanes_down +
            thread_index() % group_size / (lanes_down * threads_across) * lanes_down;
   }
 
