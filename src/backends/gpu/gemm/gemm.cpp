@@ -102,6 +102,30 @@ FusedProduct with_a_row_as_column(FusedProduct problem) {
   return problem;
 }
 
+/// Columns shorter than a chunk leave most of a vector kernel's lanes idle. With a long k, each row
+/// of A does better as a dot product of its own.
+FusedProduct with_few_rows_as_batch(FusedProduct problem) {
+  constexpr Index least_k = 1024;
+  Product& product = problem.product;
+  const Matrix& a = product.a;
+  const bool has_short_columns =
+      a.rows > 1 && a.row_step == 1 && a.rows * bytes_of(a.type) < chunk_bytes;
+  const bool is_one_matvec = product.batch_count == 1 && product.c.columns == 1 &&
+                             product.b.row_step == 1 && blas::is_general(a) &&
+                             blas::is_general(product.c) && !a.is_pointer_array &&
+                             !product.b.is_pointer_array && !product.c.is_pointer_array;
+  if (!has_short_columns || !is_one_matvec || a.columns < least_k || Fusion(problem).is_needed())
+    return problem;
+  product.batch_count = a.rows;
+  for (Matrix* matrix : {&product.a, &product.c}) {
+    matrix->batch_step = matrix->row_step;
+    matrix->rows = 1;
+  }
+  product.b.batch_step = 0;
+  product = blas::transposed(product);
+  return problem;
+}
+
 bool queue_if_emulation_gains(const FusedProduct& problem, const GemmCall& native, const Plan& plan,
                               const blas::Queue& queue) {
   if (!problem.product.allows_emulation || problem.epilogue.c.data != nullptr ||
@@ -114,7 +138,7 @@ bool queue_if_emulation_gains(const FusedProduct& problem, const GemmCall& nativ
 }  // namespace
 
 GemmCall::GemmCall(const FusedProduct& problem, const blas::Queue& queue)
-    : GemmCall(queue, with_a_row_as_column(problem)) {}
+    : GemmCall(queue, with_few_rows_as_batch(with_a_row_as_column(problem))) {}
 
 GemmCall::GemmCall(const blas::Queue& queue, const FusedProduct& problem)
     : queue_(queue),
