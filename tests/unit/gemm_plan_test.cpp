@@ -269,6 +269,21 @@ TEST(GemmPlan, AVectorKernelIsSpreadEvenlyOnlyWithinOneWave) {
   EXPECT_EQ(share_for(16000), 0);
 }
 
+TEST(GemmPlan, OnlyATrianglesOwnSquareTilesAreLaunched) {
+  GemmFacts facts = aligned(f32, 1000, 1000, 1000);
+  facts.is_triangle = true;
+  std::set<bool> shapes_seen;
+  for (const Plan& plan : all_plans(facts, h100)) {
+    const TileGrid grid = tile_grid_of(facts, plan);
+    const bool is_square = plan.kernel->tile_m == plan.kernel->tile_n;
+    shapes_seen.insert(is_square);
+    EXPECT_EQ(grid.launched(),
+              is_square ? grid.down * (grid.down + 1) / 2 : grid.down * grid.across)
+        << plan.kernel->name;
+  }
+  EXPECT_EQ(shapes_seen.size(), 2U);
+}
+
 TEST(GemmPlan, AnEdgeTileLoadsOnlyTheLinesThatItHas) {
   const GemmKernels kernels = gemm_kernels_for(Precision::f16);
   const GemmKernel* kernel = std::find_if(

@@ -48,11 +48,16 @@ struct PortableGemm {
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     constexpr int subtile_m = Config::subtile_m;
     auto& shared = ptx::static_shared<SharedStorage, 16>();
-    const Tile tile = tile_of_block(arguments, Config::tile_m, Config::tile_n);
+    constexpr bool may_be_triangle = writes_triangles<typename Config::Input, Accumulator>;
+    // As tile_grid_of counts them.
+    const bool counts_only_triangle = may_be_triangle && Config::tile_m == Config::tile_n &&
+                                      arguments.written != Written::all &&
+                                      arguments.m == arguments.n;
+    const Tile tile =
+        tile_of_block(arguments, Config::tile_m, Config::tile_n, counts_only_triangle);
     prefetch_inputs(arguments, Config::threads);
     ptx::wait_for_prior_grid();
-    if (writes_triangles<typename Config::Input, Accumulator> && is_skipped(arguments, tile))
-      return;
+    if (may_be_triangle && is_skipped(arguments, tile)) return;
     typename Mainloop::Accumulators accumulators = {};
     if (has_product<Accumulator>(arguments))
       Mainloop::run(accumulators, arguments, tile, shared.stages);

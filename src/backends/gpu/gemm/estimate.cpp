@@ -60,7 +60,7 @@ class Estimate {
       return overlapped(in_blocks(on_a_multiprocessor), traffic * share_of_traffic,
                         costs_.memory_overlap);
     };
-    const Index busiest = on_busiest_multiprocessor(blocks_, device_);
+    const Index busiest = most_blocks();
     const double own = in_blocks(busiest);
     const double evenly = overlapped(own, traffic, costs_.memory_overlap);
     double time = evenly;
@@ -80,6 +80,14 @@ class Estimate {
   }
 
  private:
+  /// On any multiprocessor. Blocks that skip their tiles leave the others unevenly spread.
+  Index most_blocks() const {
+    const Index even = on_busiest_multiprocessor(blocks_, device_);
+    if (grid_.launched() == grid_.computed) return even;
+    return std::min(even + blocks_for(resident_, 2),
+                    on_busiest_multiprocessor(blocks_ / computed_share(), device_));
+  }
+
   double in_blocks(Index count) const {
     return (kernel_.method == Method::direct ? without_tiles(count)
             : kernel_.method == Method::warp ? by_warps(count)

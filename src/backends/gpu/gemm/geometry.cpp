@@ -25,8 +25,12 @@ TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan) {
   };
   const Index down = blocks_for(facts.m, side(plan.kernel->tile_m, Pairing::shares_b));
   const Index across = blocks_for(facts.n, side(plan.kernel->tile_n, Pairing::shares_a));
-  return {down, across,
-          facts.is_triangle ? (down * across + std::max(down, across)) / 2 : down * across};
+  if (!facts.is_triangle) return {down, across, down * across, false};
+  const GemmKernel& kernel = *plan.kernel;
+  const bool counts_only_triangle =
+      (kernel.method == Method::warpgroup || kernel.method == Method::portable) &&
+      kernel.tile_m == kernel.tile_n && facts.m == facts.n;
+  return {down, across, (down * across + std::max(down, across)) / 2, counts_only_triangle};
 }
 
 double block_count_of(const GemmFacts& facts, const Plan& plan, const TileGrid& grid) {
@@ -53,7 +57,7 @@ int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan&
   if (plan.kernel->shares_blocks() || plan.kernel->method == Method::warpgroup) return 0;
   const TileGrid grid = tile_grid_of(facts, plan);
   const Index share =
-      blocks_for(grid.down * grid.across * plan.splits * facts.batch_count, device.multiprocessors);
+      blocks_for(grid.launched() * plan.splits * facts.batch_count, device.multiprocessors);
   if (share < plan.resident_blocks()) return static_cast<int>(share);
   if (!plan.kernel->is_tiled()) return 0;
   // The same holds for a second wave. Of smaller blocks, more may fit than the kernel's bound says.

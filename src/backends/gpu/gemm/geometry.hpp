@@ -21,7 +21,10 @@ inline Index scratch_pitch(Index length, int element_bytes) {
 struct TileGrid {
   Index down;
   Index across;
-  Index computed;  ///< Fewer than all, for a triangle.
+  Index computed;             ///< Fewer than all, for a triangle.
+  bool counts_only_triangle;  ///< Or else a block outside it starts, and returns at once.
+
+  Index launched() const { return counts_only_triangle ? computed : down * across; }
 };
 
 TileGrid tile_grid_of(const GemmFacts& facts, const Plan& plan);

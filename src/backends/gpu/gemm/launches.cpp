@@ -116,13 +116,10 @@ void GemmCall::lay_out(GemmArguments& product, const Plan& plan) const {
       facts_.shape_of_a == ShapeOfA::triangular ? 1 : std::min({grid.down, 2048 / rows, Index{16}});
   product.tiles_down = Divisor::of(grid.down);
   product.tiles_across = Divisor::of(grid.across);
-  product.order = {Divisor::of(grid.down * grid.across), Divisor::of(band_height * grid.across),
+  product.order = {Divisor::of(grid.launched()), Divisor::of(band_height * grid.across),
                    Divisor::of(band_height), Divisor::of((grid.down - 1) % band_height + 1),
                    narrow((grid.down - 1) / band_height)};
-  if (facts_.is_triangle && kernel.method == Method::warpgroup) {
-    product.order.all = Divisor::of(grid.computed);
-    product.order.in_band = Divisor::of(grid.down + 1);
-  }
+  if (grid.counts_only_triangle) product.order.in_band = Divisor::of(grid.down + 1);
   product.batch_count = narrow(facts_.batch_count);
   product.splits = Divisor::of(plan.splits);
   product.split_depth = plan.split_depth;

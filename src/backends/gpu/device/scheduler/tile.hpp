@@ -73,10 +73,12 @@ DEVICE Tile tile_at(const GemmArguments& arguments, int rows, int columns, TileP
 }
 
 /// For a grid with one block for each tile.
-DEVICE Tile tile_of_block(const GemmArguments& arguments, int rows, int columns) {
-  return tile_at(arguments, rows, columns,
-                 place_in_bands(arguments, static_cast<unsigned>(ptx::block_index())),
-                 ptx::block_y(), ptx::block_z());
+DEVICE Tile tile_of_block(const GemmArguments& arguments, int rows, int columns,
+                          bool counts_only_triangle = false) {
+  const auto block = static_cast<unsigned>(ptx::block_index());
+  const TilePlace place =
+      counts_only_triangle ? place_in_triangle(arguments, block) : place_in_bands(arguments, block);
+  return tile_at(arguments, rows, columns, place, ptx::block_y(), ptx::block_z());
 }
 
 }  // namespace cublas_lazy::builtin
