@@ -195,19 +195,18 @@ TEST_P(BuiltinGemm, EveryPlanIsRightAndNotOnlyTheBest) {
   EXPECT_THAT(used, Not(testing::IsEmpty()));
 }
 
-TEST_P(BuiltinGemm, AFewLongRowsAreABatchOfDotProducts) {
+TEST_P(BuiltinGemm, LongRowsAreABatchOfDotProductsIfTheirColumnsFillNoChunk) {
   const int most_rows = 15 / static_cast<int>(element_size(types.input));
-  if (most_rows < 2) GTEST_SKIP() << "two of these elements fill a chunk";
   std::set<std::string_view> used;
   for (const bool is_aligned : {false, true}) {
     RandomGemm::Shape shape = shape_for_plans(is_aligned ? 0 : 4);
-    shape.m = between(2, most_rows);
+    shape.m = between(2, std::max(most_rows, 2));
     shape.n = 1;
     shape.k = between(1024, 1500);
     shape.count = 1;
     const RandomGemm gemm(GetParam(), shape, random);
     const builtin::GemmCall call({blas::product_of(gemm.problem())}, {});
-    EXPECT_EQ(call.facts().batch_count, shape.m);
+    EXPECT_EQ(call.facts().batch_count, shape.m <= most_rows ? shape.m : 1);
     check_plan(gemm, call, call.best_plan());
     check_every_plan(gemm, used);
   }
