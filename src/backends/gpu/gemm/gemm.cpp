@@ -118,8 +118,8 @@ FusedProduct with_few_rows_as_batch(FusedProduct problem) {
     return problem;
   product.batch_count = a.rows;
   for (Matrix* matrix : {&product.a, &product.c}) {
+    *matrix = blas::rows_of(*matrix, {0, 1});
     matrix->batch_step = matrix->row_step;
-    matrix->rows = 1;
   }
   product.b.batch_step = 0;
   product = blas::transposed(product);
