@@ -12,6 +12,18 @@ DEVICE Number scaled_side(const Solve& problem, Number alpha, Number element) {
   return problem.is_scaled || equals(alpha, 1) ? element : alpha * element;
 }
 
+template <class Real>
+DEVICE Real either(bool takes_first, Real first, Real second) {
+  return takes_first ? first : second;
+}
+
+/// Part by part, or the compiler would branch around the work that made `first`.
+template <class Real>
+DEVICE Complex<Real> either(bool takes_first, Complex<Real> first, Complex<Real> second) {
+  return {either(takes_first, first.real, second.real),
+          either(takes_first, first.imaginary, second.imaginary)};
+}
+
 template <class Config>
 struct SmallSolve {
   using Number = typename Config::Input;
@@ -30,7 +42,8 @@ struct SmallSolve {
     for (int step = 0; step < width - 1; ++step) {
       const int j = is_forward ? step : width - 1 - step;
       const Number solved = shuffle<width>(inverse * x, j);
-      if (is_forward ? lane() > j : lane() < j && j < order) x = plus_product(x, -row[j], solved);
+      const Number reduced = plus_product(x, -row[j], solved);
+      x = either(is_forward ? lane() > j : lane() < j && j < order, reduced, x);
     }
     return inverse * x;
   }

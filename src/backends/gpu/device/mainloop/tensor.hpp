@@ -59,10 +59,10 @@ struct TensorMainloop {
     DEVICE void read(const A& a, const B& b, const char* stage, int step) {
 #pragma unroll
       for (int i = 0; i < fragments_down; ++i)
-        of_a[i] = a.fragment(stage, first_row() + i * 16, step);
+        of_a[i] = a.fragment(stage, first_row(), i * 16, step);
 #pragma unroll
       for (int j = 0; j < fragments_across; ++j)
-        of_b[j] = b.fragment(stage + A::slice_bytes, first_column() + j * 16, step);
+        of_b[j] = b.fragment(stage + A::slice_bytes, first_column(), j * 16, step);
     }
 
     DEVICE void add_to(Accumulators& accumulators) const {

@@ -53,22 +53,23 @@ class TensorOperand {
     next_ += is_k_major ? row_bytes : depth * pitch_;
   }
 
-  /// The 16 lines from `line`, at a step along k.
-  DEVICE Fragment<Input> fragment(const char* slice, int line, int step) const {
+  /// The 16 lines from `line` of the subtile that starts at `first_line`, at a step along k.
+  DEVICE Fragment<Input> fragment(const char* slice, int first_line, int line, int step) const {
     const int lane = thread_index() % 32;
     const int k = step * step_depth;
     Fragment<Input> loaded;
     if constexpr (uses_ldmatrix) {
-      const int lines = quarter_lines(lane / 8);
+      const int lines = first_line + quarter_lines(lane / 8);
       const int ks = quarter_ks(lane / 8);
-      const int at = is_k_major ? place_of(line + lines + lane % 8, k + ks)
-                                : place_of(line + lines, k + ks + lane % 8);
-      ptx::ldmatrix_x4<!is_k_major>(loaded.at, ptx::shared_address(slice) + at);
+      const int own = is_k_major ? place_of(lines + lane % 8, ks) : place_of(lines, ks + lane % 8);
+      ptx::ldmatrix_x4<!is_k_major>(loaded.at,
+                                    address(ptx::shared_address(slice), own, place_of(line, k)));
     } else {
+      const int own = place_of(first_line + lane / 4, lane % 4);
 #pragma unroll
       for (int i = 0; i < (size == 4 ? 4 : 2); ++i) {
-        const int at = place_of(line + quarter_lines(i) + lane / 4, k + quarter_ks(i) + lane % 4);
-        __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
+        const char* at = address(slice, own, place_of(line + quarter_lines(i), k + quarter_ks(i)));
+        __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(at, size), size);
       }
     }
 #pragma unroll
@@ -112,10 +113,16 @@ class TensorOperand {
     return is_k_major ? offset(line, k * size) : offset(k, line * size);
   }
 
-  /// The swizzle repeats every 8 rows.
-  DEVICE static int own_chunk(int pass) {
-    const int row = pass * rows_in_a_pass;
-    return offset(own_row() + row % 8, own_byte()) + row / 8 * 8 * row_bytes;
+  /// Adds two offsets whose rows, and whose bytes, have no bit in common. The swizzle keeps within
+  /// 128 bytes, so the rest of a constant goes into the instruction and takes no register.
+  template <class Address>
+  DEVICE static Address address(Address slice, int own, int further) {
+    return slice + (own ^ (further & 127)) + (further & ~127);
+  }
+
+  template <class Address>
+  DEVICE static Address own_chunk(Address slice, int pass) {
+    return address(slice, offset(own_row(), own_byte()), offset(pass * rows_in_a_pass, 0));
   }
 
   DEVICE bool has_line_in(int pass) const {
@@ -126,7 +133,7 @@ class TensorOperand {
     const char* from = next_;
 #pragma unroll
     for (int pass = 0; pass < passes; ++pass, from += pitch_ * rows_in_a_pass)
-      ptx::cp_async_if<16>(has_line_in(pass), ptx::shared_address(slice) + own_chunk(pass), from);
+      ptx::cp_async_if<16>(has_line_in(pass), own_chunk(ptx::shared_address(slice), pass), from);
   }
 
   DEVICE void fetch_awkward(char* slice, int k_left, bool has_chunks) const {
@@ -150,14 +157,16 @@ class TensorOperand {
     const int row = thread_index() * unit / row_bytes;
     const int byte = thread_index() * unit % row_bytes;
     const int rows = runs_inside<size>(is_k_major, lines_, k_left, row, byte);
+    const int own = offset(row, byte);
     const char* from = next_;
 #pragma unroll 1
     for (int first = 0; first < (is_k_major ? lines_ : depth); first += together * rows_at_once) {
+      // The swizzle repeats every 8 rows.
+      const ptx::SharedAddress to = ptx::shared_address(slice) + first * row_bytes;
 #pragma unroll
       for (int i = 0; i < together; ++i, from += pitch_ * rows_at_once) {
         const int ahead = i * rows_at_once;
-        const int place = offset(row + ahead % 8, byte) + (first + ahead / 8 * 8) * row_bytes;
-        ptx::cp_async_or_zero<unit>(ahead < rows - first, ptx::shared_address(slice) + place, from);
+        ptx::cp_async_or_zero<unit>(ahead < rows - first, address(to, own, offset(ahead, 0)), from);
       }
     }
   }
@@ -169,16 +178,15 @@ class TensorOperand {
   }
 
   DEVICE void copy_pieces(char* slice, int k_left) const {
+    const char* from = next_;
 #pragma unroll 1
-    for (int pass = 0; pass < passes && has_line_in(pass); ++pass) {
+    for (int pass = 0; pass < passes && has_line_in(pass);
+         ++pass, from += pitch_ * rows_in_a_pass) {
       const int count = bytes_inside(pass, k_left);
-      char* chunk = slice + own_chunk(pass);
+      const ptx::SharedAddress chunk = own_chunk(ptx::shared_address(slice), pass);
 #pragma unroll
-      for (int i = 0; i < 16; i += least_copy) {
-        ptx::cp_async_if<least_copy>(i < count, ptx::shared_address(chunk) + i,
-                                     next_ + pitch_ * pass * rows_in_a_pass + i);
-        if (i >= count) *reinterpret_cast<Vector<int, least_copy / 4>*>(chunk + i) = {};
-      }
+      for (int i = 0; i < 16; i += least_copy)
+        ptx::cp_async_or_zero<least_copy>(i < count, chunk + i, from + i);
     }
   }
 
@@ -206,7 +214,7 @@ class TensorOperand {
           chunk.at[i] = static_cast<unsigned>(
               (static_cast<unsigned long long>(words[j][i + 1]) << 32 | words[j][i]) >>
               8 * skews[j]);
-        store_vector(slice + own_chunk(first + j), chunk);
+        store_vector(own_chunk(slice, first + j), chunk);
       }
     }
   }
@@ -226,7 +234,7 @@ class TensorOperand {
         const char* from = next_ + pitch_ * (first + j) * rows_in_a_pass;
         // A partial asynchronous copy at the end of an allocation trips compute-sanitizer.
         is_copied[j] = count >= 16 && unit_ == 16;
-        ptx::cp_async_if<16>(is_copied[j], ptx::shared_address(slice) + own_chunk(first + j), from);
+        ptx::cp_async_if<16>(is_copied[j], own_chunk(ptx::shared_address(slice), first + j), from);
         if (is_copied[j] || count <= 0) continue;
 #pragma unroll
         for (int i = 0; i < 16 / size; ++i) {
@@ -235,7 +243,7 @@ class TensorOperand {
       }
 #pragma unroll
       for (int j = 0; j < together; ++j) {
-        if (!is_copied[j]) *reinterpret_cast<Chunk*>(slice + own_chunk(first + j)) = chunks[j];
+        if (!is_copied[j]) *reinterpret_cast<Chunk*>(own_chunk(slice, first + j)) = chunks[j];
       }
     }
   }

@@ -52,12 +52,13 @@ class WideOperand {
     next_ += slice_step_;
   }
 
-  /// The 16 lines from `line`, at a step along k.
-  DEVICE Loaded fragment(const char* slice, int line, int step) const {
+  /// The 16 lines from `line` of the subtile that starts at `first_line`, at a step along k.
+  DEVICE Loaded fragment(const char* slice, int first_line, int line, int step) const {
     Loaded loaded;
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
-      const int at = own_read_ + (line + i * 8) * line_step() + Order::k_of_step(step) * k_step();
+      const int at =
+          own_read_ + (first_line + line + i * 8) * line_step() + Order::k_of_step(step) * k_step();
       __builtin_memcpy(&loaded.at[i], __builtin_assume_aligned(slice + at, size), size);
     }
     return loaded;
