@@ -296,6 +296,39 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
   }
 }
 
+TEST_F(BuiltinTf32, EveryPlanTakesComplexNumbersThatAreAlignedOnlyAsTheirParts) {
+  constexpr int side = 19;
+  std::vector<Number> numbers;
+  for (int i = 0; i < side * side; ++i) numbers.emplace_back(i % 7 - 3, i % 5 - 1);
+  const Bytes matrix = encode(numbers, CUDA_C_32F), one = encode({1}, CUDA_C_32F);
+  const auto shifted_copy = [&] {
+    Bytes bytes = matrix;
+    bytes.insert(bytes.begin(), sizeof(float), 0);
+    return upload(bytes) + sizeof(float);
+  };
+  const unsigned char* input = shifted_copy();
+  unsigned char* c = shifted_copy();
+  for (const cublasOperation_t op : {CUBLAS_OP_N, CUBLAS_OP_C}) {
+    const auto at = [&](size_t row, size_t column) {
+      return op == CUBLAS_OP_N ? numbers[row + column * side] : conj(numbers[column + row * side]);
+    };
+    std::vector<Number> expected = numbers;
+    for (size_t i = 0; i < expected.size(); ++i) {
+      for (size_t p = 0; p < side; ++p) expected[i] += at(i % side, p) * at(p, i / side);
+    }
+    const blas::Operand operand{input, CUDA_C_32F, side, 0, op};
+    blas::Gemm problem{side,       side,       side,      operand, operand, {c, CUDA_C_32F, side},
+                       CUDA_C_32F, one.data(), one.data()};
+    problem.allows_tf32 = true;
+    const builtin::GemmCall call({blas::product_of(problem)}, {});
+    for (const builtin::Plan& plan : all_plans(call.facts(), call.device())) {
+      ASSERT_EQ(cudaMemcpy(c, matrix.data(), matrix.size(), cudaMemcpyHostToDevice), cudaSuccess);
+      ASSERT_TRUE(call.queue(plan));
+      EXPECT_EQ(decode(download(c, matrix.size()), CUDA_C_32F), expected) << plan.kernel->name;
+    }
+  }
+}
+
 class BuiltinInt8 : public Device {
  protected:
   /// Every byte is -128, and each term is `term` times its square.

@@ -200,7 +200,8 @@ GemmFacts small_unaligned_batch(const Sizes& sizes) {
 }
 
 TEST(GemmPlan, SmallUnalignedMatricesGetAWarpEachAndAreNotPacked) {
-  for (const Sizes& sizes : {f16, Sizes{Precision::bf16, 2, 4}, Sizes{Precision::tf32, 4, 4}}) {
+  for (const Sizes& sizes : {f16, Sizes{Precision::bf16, 2, 4}, Sizes{Precision::tf32, 4, 4},
+                             Sizes{Precision::ctf32, 8, 8}}) {
     const Plan plan = *best_plan(small_unaligned_batch(sizes), h100);
     EXPECT_EQ(plan.kernel->method, Method::warp);
     EXPECT_FALSE(plan.borrows());
@@ -253,6 +254,16 @@ TEST(GemmPlan, BlocksThatLeaveRoomOnTheDeviceAreSpreadEvenly) {
   EXPECT_EQ(share_for(1000), 2);
   EXPECT_EQ(share_for(1400), 2);
   EXPECT_EQ(share_for(7000), 0);
+}
+
+TEST(GemmPlan, AWholeWaveOfATensorKernelIsSpreadEvenlyToo) {
+  const GemmKernels kernels = gemm_kernels_for(Precision::tf32);
+  const GemmKernel* kernel = std::find_if(
+      kernels.begin(), kernels.end(),
+      [](const GemmKernel& one) { return one.method == Method::tensor && one.tile_m == 64; });
+  const GemmFacts facts = aligned({Precision::tf32, 4, 4}, 64, 64, 60,
+                                  Index{h100.multiprocessors} * kernel->resident_blocks - 10);
+  EXPECT_EQ(even_share_of(facts, h100, {kernel, {}, 1, 60}), kernel->resident_blocks);
 }
 
 TEST(GemmPlan, AVectorKernelIsSpreadEvenlyOnlyWithinOneWave) {

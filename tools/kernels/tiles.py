@@ -283,7 +283,7 @@ def tensor_tiles(name: str) -> list[Tile]:
     return tiles
 
 
-def warp_tiles() -> list[Tile]:
+def warp_tiles(name: str) -> list[Tile]:
     """Each of a block's warps has one."""
 
     def warp(size: Extent, k: int, resident_blocks: int) -> Tile:
@@ -296,6 +296,14 @@ def warp_tiles() -> list[Tile]:
             resident_blocks=resident_blocks,
         )
 
+    if name == "ctf32":
+        return [
+            warp((16, 16), k=16, resident_blocks=7),
+            warp((32, 16), k=16, resident_blocks=4),
+            warp((16, 32), k=16, resident_blocks=4),
+            warp((32, 32), k=8, resident_blocks=4),
+            warp((32, 32), k=16, resident_blocks=3),
+        ]
     return [
         warp((16, 16), k=32, resident_blocks=8),
         warp((32, 16), k=32, resident_blocks=5),

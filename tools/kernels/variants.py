@@ -211,8 +211,8 @@ GEMM_KERNELS = [
     *(GemmKernel(TENSOR, "ci8", tile, "tn") for tile in tensor_tiles("ci8")),
     *(
         GemmKernel(TENSOR, name, tile, "")
-        for name in ("f16", "bf16", "tf32")
-        for tile in warp_tiles()
+        for name in ("f16", "bf16", "tf32", "ctf32")
+        for tile in warp_tiles(name)
     ),
 ]
 

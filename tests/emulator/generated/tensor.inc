@@ -129,3 +129,8 @@ emulated<WarpGemm<KernelConfig<float, float, 32, 16, 32, 32, 16, 128, 5, 0, 0, 0
 emulated<WarpGemm<KernelConfig<float, float, 16, 32, 32, 16, 32, 128, 5, 0, 0, 0, 0>>>("tensor_gemm_tf32_warp_16x32x32"),
 emulated<WarpGemm<KernelConfig<float, float, 32, 32, 16, 32, 32, 128, 5, 0, 0, 0, 0>>>("tensor_gemm_tf32_warp_32x32x16"),
 emulated<WarpGemm<KernelConfig<float, float, 32, 32, 32, 32, 32, 128, 4, 0, 0, 0, 0>>>("tensor_gemm_tf32_warp_32x32x32"),
+emulated<WarpGemm<KernelConfig<Complex<float>, Complex<float>, 16, 16, 16, 16, 16, 128, 7, 0, 0, 0, 0>>>("tensor_gemm_ctf32_warp_16x16x16"),
+emulated<WarpGemm<KernelConfig<Complex<float>, Complex<float>, 32, 16, 16, 32, 16, 128, 4, 0, 0, 0, 0>>>("tensor_gemm_ctf32_warp_32x16x16"),
+emulated<WarpGemm<KernelConfig<Complex<float>, Complex<float>, 16, 32, 16, 16, 32, 128, 4, 0, 0, 0, 0>>>("tensor_gemm_ctf32_warp_16x32x16"),
+emulated<WarpGemm<KernelConfig<Complex<float>, Complex<float>, 32, 32, 8, 32, 32, 128, 4, 0, 0, 0, 0>>>("tensor_gemm_ctf32_warp_32x32x8"),
+emulated<WarpGemm<KernelConfig<Complex<float>, Complex<float>, 32, 32, 16, 32, 32, 128, 3, 0, 0, 0, 0>>>("tensor_gemm_ctf32_warp_32x32x16"),

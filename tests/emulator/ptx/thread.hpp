@@ -16,6 +16,9 @@ inline Index block_index() { return emulator::position.block[0]; }
 inline Index block_count() { return emulator::position.grid->blocks[0]; }
 inline unsigned block_y() { return emulator::position.block[1]; }
 inline unsigned block_z() { return emulator::position.block[2]; }
+inline void reread_block(unsigned (&block)[3]) {
+  for (size_t i = 0; i < 3; ++i) block[i] = emulator::position.block[i];
+}
 inline void sync_threads() { emulator::sync_block(); }
 inline unsigned increment(unsigned* counter) { return (*counter)++; }
 inline void raise_to(unsigned* place, unsigned least) { *place = *place < least ? least : *place; }

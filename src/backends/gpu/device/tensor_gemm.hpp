@@ -24,6 +24,15 @@ struct TensorGemm {
     return sum;
   }
 
+  /// Complex TF32 would spill the registers that keep the tile through its mainloop.
+  DEVICE static Tile for_epilogue(const Tile& tile, const GemmArguments& arguments) {
+    if constexpr (!__is_same(Accumulator, Complex<float>)) return tile;
+    unsigned block[3];
+    ptx::reread_block(block);
+    return tile_at(arguments, Config::tile_m, Config::tile_n, place_in_bands(arguments, block[0]),
+                   block[1], block[2]);
+  }
+
   KERNEL(Config::threads, Config::resident_blocks) void run(const GemmArguments arguments) {
     char* shared = ptx::dynamic_shared<128>();
     const Tile tile = tile_of_block(arguments, Config::tile_m, Config::tile_n);
@@ -53,8 +62,8 @@ struct TensorGemm {
           corrected(Mainloop::Sums::total_of(accumulators[down][across][i % 4], arguments));
     }
     ptx::sync_threads();
-    write_staged_or_masked<typename Config::Input>(arguments, tile, scaling,
-                                                   Rectangle{staged, 0, 0});
+    write_staged_or_masked<typename Config::Input>(arguments, for_epilogue(tile, arguments),
+                                                   scaling, Rectangle{staged, 0, 0});
   }
 };
 

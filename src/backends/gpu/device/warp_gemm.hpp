@@ -14,6 +14,7 @@ namespace cublas_lazy::builtin {
 template <class Config>
 struct WarpGemm {
   using Input = typename Config::Input;
+  using Accumulator = typename Config::Accumulator;
   static constexpr int tile_m = Config::tile_m;
   static constexpr int tile_n = Config::tile_n;
   static constexpr int tile_k = Config::tile_k;
@@ -22,11 +23,11 @@ struct WarpGemm {
   using B = WarpOperand<Input, false, tile_n, tile_k>;
 
   /// Of 8 columns.
-  using Strip = float[tile_m / 16][4];
+  using Strip = Accumulator[tile_m / 16][4];
   static constexpr int strips = tile_n / 8;
 
   /// The sums pass through shared memory, so that the lanes store whole columns.
-  using Staged = float[tile_n][tile_m + 4];
+  using Staged = Accumulator[tile_n][tile_m + 16 / sizeof(Accumulator)];
 
   DEVICE static int lane() { return thread_index() % 32; }
 
@@ -45,8 +46,8 @@ struct WarpGemm {
         for (int i = 0; i < strips * tile_m / 16; ++i) {
           const int strip = i % strips;
           const int down = i / strips;
-          multiply(sums[strip][down], A::fragment(of_a, down, step),
-                   B::fragment(of_b, strip / 2, step), strip % 2);
+          multiply(sums[strip][down], a.fragment(of_a, down, step),
+                   b.fragment(of_b, strip / 2, step), strip % 2);
         }
       }
     }
@@ -57,15 +58,15 @@ struct WarpGemm {
     for (int i = 0; i < strips * tile_m / 4; ++i) {
       const int strip = i % strips;
       const int own = i / strips;
-      staged[strip * 8 + lane() % 4 * 2 + own % 2][own / 2 * 8 + lane() / 4] =
-          sums[strip][own / 4][own % 4];
+      store_whole(&staged[strip * 8 + lane() % 4 * 2 + own % 2][own / 2 * 8 + lane() / 4],
+                  Aligned<Accumulator, 1>{{sums[strip][own / 4][own % 4]}});
     }
   }
 
   /// A strip of C is read before any of it is written, or each read would wait for a store.
   template <bool reads_c, class Stored>
-  DEVICE static void write(Stored* c, Index pitch, const Tile& tile, const Scaling<float>& scaling,
-                           const Staged& staged) {
+  DEVICE static void write(Stored* c, Index pitch, const Tile& tile,
+                           const Scaling<Accumulator>& scaling, const Staged& staged) {
     constexpr int at_once = 32 / tile_m;
     constexpr int steps = 8 / at_once;
     const int row = lane() % tile_m;
@@ -77,18 +78,21 @@ struct WarpGemm {
       const int left = tile.columns - column;
       Stored before[steps] = {};
       const Stored* next = place;
-      float sums[steps];
+      Accumulator sums[steps];
 #pragma unroll
       for (int i = 0; i < steps; ++i) {
-        sums[i] = staged[column + i * at_once][row];
+        sums[i] = load_whole<Accumulator>(&staged[column + i * at_once][row]);
         if constexpr (!reads_c) continue;
         if (i * at_once < left) before[i] = *next;
         ptx::advance(next, at_once * pitch);
       }
 #pragma unroll
       for (int i = 0; i < steps; ++i, ptx::advance(place, at_once * pitch)) {
-        const float kept = reads_c ? scaling.beta * to_accumulator<float>(before[i]) : 0;
-        if (i * at_once < left) store(*place, scaling.alpha * sums[i] + kept);
+        const Accumulator kept =
+            reads_c ? scaling.beta * to_accumulator<Accumulator>(before[i]) : Accumulator{};
+        Stored after;
+        store(after, scaling.alpha * sums[i] + kept);
+        if (i * at_once < left) store_whole(place, after);
       }
     }
   }
@@ -103,18 +107,18 @@ struct WarpGemm {
         tile_at(arguments, tile_m, tile_n, {down.remainder, across.remainder}, split, batch);
     prefetch_inputs(arguments, Config::threads);
     ptx::wait_for_prior_grid();
-    const Scaling<float> scaling(arguments);
+    const Scaling<Accumulator> scaling(arguments);
     if (scaling.changes_nothing() || batch >= arguments.batch_count) return;
     Strip sums[strips] = {};
     if (scaling.has_product) mainloop(sums, arguments, tile);
 
-    Staged& staged = ptx::static_shared<Staged[warps]>()[warp];
+    Staged& staged = ptx::static_shared<Staged[warps], sizeof(Accumulator)>()[warp];
     stage(staged, sums);
     ptx::sync_warp();
-    with_type_of_c<Input, float>(arguments, [&](auto stored) {
+    with_type_of_c<Input, Accumulator>(arguments, [&](auto stored) {
       auto* c = matrix_of<decltype(stored)>(arguments.c, tile.batch_of_c);
       const Index pitch = arguments.c.leading_dimension;
-      if (scaling.beta == 0) return write<false>(c, pitch, tile, scaling, staged);
+      if (equals(scaling.beta, 0)) return write<false>(c, pitch, tile, scaling, staged);
       write<true>(c, pitch, tile, scaling, staged);
     });
   }

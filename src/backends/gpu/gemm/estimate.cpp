@@ -395,7 +395,7 @@ class Estimate {
   /// How many cache lines a warp's loads of an input touch, for each word that a lane gets.
   double lines_for_word(size_t input) const {
     const MatrixFacts& matrix = facts_.inputs[input];
-    const int in_a_word = 4 / matrix.element_bytes;
+    const int in_a_word = matrix.element_bytes == 2 ? 2 : 1;
     const double lines = real(facts_.lines_of(input));
     const double side = input == 0 ? kernel_.tile_m : kernel_.tile_n;
     if (!matrix.is_k_major)

@@ -60,11 +60,15 @@ int even_share_of(const GemmFacts& facts, const DeviceFacts& device, const Plan&
       blocks_for(grid.launched() * plan.splits * facts.batch_count, device.multiprocessors);
   if (share < plan.resident_blocks()) return static_cast<int>(share);
   if (!plan.kernel->is_tiled()) return 0;
-  // The same holds for a second wave. Of smaller blocks, more may fit than the kernel's bound says.
+  // Of smaller blocks, more may fit than the kernel's bound says.
   constexpr int most_large_blocks = 5;
+  if (plan.resident_blocks() > most_large_blocks) return 0;
+  // In some layouts a tensor kernel leaves the registers for one block more.
+  if (share == plan.resident_blocks())
+    return plan.kernel->method == Method::tensor ? plan.resident_blocks() : 0;
+  // A second wave is spread like the first.
   const Index half = blocks_for(share, 2);
-  const bool has_two_waves = share > plan.resident_blocks() && half < plan.resident_blocks();
-  return has_two_waves && plan.resident_blocks() <= most_large_blocks ? static_cast<int>(half) : 0;
+  return half < plan.resident_blocks() ? static_cast<int>(half) : 0;
 }
 
 SharedTail tail_of(const GemmFacts& facts, const DeviceFacts& device, const Plan& plan) {

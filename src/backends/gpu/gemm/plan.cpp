@@ -40,8 +40,11 @@ bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
 }
 
 bool suits_warps(const GemmFacts& facts) {
-  return !facts.is_fused && !facts.is_triangle && !facts.promotes_sums && facts.batch_count > 1 &&
-         std::min(facts.m, facts.n) <= 64;
+  if (facts.is_fused || facts.is_triangle || facts.promotes_sums) return false;
+  const Index thinner_side = std::min(facts.m, facts.n);
+  // Complex TF32 has few other tiles, and TMA takes its B in one layout only.
+  if (facts.precision == Precision::ctf32) return thinner_side <= 160;
+  return facts.batch_count > 1 && thinner_side <= 64;
 }
 
 bool applies(const GemmKernel& kernel, const GemmFacts& facts, const DeviceFacts& device) {

@@ -122,4 +122,10 @@ DEVICE void store_whole(Element* place, const Aligned<Element, count>& elements)
   *reinterpret_cast<Words*>(place) = words;
 }
 
+/// Likewise, from a place that is aligned to the size of a `Value`.
+template <class Value>
+DEVICE Value load_whole(const void* place) {
+  return bit_cast<Value>(*static_cast<const typename NativeVector<sizeof(Value)>::Words*>(place));
+}
+
 }  // namespace cublas_lazy::builtin

@@ -10,12 +10,14 @@ namespace cublas_lazy::builtin {
 /// B it is two operands of 8 lines, one in each half of the registers.
 template <class Input>
 struct Fragment {
-  unsigned at[4];
+  using Word = unsigned;
+  Word at[4];
 };
 
 template <>
 struct Fragment<Complex<float>> {
-  Complex<float> at[2];
+  using Word = Complex<float>;
+  Word at[2];
 };
 
 constexpr unsigned imaginary_bytes = 0xff00ff00;
@@ -34,6 +36,10 @@ DEVICE float to_tf32(float number) {
 
 DEVICE unsigned to_tf32(unsigned bits) {
   return bit_cast<unsigned>(to_tf32(bit_cast<float>(bits)));
+}
+
+DEVICE Complex<float> to_tf32(Complex<float> number, bool conjugates) {
+  return {to_tf32(number.real), negated_if(conjugates, to_tf32(number.imaginary))};
 }
 
 /// Each of these adds to 16 rows by 8 columns of C.

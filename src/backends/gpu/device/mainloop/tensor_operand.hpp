@@ -75,8 +75,7 @@ class TensorOperand {
 #pragma unroll
     for (auto& number : loaded.at) {
       if constexpr (__is_same(Input, float)) number = to_tf32(number);
-      if constexpr (is_complex_tf32)
-        number = {to_tf32(number.real), negated_if(is_conjugated_, to_tf32(number.imaginary))};
+      if constexpr (is_complex_tf32) number = to_tf32(number, is_conjugated_);
     }
     if constexpr (is_complex_int8) loaded.negated = is_conjugated_ ? imaginary_bytes : 0;
     return loaded;

@@ -20,6 +20,12 @@ DEVICE unsigned block_y() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ct
 DEVICE unsigned block_z() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_ctaid_z()); }
 DEVICE void sync_threads() { __syncthreads(); }
 
+/// All three, read anew, so that no register has to keep what an earlier read led to.
+DEVICE void reread_block(unsigned (&block)[3]) {
+  asm volatile("mov.u32 %0, %%ctaid.x; mov.u32 %1, %%ctaid.y; mov.u32 %2, %%ctaid.z;"
+               : "=r"(block[0]), "=r"(block[1]), "=r"(block[2]));
+}
+
 /// Atomically. Gives the value before.
 DEVICE unsigned increment(unsigned* counter) {
   return static_cast<unsigned>(__nvvm_atom_add_gen_i(reinterpret_cast<int*>(counter), 1));
