@@ -298,8 +298,12 @@ TEST_F(BuiltinTf32, EveryPlanKeepsANanWhateverItsPayload) {
 
 TEST_F(BuiltinTf32, EveryPlanTakesComplexNumbersThatAreAlignedOnlyAsTheirParts) {
   constexpr int side = 19;
-  std::vector<Number> numbers;
-  for (int i = 0; i < side * side; ++i) numbers.emplace_back(i % 7 - 3, i % 5 - 1);
+  std::vector<Number> numbers(size_t{side} * side);
+  int count = 0;
+  for (Number& number : numbers) {
+    number = Number(count % 7 - 3, count % 5 - 1);
+    ++count;
+  }
   const Bytes matrix = encode(numbers, CUDA_C_32F), one = encode({1}, CUDA_C_32F);
   const auto shifted_copy = [&] {
     Bytes bytes = matrix;

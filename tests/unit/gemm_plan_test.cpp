@@ -208,6 +208,17 @@ TEST(GemmPlan, SmallUnalignedMatricesGetAWarpEachAndAreNotPacked) {
   }
 }
 
+TEST(GemmPlan, OfLoneProductsOnlyThinComplexTf32MayGetAWarpKernel) {
+  const auto may_get_one = [](const GemmFacts& facts) {
+    const std::vector<Plan> plans = all_plans(facts, h100);
+    return std::any_of(plans.begin(), plans.end(),
+                       [](const Plan& plan) { return plan.kernel->method == Method::warp; });
+  };
+  EXPECT_TRUE(may_get_one(aligned({Precision::ctf32, 8, 8}, 40, 3000, 500)));
+  EXPECT_FALSE(may_get_one(aligned({Precision::ctf32, 8, 8}, 400, 3000, 500)));
+  EXPECT_FALSE(may_get_one(aligned({Precision::tf32, 4, 4}, 40, 3000, 500)));
+}
+
 TEST(GemmPlan, AWarpKernelGetsNothingThatItCannotCompute) {
   for (bool GemmFacts::*need :
        {&GemmFacts::is_fused, &GemmFacts::is_triangle, &GemmFacts::promotes_sums}) {
