@@ -165,13 +165,14 @@ TEST(GemmPlan, ACachedOneIsTheOneThatWouldBeChosen) {
 }
 
 TEST(GemmPlan, ALargeTf32InputIsNotPackedJustToTransposeIt) {
-  for (const size_t large : {0U, 1U}) {
-    GemmFacts facts = aligned({Precision::tf32, 4, 4}, large == 0 ? 20'000 : 200,
-                              large == 1 ? 20'000 : 200, 5000);
-    facts.inputs[large].is_k_major = false;
-    const Plan plan = *best_plan(facts, h100);
-    EXPECT_EQ(plan.kernel->method, Method::warpgroup);
-    EXPECT_FALSE(plan.packs_any());
+  for (const Sizes& sizes : {Sizes{Precision::tf32, 4, 4}, Sizes{Precision::ctf32, 8, 8}}) {
+    for (const size_t large : {0U, 1U}) {
+      GemmFacts facts = aligned(sizes, large == 0 ? 20'000 : 200, large == 1 ? 20'000 : 200, 5000);
+      facts.inputs[large].is_k_major = false;
+      const Plan plan = *best_plan(facts, h100);
+      EXPECT_EQ(plan.kernel->method, Method::warpgroup);
+      EXPECT_FALSE(plan.packs_any());
+    }
   }
 }
 

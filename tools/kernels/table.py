@@ -23,6 +23,9 @@ def _row(kernel: GemmKernel) -> str:
     if kernel.mark:
         timed_as += f"_{kernel.mark}"
     shape = f"vector_{kernel.layout}" if tile.method == "vector" else kernel.shape
+    # It mirrors the kernel that takes A through registers.
+    if (kernel.precision, tile.method, kernel.layout) == ("ctf32", "warpgroup", "tt"):
+        shape = "{1}x{0}x{2}".format(*tile.size, tile.k)
     # The measured card has no unit for Volta's instruction.
     tier = kernel.tier.name.replace("volta", "turing")
     fields = (

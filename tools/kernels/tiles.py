@@ -89,8 +89,9 @@ def warpgroup(
 ) -> Tile:
     """The warpgroups take rows if A comes through registers, and else columns."""
     input_bytes = PRECISIONS[name].input_bytes
-    takes_rows = name == "ctf32" or (name, layouts) == ("tf32", ("nn",))
-    subtile = (256 // input_bytes, size[1]) if takes_rows else (size[0], 64)
+    takes_rows = name.endswith("tf32") and "nn" in layouts
+    lines = 32 if name == "ctf32" else 64
+    subtile = (lines, size[1]) if takes_rows else (size[0], lines)
     consumer_warps = _subtiles_in(size, subtile) * 4
     producer_warps = 4 if max(subtile) > 128 else 1
     return Tile(
@@ -354,6 +355,9 @@ def hopper_tiles(name: str) -> list[Tile]:
             warpgroup(name, size=(64, 256), stages=4, layouts=("nn", "tn")),
             warpgroup(name, size=(64, 128), stages=8, layouts=("nn", "tn")),
             warpgroup(name, size=(64, 64), stages=4, layouts=("nn", "tn"), resident_blocks=2),
+            warpgroup(name, size=(256, 64), stages=4, layouts=("tt",)),
+            warpgroup(name, size=(128, 64), stages=8, layouts=("tt",)),
+            warpgroup(name, size=(64, 64), stages=4, layouts=("tt",), resident_blocks=2),
         ]
     if name == "tf32":
         return [

@@ -3,6 +3,7 @@
 
 #include "src/backends/gpu/device/epilogue/warpgroup_ahead.hpp"
 #include "src/backends/gpu/device/epilogue/warpgroup_columns.hpp"
+#include "src/backends/gpu/device/epilogue/warpgroup_complex_columns.hpp"
 #include "src/backends/gpu/device/epilogue/warpgroup_rows.hpp"
 #include "src/backends/gpu/device/mainloop/warpgroup.hpp"
 #include "src/backends/gpu/device/persistent_gemm.hpp"
@@ -15,6 +16,7 @@ struct WarpgroupConsumer {
   using Accumulator = typename Config::Accumulator;
   using Mainloop = WarpgroupMainloop<Config, warp_buffer_bytes>;
   static constexpr int consumer_warps = Mainloop::consumer_warps;
+  static constexpr bool holds_real_columns = !Mainloop::has_a_in_registers && !Mainloop::is_complex;
 
   using Pipeline = typename Mainloop::Pipeline;
 
@@ -33,15 +35,17 @@ struct WarpgroupConsumer {
       typename Mainloop::Accumulators accumulators;
       const auto depth = static_cast<int>(tile.depth);
       const auto meanwhile = [&] {
-        if constexpr (!Mainloop::has_a_in_registers) columns.store_held_box();
+        if constexpr (holds_real_columns) columns.store_held_box();
       };
       const bool is_last = jobs.is_at_last();
       Mainloop::consume(accumulators, arguments, warp, depth, is_last, pipeline, shared, meanwhile,
                         [&] { jobs.look_ahead(); });
-      if constexpr (!Mainloop::has_a_in_registers) columns.store_held_boxes();
+      if constexpr (holds_real_columns) columns.store_held_boxes();
       if (!gather_sums<consumer_warps>(accumulators, arguments, job, warp)) return;
       if constexpr (Mainloop::has_a_in_registers) {
         write_rows(accumulators, product, tile, scaling, warp, buffer);
+      } else if constexpr (Mainloop::is_complex) {
+        write_complex_columns(accumulators, product, tile, scaling, warp, buffer);
       } else {
         Accumulator totals[Mainloop::wgmma_n / 2];
 #pragma unroll

@@ -304,14 +304,15 @@ class Estimate {
     if (is_fast) return (1 + filled) / 2;
     // A warp takes as long over a few rows as over all that it could store at once.
     const Index rows = blocks_for(facts_.m, grid_.down);
-    const int at_once = kernel_.holds_columns() ? box_line_bytes / facts_.output.element_bytes : 32;
+    const int at_once =
+        kernel_.holds_real_columns() ? box_line_bytes / facts_.output.element_bytes : 32;
     const double busy =
         filled / real(rows) * real(std::min<Index>(rounded_up(rows, at_once), kernel_.tile_m));
     // A thread's vector has a chunk of sums, and so fewer bytes of a narrower C.
     const double narrowing = real(facts_.accumulator_bytes) / facts_.output.element_bytes;
     const bool has_vectors = facts_.output.alignment * narrowing >= chunk_bytes;
     double share = has_vectors ? costs_.by_vectors : 1;
-    if (kernel_.holds_columns())
+    if (kernel_.holds_real_columns())
       share = (facts_.may_read_output || facts_.is_fused) && !has_vectors ? by_threads : 1;
     return (1 + filled) / 2 + speed_.unaligned_output * busy * narrowing * share;
   }

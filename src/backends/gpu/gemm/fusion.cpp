@@ -84,10 +84,11 @@ Fusion::Fusion(const FusedProduct& problem) : d_type_(problem.product.c.type) {
 
 Specialisation Fusion::for_gemm(const GemmFacts& facts, const Plan& plan) const {
   const GemmKernel& kernel = *plan.kernel;
-  const bool is_in_registers = kernel.holds_columns() && facts.stores_directly;
+  const bool is_in_registers = kernel.holds_real_columns() && facts.stores_directly;
   Specialisation how{};
-  if (plan.splits == 1 && (is_in_registers || (has_only_bias_and_single_scales_ &&
-                                               (kernel.holds_columns() || !whole_.has_bias)))) {
+  if (plan.splits == 1 &&
+      (is_in_registers ||
+       (has_only_bias_and_single_scales_ && (kernel.holds_real_columns() || !whole_.has_bias)))) {
     how.has_bias = whole_.has_bias;
     how.bias_type = whole_.bias_type;
     how.has_scales = whole_.has_scales;

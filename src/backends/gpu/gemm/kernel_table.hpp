@@ -54,9 +54,9 @@ struct GemmKernel {
     return method == Method::warp || method == Method::tensor || method == Method::warpgroup;
   }
   bool uses_wgmma() const { return method == Method::warpgroup && !is_f64(); }
-  /// Whether its warps hold whole columns of a tile. They hold rows where A comes through
+  /// Whether its warps hold whole columns of a real tile. They hold rows where A comes through
   /// registers.
-  bool holds_columns() const {
+  bool holds_real_columns() const {
     return uses_wgmma() && precision != Precision::ctf32 &&
            (precision != Precision::tf32 || is_k_major[0]);
   }

@@ -42,7 +42,7 @@ bool suits_direct(const GemmKernel& kernel, const GemmFacts& facts) {
 bool suits_warps(const GemmFacts& facts) {
   if (facts.is_fused || facts.is_triangle || facts.promotes_sums) return false;
   const Index thinner_side = std::min(facts.m, facts.n);
-  // Complex TF32 has few other tiles, and TMA takes its B in one layout only.
+  // Complex TF32 has few other tiles.
   if (facts.precision == Precision::ctf32) return thinner_side <= 160;
   return facts.batch_count > 1 && thinner_side <= 64;
 }
@@ -82,8 +82,9 @@ std::array<bool, 2> ways_to_read(const GemmKernel& kernel, const GemmFacts& fact
   const bool uses_tma = kernel.method == Method::warpgroup;
   const bool needs_transposing =
       matrix.element_bytes == 1 || kernel.precision == Precision::ci8 ||
-      (uses_tma && (kernel.precision == Precision::tf32 ||
-                    (kernel.precision == Precision::ctf32 && input == 1)));
+      (uses_tma &&
+       (kernel.precision == Precision::tf32 ||
+        (kernel.precision == Precision::ctf32 && (input == 1 || !kernel.is_k_major[1]))));
   const bool is_awkward = !(uses_tma ? matrix.suits_tma : matrix.is_aligned) ||
                           (needs_transposing && !matrix.is_k_major);
   return {kernel.is_k_major[input] == matrix.is_k_major && (!uses_tma || matrix.suits_tma),

@@ -1,7 +1,7 @@
 // The mainloop of wgmma, in which consumer warpgroups multiply the stages that TMA fills.
 //
-// A warpgroup takes 64 columns and computes the transposed product, which gives a thread neighbours
-// in C's columns. Only where A comes through registers does it take rows.
+// A warpgroup takes 64 real columns and computes the transposed product, which gives a thread
+// neighbours in C's columns. Only where A comes through registers does it take rows.
 #pragma once
 
 #include "src/backends/gpu/device/mainloop/running.hpp"
@@ -35,9 +35,11 @@ struct WarpgroupMainloop {
   static constexpr bool b_is_k_major = Config::b_is_k_major;
 
   static constexpr bool is_complex = sizeof(Input) == 8;
-  static constexpr bool has_a_in_registers = is_complex || (sizeof(Input) == 4 && !a_is_k_major);
-  static constexpr bool has_b_in_registers = sizeof(Input) == 4 && !b_is_k_major;
-  static_assert(!has_a_in_registers || b_is_k_major);
+  static constexpr bool has_a_in_registers =
+      sizeof(Input) >= 4 && b_is_k_major && (is_complex || !a_is_k_major);
+  static constexpr bool has_b_in_registers = sizeof(Input) >= 4 && !b_is_k_major;
+  static_assert(!has_b_in_registers || a_is_k_major);
+  static constexpr bool reads_along_k = has_a_in_registers && a_is_k_major;
   static constexpr ptx::WgmmaType type = __is_same(Input, Fp8)    ? ptx::WgmmaType::fp8
                                          : sizeof(Input) == 1     ? ptx::WgmmaType::s8
                                          : sizeof(Input) > 2      ? ptx::WgmmaType::tf32
@@ -51,7 +53,9 @@ struct WarpgroupMainloop {
 
   static constexpr int steps = box_line_bytes / 32;
   static constexpr int consumer_warps =
-      has_a_in_registers ? tile_m * sizeof(Input) / warp_share_bytes : tile_n / store_box_lines;
+      has_a_in_registers   ? tile_m * sizeof(Input) / warp_share_bytes
+      : has_b_in_registers ? tile_n * sizeof(Input) / warp_share_bytes
+                           : tile_n / store_box_lines;
   using Pipeline = TmaRing<Config, consumer_warps, buffer_bytes>;
   using PipelineState = typename Pipeline::State;
 
@@ -72,7 +76,7 @@ struct WarpgroupMainloop {
   /// Whose lines a warp reads into its registers. If the stages have no room for its own, it reads
   /// the first warp's, and not the epilogue's buffers behind the ring.
   DEVICE static int reader_for(int warp, const Ring& ring) {
-    const int first_line = is_complex && a_is_k_major ? warp * 8 : warp / 2 * tile_k;
+    const int first_line = reads_along_k ? warp * 8 : warp / 2 * tile_k;
     return first_line * box_line_bytes < ring.input_bytes[has_a_in_registers ? 0 : 1] ? warp : 0;
   }
 
@@ -83,13 +87,15 @@ struct WarpgroupMainloop {
                                              const PipelineState& pipeline, const char* shared,
                                              bool adds) {
     const char* boxes = shared + pipeline.offset_of(has_a_in_registers ? 0 : 1);
+    const GemmMatrix& own = has_a_in_registers ? product.a : product.b;
+    const GemmMatrix& other = has_a_in_registers ? product.b : product.a;
     Tf32Fragment fragments[steps / 2];
 #pragma unroll
     for (int i = 0; i < steps / 2; ++i) {
-      fragments[i] =
-          is_complex ? complex_fragment<a_is_k_major>(
-                           boxes, warp, first + i, product.a.is_conjugated, product.b.is_conjugated)
-                     : real_fragment(boxes, warp, first + i);
+      fragments[i] = is_complex
+                         ? complex_fragment<reads_along_k>(boxes, warp, first + i,
+                                                           own.is_conjugated, other.is_conjugated)
+                         : real_fragment(boxes, warp, first + i);
       ptx::register_fence(fragments[i]);
     }
     ptx::wgmma_fence();
