@@ -58,5 +58,6 @@ endforeach()
 
 list(APPEND environment EMULATOR_MIB=1024)
 add_test_run(emulated.f32_by_bf16 "${environment}" builtin_tests --gtest_filter=BuiltinEmulation.*)
+add_test_run(emulated.alignment "${environment}" builtin_tests --gtest_filter=Builtin.*AlignedOnly*)
 add_test_run(emulated.scratch "${environment}" builtin_tests --gtest_filter=BuiltinScratch.*:*Uuid*)
 add_test_run(emulated.scratch_on_11_2 "${environment};EMULATOR_CUDA=11020" builtin_tests --gtest_filter=*ACapturedSum*)

@@ -97,6 +97,36 @@ TEST_F(Builtin, Tf32IsUsedOnlyOnRequest) {
   }
 }
 
+TEST_F(Builtin, GeamAndGerTakeComplexNumbersThatAreAlignedOnlyAsTheirParts) {
+  constexpr int side = 37;
+  constexpr size_t parts = size_t{2} * side * side;
+  std::vector<float> numbers(parts);
+  for (size_t i = 0; i < parts; ++i) numbers[i] = static_cast<float>(i % 7) - 3;
+  const cuComplex alpha{2, -1};
+  // Each bit shifts one operand by a float.
+  const auto result_with = [&](unsigned shifted) {
+    const auto operand = [&](unsigned bit) {
+      std::vector<float> copy = numbers;
+      const size_t shift = shifted >> bit & 1;
+      copy.insert(copy.begin(), shift, 0);
+      return upload(copy) + shift;
+    };
+    float* c = operand(0);
+    auto* out = reinterpret_cast<cuComplex*>(c);
+    const auto* a = reinterpret_cast<cuComplex*>(operand(1));
+    const auto* b = reinterpret_cast<cuComplex*>(operand(2));
+    EXPECT_EQ(cublasCgeam(handle, CUBLAS_OP_N, CUBLAS_OP_C, side, side, &alpha, a, side, &alpha, b,
+                          side, out, side),
+              CUBLAS_STATUS_SUCCESS);
+    EXPECT_EQ(cublasCgerc(handle, side, side, &alpha, a, 1, b, 3, out, side),
+              CUBLAS_STATUS_SUCCESS);
+    return download(c, parts);
+  };
+  const std::vector<float> when_aligned = result_with(0);
+  EXPECT_NE(when_aligned, numbers);
+  for (const unsigned shifted : {1U, 2U, 4U}) EXPECT_EQ(result_with(shifted), when_aligned);
+}
+
 TEST_F(Builtin, ABatchLargerThanAGrid) {
   constexpr int count = 70'000;
   // Too large for the kernels without tiles, whose grid has one dimension.

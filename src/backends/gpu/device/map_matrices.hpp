@@ -7,7 +7,7 @@
 namespace cublas_lazy::builtin {
 
 /// Where this thread's strip lies, in every operand.
-template <class Number>
+template <class Number, bool has_whole_elements = false>
 struct StripPlace {
   static constexpr int length = strip_length(sizeof(Number));
 
@@ -25,7 +25,7 @@ struct StripPlace {
   }
 
   template <class Element = Number>
-  DEVICE Strip<Element, length> in(const Matrix& matrix) const {
+  DEVICE Strip<Element, length, has_whole_elements> in(const Matrix& matrix) const {
     return {matrix, batch, row, column, stride};
   }
 
@@ -40,10 +40,10 @@ struct MapMatrices {
   using Number = typename Config::Input;
   static constexpr int length = StripPlace<Number>::length;
 
-  KERNEL(vector_threads, 4) void run(const StripArguments<MatrixMap> arguments) {
-    const MatrixMap& problem = arguments.problem;
-    const StripPlace<Number> place(arguments.layout);
-    const Strip<Number, length> out = place.in(problem.out);
+  template <bool has_whole_elements>
+  DEVICE static void map(const MatrixMap& problem, const StripLayout& layout) {
+    const StripPlace<Number, has_whole_elements> place(layout);
+    const auto out = place.in(problem.out);
     if (out.is_empty()) return;
     const MatrixFormula<Number> formula{problem.kind, value_of<Number>(problem.alpha),
                                         value_of<Number>(problem.beta)};
@@ -54,6 +54,13 @@ struct MapMatrices {
 #pragma unroll
     for (int i = 0; i < length; ++i) a[i] = formula(a[i], b[i]);
     out.store(a);
+  }
+
+  KERNEL(vector_threads, 4) void run(const StripArguments<MatrixMap> arguments) {
+    const MatrixMap& problem = arguments.problem;
+    if (have_whole_elements<Number>(problem.a, problem.b, problem.out))
+      return map<true>(problem, arguments.layout);
+    map<false>(problem, arguments.layout);
   }
 };
 
@@ -107,22 +114,22 @@ struct UpdateRank {
   using Number = typename Config::Input;
   static constexpr int length = StripPlace<Number>::length;
 
-  KERNEL(vector_threads, 4) void run(const StripArguments<RankUpdate> arguments) {
-    const RankUpdate& problem = arguments.problem;
-    const StripPlace<Number> place(arguments.layout);
-    const Strip<Number, length> strip = place.in(problem.a);
+  template <bool has_whole_elements>
+  DEVICE static void update(const RankUpdate& problem, const StripLayout& layout) {
+    const StripPlace<Number, has_whole_elements> place(layout);
+    const auto strip = place.in(problem.a);
     const auto alpha = value_of<Number>(problem.alpha);
     if (strip.is_empty() || equals(alpha, 0)) return;
     Number a[length];
     strip.fetch(a);
     const bool conjugates = problem.y.is_conjugated;
     const auto add_outer_product = [&](Number factor, const Matrix& down, const Matrix& across) {
-      factor = factor * *address_of<Number>(down, 0, place.row);
+      factor = factor * load_element<has_whole_elements>(address_of<Number>(down, 0, place.row));
       const Number* next = address_of<Number>(across, 0, place.column);
 #pragma unroll
       for (int i = 0; i < length; ++i, next += across.row_step * place.stride) {
         Number other{};
-        if (strip.stores(i)) other = *next;
+        if (strip.stores(i)) other = load_element<has_whole_elements>(next);
         a[i] = plus_product(a[i], factor, conjugated_if(conjugates, other));
       }
     };
@@ -132,6 +139,13 @@ struct UpdateRank {
 #pragma unroll
     for (int i = 0; i < length; ++i) a[i] = meant_by(problem.a, a[i], strip.is_on_diagonal(i));
     strip.store(a);
+  }
+
+  KERNEL(vector_threads, 4) void run(const StripArguments<RankUpdate> arguments) {
+    const RankUpdate& problem = arguments.problem;
+    if (have_whole_elements<Number>(problem.a, problem.x, problem.y))
+      return update<true>(problem, arguments.layout);
+    update<false>(problem, arguments.layout);
   }
 };
 

@@ -77,7 +77,7 @@ void launch_strips(const char* job, Type type, const Problem& problem, const Mat
 /// Whether GEMM takes it as it lies.
 bool is_a_gemm(const Product& problem) {
   const Matrix& a = problem.a;
-  return blas::is_general(a) && a.rows > 1 && a.columns > 1 && !a.is_pointer_array &&
+  return blas::is_general(a) && a.rows > 1 && a.columns > 1 &&
          std::min(a.row_step, a.column_step) == 1 && problem.b.row_step > 0 &&
          problem.c.row_step == 1;
 }

@@ -59,8 +59,21 @@ class RowCursor {
   int growth_;
 };
 
+/// Whether they are complex, and known to be aligned so that one instruction moves both parts.
+template <class Number, class... Matrices>
+DEVICE bool have_whole_elements(const Matrices&... matrices) {
+  return Parts<Number>::count == 2 &&
+         ((!matrices.is_pointer_array && is_aligned<sizeof(Number)>(matrices.data, 0)) && ...);
+}
+
+template <bool is_whole, class Number>
+DEVICE Number load_element(const Number* place) {
+  if constexpr (is_whole) return load_whole<Number>(place);
+  return *place;
+}
+
 /// A few evenly spaced elements of one row, of which some may not be stored or lie past an edge.
-template <class Number, int length>
+template <class Number, int length, bool has_whole_elements = false>
 class Strip {
  public:
   DEVICE Strip(const Matrix& matrix, Index batch, Index row, Index column, int stride)
@@ -88,7 +101,7 @@ class Strip {
     for (int i = 0; i < length; ++i) {
       const Number* place = cursor.next();
       values[i] = Number{};
-      if (stores(i)) values[i] = *place;
+      if (stores(i)) values[i] = load_element<has_whole_elements>(place);
     }
   }
 
@@ -105,7 +118,11 @@ class Strip {
 #pragma unroll
     for (int i = 0; i < length; ++i) {
       Number* place = cursor.next();
-      if (stores(i)) store_whole(place, values[i]);
+      if constexpr (has_whole_elements) {
+        if (stores(i)) store_whole(place, Aligned<Number, 1>{{values[i]}});
+      } else {
+        if (stores(i)) store_whole(place, values[i]);
+      }
     }
   }
 
