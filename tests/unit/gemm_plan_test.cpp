@@ -36,14 +36,16 @@ struct Sizes {
 
 constexpr Sizes f32{Precision::f32, 4, 4};
 constexpr Sizes f16{Precision::f16, 2, 4};
+constexpr Sizes tf32{Precision::tf32, 4, 4};
+constexpr Sizes ctf32{Precision::ctf32, 8, 8};
 constexpr Sizes all_sizes[] = {f32,
                                f16,
                                {Precision::f64, 8, 8},
                                {Precision::c32, 8, 8},
                                {Precision::c64, 16, 16},
                                {Precision::bf16, 2, 4},
-                               {Precision::tf32, 4, 4},
-                               {Precision::ctf32, 8, 8},
+                               tf32,
+                               ctf32,
                                {Precision::i8, 1, 4},
                                {Precision::i8f, 1, 4},
                                {Precision::ci8, 2, 8}};
@@ -165,7 +167,7 @@ TEST(GemmPlan, ACachedOneIsTheOneThatWouldBeChosen) {
 }
 
 TEST(GemmPlan, ALargeTf32InputIsNotPackedJustToTransposeIt) {
-  for (const Sizes& sizes : {Sizes{Precision::tf32, 4, 4}, Sizes{Precision::ctf32, 8, 8}}) {
+  for (const Sizes& sizes : {tf32, ctf32}) {
     for (const size_t large : {0U, 1U}) {
       GemmFacts facts = aligned(sizes, large == 0 ? 20'000 : 200, large == 1 ? 20'000 : 200, 5000);
       facts.inputs[large].is_k_major = false;
@@ -201,8 +203,7 @@ GemmFacts small_unaligned_batch(const Sizes& sizes) {
 }
 
 TEST(GemmPlan, SmallUnalignedMatricesGetAWarpEachAndAreNotPacked) {
-  for (const Sizes& sizes : {f16, Sizes{Precision::bf16, 2, 4}, Sizes{Precision::tf32, 4, 4},
-                             Sizes{Precision::ctf32, 8, 8}}) {
+  for (const Sizes& sizes : {f16, Sizes{Precision::bf16, 2, 4}, tf32, ctf32}) {
     const Plan plan = *best_plan(small_unaligned_batch(sizes), h100);
     EXPECT_EQ(plan.kernel->method, Method::warp);
     EXPECT_FALSE(plan.borrows());
@@ -215,9 +216,9 @@ TEST(GemmPlan, OfLoneProductsOnlyThinComplexTf32MayGetAWarpKernel) {
     return std::any_of(plans.begin(), plans.end(),
                        [](const Plan& plan) { return plan.kernel->method == Method::warp; });
   };
-  EXPECT_TRUE(may_get_one(aligned({Precision::ctf32, 8, 8}, 40, 3000, 500)));
-  EXPECT_FALSE(may_get_one(aligned({Precision::ctf32, 8, 8}, 400, 3000, 500)));
-  EXPECT_FALSE(may_get_one(aligned({Precision::tf32, 4, 4}, 40, 3000, 500)));
+  EXPECT_TRUE(may_get_one(aligned(ctf32, 40, 3000, 500)));
+  EXPECT_FALSE(may_get_one(aligned(ctf32, 400, 3000, 500)));
+  EXPECT_FALSE(may_get_one(aligned(tf32, 40, 3000, 500)));
 }
 
 TEST(GemmPlan, AWarpKernelGetsNothingThatItCannotCompute) {
@@ -238,8 +239,8 @@ TEST(GemmPlan, Tf32MayGiveWayToFullPrecisionButNeverTheReverse) {
       precisions.insert(plan.kernel->precision);
     return precisions;
   };
-  EXPECT_EQ(precisions_for({Precision::tf32, 4, 4}), (std::set{Precision::tf32, Precision::f32}));
-  EXPECT_EQ(precisions_for({Precision::ctf32, 8, 8}), (std::set{Precision::ctf32, Precision::c32}));
+  EXPECT_EQ(precisions_for(tf32), (std::set{Precision::tf32, Precision::f32}));
+  EXPECT_EQ(precisions_for(ctf32), (std::set{Precision::ctf32, Precision::c32}));
   EXPECT_EQ(precisions_for(f32), std::set{Precision::f32});
   EXPECT_EQ(precisions_for({Precision::c32, 8, 8}), std::set{Precision::c32});
 }
@@ -273,8 +274,8 @@ TEST(GemmPlan, AWholeWaveOfATensorKernelIsSpreadEvenlyToo) {
   const GemmKernel* kernel = std::find_if(
       kernels.begin(), kernels.end(),
       [](const GemmKernel& one) { return one.method == Method::tensor && one.tile_m == 64; });
-  const GemmFacts facts = aligned({Precision::tf32, 4, 4}, 64, 64, 60,
-                                  Index{h100.multiprocessors} * kernel->resident_blocks - 10);
+  const GemmFacts facts =
+      aligned(tf32, 64, 64, 60, Index{h100.multiprocessors} * kernel->resident_blocks - 10);
   EXPECT_EQ(even_share_of(facts, h100, {kernel, {}, 1, 60}), kernel->resident_blocks);
 }
 

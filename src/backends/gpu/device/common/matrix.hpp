@@ -66,12 +66,6 @@ DEVICE bool have_whole_elements(const Matrices&... matrices) {
          ((!matrices.is_pointer_array && is_aligned<sizeof(Number)>(matrices.data, 0)) && ...);
 }
 
-template <bool is_whole, class Number>
-DEVICE Number load_element(const Number* place) {
-  if constexpr (is_whole) return load_whole<Number>(place);
-  return *place;
-}
-
 /// A few evenly spaced elements of one row, of which some may not be stored or lie past an edge.
 template <class Number, int length, bool has_whole_elements = false>
 class Strip {

@@ -128,4 +128,11 @@ DEVICE Value load_whole(const void* place) {
   return bit_cast<Value>(*static_cast<const typename NativeVector<sizeof(Value)>::Words*>(place));
 }
 
+/// Part by part, unless it is known to be aligned so.
+template <bool is_whole, class Number>
+DEVICE Number load_element(const Number* place) {
+  if constexpr (is_whole) return load_whole<Number>(place);
+  return *place;
+}
+
 }  // namespace cublas_lazy::builtin

@@ -3,7 +3,7 @@
 // none waits for another.
 #pragma once
 
-#include "src/backends/gpu/device/epilogue/staged.hpp"
+#include "src/backends/gpu/device/epilogue/staged_columns.hpp"
 #include "src/backends/gpu/device/epilogue/unaligned_boxes.hpp"
 #include "src/backends/gpu/device/ptx/tma.hpp"
 #include "src/backends/gpu/device/ptx/warp.hpp"
@@ -121,22 +121,12 @@ class ColumnEpilogue {
     const int lane = thread_index() % 32;
     Accumulator* own = reinterpret_cast<Accumulator*>(buffer) +
                        (own_column(lane, 0) * Rectangle::pitch + lane % 4 * 2);
-#pragma unroll 1
-    for (int row = 0; row < tile.rows; row += Rectangle::rows) {
-      ptx::sync_warp();
-#pragma unroll
-      for (int i = 0; i < count; i += 2) {
-        if (i / 16 * Rectangle::rows != row) continue;
-        const int place = own_column(0, i / 2 % 2) * Rectangle::pitch + i / 4 % 4 * 8;
-        *reinterpret_cast<Vector<Accumulator, 2>*>(own + place) = {accumulators[i],
-                                                                   accumulators[i + 1]};
-        // Or the compiler indexes the accumulators at run time, which puts them in local memory.
-        ptx::compiler_fence();
-      }
-      ptx::sync_warp();
-      write_staged<Input>(arguments, tile, scaling,
-                          Rectangle{reinterpret_cast<Accumulator*>(buffer), row, first_column});
-    }
+    write_columns_staged<Input, Rectangle, count, 2>(
+        arguments, tile, scaling, first_column, reinterpret_cast<Accumulator*>(buffer), [&](int i) {
+          const int place = own_column(0, i / 2 % 2) * Rectangle::pitch + i / 4 % 4 * 8;
+          *reinterpret_cast<Vector<Accumulator, 2>*>(own + place) = {accumulators[i],
+                                                                     accumulators[i + 1]};
+        });
   }
 
   DEVICE static char* place_in(char* box, int line, int byte) {

@@ -2,8 +2,7 @@
 // them, and in it two neighbours of every 8 rows.
 #pragma once
 
-#include "src/backends/gpu/device/epilogue/staged.hpp"
-#include "src/backends/gpu/device/ptx/warp.hpp"
+#include "src/backends/gpu/device/epilogue/staged_columns.hpp"
 
 namespace cublas_lazy::builtin {
 
@@ -15,23 +14,13 @@ DEVICE void write_complex_columns(const float (&accumulators)[count],
   const int lane = thread_index() % 32;
   auto* staged = reinterpret_cast<Complex<float>*>(buffer);
   Complex<float>* own = staged + (lane / 4 * Rectangle::pitch + lane % 4 * 2);
-#pragma unroll 1
-  for (int row = 0; row < tile.rows; row += Rectangle::rows) {
-    ptx::sync_warp();
-#pragma unroll
-    for (int i = 0; i < count; i += 4) {
-      if (i / 16 * Rectangle::rows != row) continue;
-      // The two real parts come first.
-      store_whole(own + i % 16 * Index{2},
-                  Aligned<Complex<float>, 2>{{{accumulators[i], accumulators[i + 2]},
-                                              {accumulators[i + 1], accumulators[i + 3]}}});
-      // Or the compiler indexes the accumulators at run time, which puts them in local memory.
-      ptx::compiler_fence();
-    }
-    ptx::sync_warp();
-    write_staged<Complex<float>>(arguments, tile, scaling,
-                                 Rectangle{staged, row, warp * Rectangle::columns});
-  }
+  write_columns_staged<Complex<float>, Rectangle, count, 4>(
+      arguments, tile, scaling, warp * Rectangle::columns, staged, [&](int i) {
+        // The two real parts come first.
+        store_whole(own + i % 16 * Index{2},
+                    Aligned<Complex<float>, 2>{{{accumulators[i], accumulators[i + 2]},
+                                                {accumulators[i + 1], accumulators[i + 3]}}});
+      });
 }
 
 }  // namespace cublas_lazy::builtin

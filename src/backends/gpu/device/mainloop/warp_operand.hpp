@@ -87,10 +87,8 @@ class WarpOperand {
   /// An aligned word, or else one number.
   template <bool is_whole>
   DEVICE static Word load(const Input* place) {
-    if constexpr (is_whole) {
-      return load_whole<Word>(place);
-    } else if constexpr (in_a_word == 1) {
-      return load_vector<Word>(place);
+    if constexpr (is_whole || in_a_word == 1) {
+      return load_element<is_whole>(reinterpret_cast<const Word*>(place));
     } else {
       return place->bits;
     }
