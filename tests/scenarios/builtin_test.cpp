@@ -156,7 +156,8 @@ TEST_F(WithOnlyADriver, APlanThatTheDriverCannotServeGivesWayToAPlainOne) {
     return launches();
   };
   const char* long_and_thin = "product:0,32,100000";
-  const char* unaligned = "product:2,4095,4095";
+  // It fills the fake's thousand multiprocessors, and so is not split.
+  const char* unaligned = "product:2,16383,2047";
   EXPECT_THAT(launches_for(long_and_thin),
               ElementsAre(HasSubstr("gemm_f32"), "portable_split_k_reduce_f32"));
   EXPECT_THAT(launches_for(unaligned),

@@ -210,6 +210,21 @@ TEST(GemmPlan, SmallUnalignedMatricesGetAWarpEachAndAreNotPacked) {
   }
 }
 
+TEST(GemmPlan, NotEveryBlockFetchesTheZerosOfAThinInputWithAShortK) {
+  for (const Index k : {1, 2, 4}) {
+    for (const Index n : {8, 16}) {
+      GemmFacts facts = aligned(f16, 9000, n, k, 300);
+      facts.output.element_bytes = 2;
+      facts.stores_directly = true;
+      for (MatrixFacts& input : facts.inputs) input.is_k_major = false;
+      facts.inputs[1].alignment = static_cast<int>(2 * n);
+      const Plan plan = *best_plan(facts, h100);
+      EXPECT_TRUE(plan.kernel->method != Method::warpgroup || plan.pairing == Pairing::shares_b)
+          << "n " << n << ", k " << k;
+    }
+  }
+}
+
 TEST(GemmPlan, OfLoneProductsOnlyThinComplexTf32MayGetAWarpKernel) {
   const auto may_get_one = [](const GemmFacts& facts) {
     const std::vector<Plan> plans = all_plans(facts, h100);

@@ -14,7 +14,7 @@ _SPEEDS = SOURCE_ROOT / "src/backends/gpu/gemm/generated/gemm_speeds.inc"
 _OVERHEADS = (
     *(0.5, 0.3),
     *(1.1, 1.1, 0.2, 0.5, 0.7, 0.05, 0.05, 0.1, 0.1),
-    *(0.05, 0.04, 0.0002, 0.0002, 1.4),
+    *(0.05, 0.04, 0.0002, 0.0002, 0.0001, 1.4),
     *(0.03, 0.2, 0.4, 0.1, 0.003),
     *(0.6, 0.6),
     *(0.1, 1.2, 12, 2.5, 2.2, 0.5, 1.6, 2.2, 1.4, 0.6, 0.2),
@@ -66,16 +66,20 @@ def _improved(model: Model, start: Numbers, logarithms: Numbers) -> Numbers:
         return sparse.block_array([of_plans, [None, shared_scales], [pulls, None]], format="csr")
 
     mean_errors = scales**2 * model.errors(logarithms) @ members / totals
+    before = np.concatenate([logarithms, mean_errors])
+    # SciPy's first step can be as long as its starting point, which may throw a term so near to 0
+    # that no slope leads back. From an origin, that step is at most x_scale.
     solution = optimize.least_squares(
-        residuals,
-        np.concatenate([logarithms, mean_errors]),
-        jacobian,
+        lambda moves: residuals(before + moves),
+        np.zeros_like(before),
+        lambda moves: jacobian(before + moves),
+        x_scale=2.0,
         loss="soft_l1",
         f_scale=0.1,
         tr_options={"maxiter": 150},
         max_nfev=12,
     )
-    found: Numbers = solution.x[: len(start)]
+    found: Numbers = logarithms + solution.x[: len(start)]
     return found
 
 

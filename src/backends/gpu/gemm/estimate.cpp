@@ -236,6 +236,14 @@ class Estimate {
     return time * real(facts_.batch_count) * measured_multiprocessors / device_.multiprocessors;
   }
 
+  /// What one block's reads cost at a busy slice of L2.
+  double in_queue(const Reads& reads) const {
+    const double lines = reads.runs * reads.lines_in_run();
+    if (kernel_.method != Method::warpgroup) return lines * costs_.queued_line;
+    const double zero_lines = reads.is_k_major ? 0 : kernel_.tile_k - reads.runs;
+    return lines * costs_.queued_box_line + zero_lines * costs_.queued_zero_line;
+  }
+
   /// A thin input lies in few of L2's slices, and all blocks queue for those. Only TMA and whole
   /// chunks bypass L1.
   double at_busy_slices(size_t input) const {
@@ -251,9 +259,12 @@ class Estimate {
         std::max(1.0, columns_in_flight * std::min(column_bytes / interleaved_bytes, 1.0));
     const double clusters = blocks_ / plan_.cluster_size();
     const double at_once = std::min(clusters, real(clusters_in_wave(device_, plan_)));
-    const double readers = std::min(readers_of(input), at_once) * clusters / at_once;
-    return readers * slices * reads.runs * reads.lines_in_run() / spread *
-           (kernel_.method == Method::warpgroup ? costs_.queued_box_line : costs_.queued_line);
+    // Small matrices of a batch lie in one slice together.
+    const double matrix_bytes = std::max(megabytes_of(input) * megabyte, 1.0);
+    const double neighbours =
+        std::clamp(interleaved_bytes / matrix_bytes, 1.0, real(facts_.batch_count));
+    const double readers = std::min(readers_of(input) * neighbours, at_once) * clusters / at_once;
+    return readers * slices * in_queue(reads) / spread;
   }
 
   /// A vector kernel that loads single elements is slowed by each further line that a warp meets.

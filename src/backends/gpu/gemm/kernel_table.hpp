@@ -92,10 +92,11 @@ struct Overheads {
 
   // L2.
   double cache_rate;
-  double line_rate;        ///< For the whole lines that the reads touch.
-  double queued_line;      ///< For each read, where all blocks want the same slice of L2.
-  double queued_box_line;  ///< The same for TMA.
-  double pair_reads;       ///< What a pair's shared input costs, where a single block's costs 1.
+  double line_rate;         ///< For the whole lines that the reads touch.
+  double queued_line;       ///< For each read, where all blocks want the same slice of L2.
+  double queued_box_line;   ///< The same for TMA.
+  double queued_zero_line;  ///< And for each line of its box that lies past a short k.
+  double pair_reads;        ///< What a pair's shared input costs, where a single block's costs 1.
 
   // The shares by which a slice is slower.
   double transposing;  ///< For each K-major input of a portable kernel.
