@@ -26,7 +26,7 @@ SUITES = {
     "memcheck": {
         "lt": Suite("lt_tests", "Ours/*-*Descriptors*:*Refusals*", 2, "LT_SIDE=150 LT_CASES=6"),
         "routines": Suite("agreement_tests", "*", 1, "AGREEMENT_SIDE=140 AGREEMENT_CASES=2"),
-        "gemm": Suite("builtin_tests", "*BuiltinGemm*:BuiltinEmulation.*", 1, "BUILTIN_CASES=20"),
+        "gemm": Suite("builtin_tests", "*BuiltinGemm*:BuiltinEmulation.*", 3, "BUILTIN_CASES=20"),
     },
     "racecheck": {
         "lt": Suite("lt_tests", "Ours/*RandomProducts*", 2, "LT_SIDE=150 LT_CASES=6"),
